@@ -1,0 +1,71 @@
+//! What `#[activity_type]` and `#[effect_model]` implement.
+
+use std::error::Error;
+
+use crate::parameters::Parameters;
+use crate::time::Duration;
+use crate::value::ValueMapper;
+
+/// Why a task, an effect or the building of a model failed.
+pub type Failure = Box<dyn Error>;
+
+/// A kind of activity that plans can ask for. Implemented by `#[activity_type]`.
+pub trait ActivityType: Parameters {
+    /// The name used in plans.
+    const NAME: &'static str;
+    /// Help for planners.
+    const DESCRIPTION: Option<&'static str>;
+    /// The group in which planners find it.
+    const SUBSYSTEM: Option<&'static str>;
+
+    /// How long the activity says it lasts with these arguments.
+    fn declared_duration(&self) -> DeclaredDuration;
+}
+
+/// A claim about how long an activity lasts. A run in which it proves false is a fault.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeclaredDuration {
+    /// Only simulating tells.
+    #[default]
+    Unknown,
+    /// Just this long.
+    Exactly(Duration),
+    /// No longer than this.
+    AtMost(Duration),
+}
+
+/// What an activity does to a model. Implemented by `#[effect_model]`.
+pub trait EffectModel: ActivityType {
+    /// The mission or subsystem that it acts on.
+    type Model: 'static;
+    /// Its computed attributes.
+    type Output: ValueMapper;
+
+    /// Runs the activity's body.
+    fn perform(&self, model: &Self::Model) -> impl Future<Output = Result<Self::Output, Failure>>;
+}
+
+/// What a body may return: a mappable value, or a `Result` of one.
+pub trait Outcome {
+    /// The value when all went well.
+    type Output: ValueMapper;
+
+    /// The value, or why there is none.
+    fn into_result(self) -> Result<Self::Output, Failure>;
+}
+
+impl<T: ValueMapper> Outcome for T {
+    type Output = T;
+
+    fn into_result(self) -> Result<T, Failure> {
+        Ok(self)
+    }
+}
+
+impl<T: ValueMapper, E: Into<Failure>> Outcome for Result<T, E> {
+    type Output = T;
+
+    fn into_result(self) -> Result<T, Failure> {
+        self.map_err(Into::into)
+    }
+}

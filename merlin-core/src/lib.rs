@@ -1,0 +1,7 @@
+//! All that a mission model is written against.
+
+pub mod activity;
+pub mod model;
+pub mod parameters;
+pub mod time;
+pub mod value;

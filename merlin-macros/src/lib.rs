@@ -1,0 +1,1 @@
+//! The attribute macros of Merlin. They are documented and exported by `merlin-core`.

@@ -1,0 +1,1 @@
+//! Simulates plans against mission models written with [`merlin_core`].

@@ -1,0 +1,1 @@
+//! Behaviour of the whole workspace, through its public API: one module per topic.

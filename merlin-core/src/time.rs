@@ -4,6 +4,10 @@
 //! the start of the plan, an instant. A [`Timestamp`] is a date in UTC without leap seconds.
 
 mod duration;
+mod text;
+mod timestamp;
 
 pub use duration::{Duration, TimeUnits};
 pub use jiff::Timestamp;
+pub use text::ParseTimeError;
+pub use timestamp::parse_timestamp;

@@ -5,6 +5,7 @@
 
 mod mapper;
 mod schema;
+mod serde;
 mod tree;
 
 pub use mapper::{AnyValue, DecodeError, Encoder, ValueMapper};

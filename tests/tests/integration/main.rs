@@ -1,1 +1,2 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
+mod time_text;

@@ -5,3 +5,7 @@ pub mod model;
 pub mod parameters;
 pub mod time;
 pub mod value;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;

@@ -1,16 +1,34 @@
 //! Named, defaulted and validated inputs: the arguments of activities and of configurations.
 
-use crate::value::{Schema, Value, ValueMapper};
+use std::fmt::{self, Display};
+
+use crate::value::{Schema, Value, ValueMapper, prepend};
 
 /// A struct of `#[parameter]` fields.
 ///
 /// Its [`ValueMapper::decode`] fills in defaults and reports every problem at once.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a struct of parameters",
+    label = "put `#[configuration]` or `#[activity_type]` on this type"
+)]
 pub trait Parameters: ValueMapper {
     /// The parameters, in the order declared.
     fn parameters() -> Vec<Parameter>;
 
     /// The validations that these arguments fail, in the order declared.
-    fn validate(&self) -> Vec<Notice>;
+    fn validate(&self) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        self.collect_notices(&mut notices);
+        notices
+    }
+}
+
+/// The configuration of a model that has none.
+#[diagnostic::do_not_recommend]
+impl Parameters for () {
+    fn parameters() -> Vec<Parameter> {
+        Vec::new()
+    }
 }
 
 /// One input of an activity or a configuration.
@@ -22,6 +40,8 @@ pub struct Parameter {
     pub schema: Schema,
     /// What it is when left out. A required parameter has none.
     pub default: Option<Value>,
+    /// Its valid range in words, such as `from 0 to 100`.
+    pub range: Option<String>,
 }
 
 /// A failed validation. It is advice, and does not stop a simulation.
@@ -31,4 +51,37 @@ pub struct Notice {
     pub subjects: Vec<String>,
     /// What is wrong.
     pub message: String,
+}
+
+impl Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.subjects.is_empty() {
+            write!(f, "`{}`: ", self.subjects.join("`, `"))?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
+/// Runs `collect` for the value at `step`, and puts `step` before the subjects that it reports.
+#[doc(hidden)]
+#[inline]
+pub fn collect_notices_in(
+    step: &dyn Display,
+    notices: &mut Vec<Notice>,
+    collect: &dyn Fn(&mut Vec<Notice>),
+) {
+    let earlier = notices.len();
+    collect(notices);
+    if notices.len() > earlier {
+        nest(&step.to_string(), &mut notices[earlier..]);
+    }
+}
+
+fn nest(step: &str, notices: &mut [Notice]) {
+    for notice in notices {
+        if notice.subjects.is_empty() {
+            notice.subjects.push(String::new());
+        }
+        notice.subjects.iter_mut().for_each(|subject| prepend(step, subject));
+    }
 }

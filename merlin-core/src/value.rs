@@ -3,11 +3,21 @@
 //! A [`ValueMapper`] gives a type's [`Schema`], writes it to an [`Encoder`] and reads it back from
 //! a [`Value`], all in Aerie's wire forms.
 
+mod collections;
+mod error;
+pub(crate) mod fields;
+mod foreign;
 mod mapper;
+mod scalars;
 mod schema;
 mod serde;
 mod tree;
+mod wrappers;
 
-pub use mapper::{AnyValue, DecodeError, Encoder, ValueMapper};
+pub(crate) use error::prepend;
+pub use error::{DecodeError, Problem, ProblemKind, did_you_mean};
+use fields::Fields;
+pub use foreign::ForeignMapper;
+pub use mapper::{AnyValue, Encoder, ValueMapper};
 pub use schema::{Schema, Shape};
 pub use tree::Value;

@@ -1,11 +1,22 @@
 use std::any::Any;
 
-use super::{Schema, Value};
+use super::{DecodeError, Schema, Value};
+use crate::parameters::Notice;
 
 /// A type that can stand in plans, results and saved states.
 ///
-/// Decoding what was encoded must give an equal value.
+/// `#[auto_value_mapper]` implements it. Decoding what was encoded must give an equal value.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot stand in a plan or in results",
+    label = "this type has no value mapper",
+    note = "put `#[auto_value_mapper]` on a type of your own; give a field of a foreign type `with = YourMapper`",
+    note = "text is `String`, and a length of time is `merlin_core::time::Duration`"
+)]
 pub trait ValueMapper: Clone + Send + 'static {
+    /// Whether a value may be written as `null` or as `{present, value}`. An [`Option`] of such a
+    /// type spells out its own presence, so that the two are never confused.
+    const RESEMBLES_OPTION: bool = false;
+
     /// What the type's values look like.
     fn schema() -> Schema;
 
@@ -14,6 +25,26 @@ pub trait ValueMapper: Clone + Send + 'static {
 
     /// Reads a value.
     fn decode(value: &Value) -> Result<Self, DecodeError>;
+
+    /// Reads a value. A struct of parameters takes what is left out from `defaults`, if any.
+    #[doc(hidden)]
+    fn decode_over(
+        value: &Value,
+        _defaults: &dyn Fn() -> Option<Self>,
+    ) -> Result<Self, DecodeError> {
+        Self::decode(value)
+    }
+
+    /// Adds the failed validations of all parameter structs within the value.
+    #[doc(hidden)]
+    fn collect_notices(&self, _notices: &mut Vec<Notice>) {}
+
+    /// Generated code clones through this trait, so that an unmappable field draws one error.
+    #[doc(hidden)]
+    #[inline]
+    fn clone_mapped(value: &Self) -> Self {
+        value.clone()
+    }
 }
 
 /// Receives a value piece by piece, so that writing results builds no tree.
@@ -38,6 +69,12 @@ pub trait Encoder {
     fn field(&mut self, name: &str);
     /// Closes the innermost struct.
     fn end_struct(&mut self);
+
+    /// Whether to write the fields of activities and configurations that are not parameters.
+    /// Plans and results leave them out, while a saved state needs them.
+    fn is_snapshot(&self) -> bool {
+        false
+    }
 }
 
 /// Any [`ValueMapper`] with its type erased. It downcasts through [`Any`].
@@ -56,19 +93,5 @@ impl<T: ValueMapper> AnyValue for T {
 
     fn clone_any(&self) -> Box<dyn AnyValue> {
         Box::new(self.clone())
-    }
-}
-
-/// Why a [`Value`] could not be read as some type.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{message}")]
-pub struct DecodeError {
-    message: String,
-}
-
-impl DecodeError {
-    /// An error with this explanation.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into() }
     }
 }

@@ -1,0 +1,124 @@
+use std::fmt::{self, Display};
+
+use super::Value;
+
+/// How many characters of an offending value a message shows.
+const SHOWN: usize = 60;
+
+/// Why a [`Value`] could not be read as some type: every [`Problem`] found in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DecodeError {
+    pub(super) problems: Vec<Problem>,
+}
+
+/// One thing wrong with a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// Where it is, such as `target.modes[2]`. It is empty for the value as a whole.
+    pub path: String,
+    /// What is wrong there.
+    pub kind: ProblemKind,
+}
+
+/// The ways in which a value can be wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    /// A required field is absent.
+    Missing,
+    /// The type has no such field.
+    Unknown {
+        /// The field that was probably meant.
+        suggestion: Option<String>,
+    },
+    /// The value does not fit the type, for this reason.
+    IllTyped(String),
+}
+
+impl DecodeError {
+    /// The value as a whole is ill-typed, with this explanation.
+    pub fn new(message: impl Into<String>) -> Self {
+        let kind = ProblemKind::IllTyped(message.into());
+        Self { problems: vec![Problem { path: String::new(), kind }] }
+    }
+
+    /// The value is not what was `wanted`, such as "a number".
+    #[cold]
+    pub fn expected(wanted: impl Display, found: &Value) -> Self {
+        let mut found = found.to_string();
+        if let Some((end, _)) = found.char_indices().nth(SHOWN) {
+            found.replace_range(end.., "...");
+        }
+        Self::new(format!("expected {wanted}, found {found}"))
+    }
+
+    /// The same problems, as seen from the struct that holds the value in field `name`.
+    #[must_use]
+    pub fn in_field(mut self, name: &str) -> Self {
+        self.problems.iter_mut().for_each(|problem| prepend(name, &mut problem.path));
+        self
+    }
+
+    /// The same problems, as seen from the list that holds the value at `index`.
+    #[must_use]
+    pub fn at_index(self, index: usize) -> Self {
+        self.in_field(&format!("[{index}]"))
+    }
+
+    /// The problems, of which there is at least one.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// `value` if there are no `problems`.
+    pub(super) fn unless_any<T>(problems: Vec<Problem>, value: T) -> Result<T, Self> {
+        if problems.is_empty() { Ok(value) } else { Err(Self { problems }) }
+    }
+}
+
+/// Puts a field's name or a bracketed index in front of a path.
+pub(crate) fn prepend(step: &str, path: &mut String) {
+    if !path.is_empty() && !path.starts_with('[') {
+        path.insert(0, '.');
+    }
+    path.insert_str(0, step);
+}
+
+/// The one of `names` of which `typed` is most likely a misspelling, if any is close.
+pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
+    let typed = letters(typed);
+    let tolerance = (typed.len() / 3).max(1);
+    let close = names.into_iter().filter_map(|name| {
+        let known = letters(name);
+        // The lengths rule out a huge input before the quadratic comparison sees it.
+        let comparable = known.len().abs_diff(typed.len()) <= tolerance;
+        let distance = comparable.then(|| strsim::osa_distance(&known, &typed))?;
+        (distance <= tolerance && distance < known.len()).then_some((distance, name))
+    });
+    close.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = self.path.escape_debug();
+        match &self.kind {
+            ProblemKind::Missing => write!(f, "`{path}` is missing"),
+            ProblemKind::Unknown { suggestion: None } => write!(f, "`{path}` is unknown"),
+            ProblemKind::Unknown { suggestion: Some(name) } => {
+                write!(f, "`{path}` is unknown; did you mean `{name}`?")
+            }
+            ProblemKind::IllTyped(reason) if self.path.is_empty() => f.write_str(reason),
+            ProblemKind::IllTyped(reason) => write!(f, "`{path}`: {reason}"),
+        }
+    }
+}
+
+/// One problem to a line.
+impl Display for DecodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.problems.iter().map(Problem::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for DecodeError {}

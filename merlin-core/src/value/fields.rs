@@ -1,0 +1,143 @@
+//! Reading structs and enums, for generated mappers and the stock ones.
+
+use super::{DecodeError, Problem, ProblemKind, Value, did_you_mean};
+
+/// Starts the name under which a snapshot holds a field that is not a parameter.
+const INTERNAL: char = '#';
+
+/// The field that names the variant of an enum with data.
+pub const TAG: &str = "kind";
+
+type Decode<T> = fn(&Value) -> Result<T, DecodeError>;
+type DecodeOver<T> = fn(&Value, &dyn Fn() -> Option<T>) -> Result<T, DecodeError>;
+
+/// Reads the fields of one struct, gathering every problem.
+///
+/// A read gives `None` only if it has noted a problem, so all are `Some` once [`Self::finish`]
+/// succeeds.
+#[derive(Debug)]
+pub struct Fields<'a> {
+    named: &'a [(String, Value)],
+    /// The items of a tuple that was written as a list.
+    positional: &'a [Value],
+    found: usize,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Fields<'a> {
+    /// Opens a struct.
+    pub fn of(value: &'a Value) -> Result<Self, DecodeError> {
+        match value {
+            Value::Struct(named) => Ok(Self::new(named, &[])),
+            _ => Err(DecodeError::expected("an object", value)),
+        }
+    }
+
+    /// Opens a tuple: a struct with fields `0`, `1` and so on, or a list.
+    pub fn of_tuple(value: &'a Value, length: usize) -> Result<Self, DecodeError> {
+        match value {
+            Value::Struct(named) => Ok(Self::new(named, &[])),
+            Value::List(items) if items.len() == length => Ok(Self::new(&[], items)),
+            _ => Err(DecodeError::expected(format_args!("a list of {length} items"), value)),
+        }
+    }
+
+    fn new(named: &'a [(String, Value)], positional: &'a [Value]) -> Self {
+        Self { named, positional, found: 0, problems: Vec::new() }
+    }
+
+    fn take(&mut self, name: &str) -> Option<&'a Value> {
+        if !self.positional.is_empty() {
+            return self.positional.get(name.parse::<usize>().ok()?);
+        }
+        let (_, value) = self.named.iter().find(|(key, _)| key == name)?;
+        self.found += 1;
+        Some(value)
+    }
+
+    #[cold]
+    fn note(&mut self, name: &str, kind: ProblemKind) {
+        self.problems.push(Problem { path: name.to_owned(), kind });
+    }
+
+    #[cold]
+    fn note_within(&mut self, name: &str, error: DecodeError) {
+        self.problems.extend(error.in_field(name).problems);
+    }
+
+    /// Reads a field that must be given.
+    pub fn required<T>(&mut self, name: &str, decode: Decode<T>) -> Option<T> {
+        let Some(value) = self.take(name) else {
+            self.note(name, ProblemKind::Missing);
+            return None;
+        };
+        decode(value).map_err(|error| self.note_within(name, error)).ok()
+    }
+
+    /// Reads a field that may be left out, wholly or in part, if `default` gives a value.
+    pub fn parameter<T>(
+        &mut self,
+        name: &str,
+        decode: DecodeOver<T>,
+        default: &dyn Fn() -> Option<T>,
+    ) -> Option<T> {
+        if let Some(value) = self.take(name) {
+            return decode(value, default).map_err(|error| self.note_within(name, error)).ok();
+        }
+        let value = default();
+        if value.is_none() {
+            self.note(name, ProblemKind::Missing);
+        }
+        value
+    }
+
+    /// Fails if any read did, or if there is a field besides `names`.
+    pub fn finish(mut self, names: &[&str]) -> Result<(), DecodeError> {
+        if self.found < self.named.len() {
+            self.note_strays(names);
+        }
+        DecodeError::unless_any(self.problems, ())
+    }
+
+    fn note_strays(&mut self, names: &[&str]) {
+        let mut given = vec![0_usize; names.len()];
+        for (key, _) in self.named {
+            if let Some(index) = names.iter().position(|name| name == key) {
+                given[index] += 1;
+                if given[index] == 2 {
+                    self.note(key, ProblemKind::IllTyped("given more than once".to_owned()));
+                }
+            } else {
+                let offered = names.iter().copied().filter(|name| !name.starts_with(INTERNAL));
+                let suggestion = did_you_mean(key, offered).map(str::to_owned);
+                self.note(key, ProblemKind::Unknown { suggestion });
+            }
+        }
+    }
+}
+
+/// The index among `keys` of the variant that `value` names.
+pub fn variant(value: &Value, keys: &[&str]) -> Result<usize, DecodeError> {
+    let typed = value.as_str();
+    keys.iter().position(|&key| Some(key) == typed).ok_or_else(|| {
+        let error = DecodeError::expected(format_args!("one of {}", keys.join(", ")), value);
+        match typed.and_then(|typed| did_you_mean(typed, keys.iter().copied())) {
+            Some(key) => DecodeError::new(format!("{error}; did you mean `{key}`?")),
+            None => error,
+        }
+    })
+}
+
+/// Opens an enum with data: the index of its variant, and the fields among which its data stands.
+/// A bare name will do for a variant without data.
+pub fn tagged<'a>(value: &'a Value, keys: &[&str]) -> Result<(usize, Fields<'a>), DecodeError> {
+    let Value::Struct(named) = value else {
+        return Ok((variant(value, keys)?, Fields::new(&[], &[])));
+    };
+    let mut fields = Fields::new(named, &[]);
+    let Some(tag) = fields.take(TAG) else {
+        let wanted = format_args!("an object whose `{TAG}` is one of {}", keys.join(", "));
+        return Err(DecodeError::expected(wanted, value));
+    };
+    Ok((variant(tag, keys).map_err(|error| error.in_field(TAG))?, fields))
+}

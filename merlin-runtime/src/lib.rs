@@ -1,1 +1,3 @@
 //! Simulates plans against mission models written with [`merlin_core`].
+
+pub mod plan;

@@ -1,2 +1,3 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
+mod plans;
 mod time_text;

@@ -1,0 +1,92 @@
+//! Aerie's simulation configuration file.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use merlin_core::time::{Duration, Timestamp, parse_timestamp};
+use merlin_core::value::Value;
+
+use super::fields::Findings;
+use super::{Plan, PlanError, Problem, Window, between, source};
+
+const START: &str = "simulation_start_time";
+const END: &str = "simulation_end_time";
+const ARGUMENTS: &str = "arguments";
+
+/// Changes to a plan for one simulation: another window, and other configuration arguments.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SimulationConfig {
+    /// When to start, if not with the plan. Directives before it are left out.
+    pub start: Option<Timestamp>,
+    /// When to stop, if not with the plan.
+    pub end: Option<Timestamp>,
+    /// How long to run. It takes the place of `end`.
+    pub duration: Option<Duration>,
+    /// Each replaces, as a whole, the plan's argument of the same name.
+    pub arguments: Vec<(String, Value)>,
+}
+
+impl SimulationConfig {
+    /// Reads a simulation configuration file, or standard input if the path is `-`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
+        Self::from_json(&source::load(path.as_ref())?)
+    }
+
+    /// Reads stateless Aerie's form, in which any field may be left out, or aerie-cli's bare object
+    /// of arguments.
+    pub fn from_json(json: &str) -> Result<Self, PlanError> {
+        let whole = |message: String| PlanError::from(vec![Problem::new(None, "", message)]);
+        let fields = match serde_json::from_str(Findings::new(json).json()) {
+            Ok(Value::Struct(fields)) => fields,
+            Ok(_) => return Err(whole("a simulation configuration must be an object".into())),
+            Err(error) => return Err(whole(format!("bad JSON: {error}"))),
+        };
+        if !fields.iter().any(|(name, _)| [START, END, ARGUMENTS].contains(&&**name)) {
+            return Ok(Self { arguments: fields, ..Self::default() });
+        }
+
+        let (mut config, mut problems) = (Self::default(), Vec::new());
+        for (name, value) in fields {
+            let date =
+                |text: &str| parse_timestamp(text).map(Some).map_err(|error| error.to_string());
+            let outcome = match (&*name, value) {
+                ("version", _) | (START | END | ARGUMENTS, Value::Null) => Ok(()),
+                (START, Value::String(text)) => date(&text).map(|date| config.start = date),
+                (END, Value::String(text)) => date(&text).map(|date| config.end = date),
+                (ARGUMENTS, Value::Struct(arguments)) => {
+                    config.arguments = arguments;
+                    Ok(())
+                }
+                (START | END, _) => Err("expected a date in quotes".into()),
+                (ARGUMENTS, _) => Err("expected an object of named values".into()),
+                _ => Err(format!("unknown field; expected `{START}`, `{END}` or `{ARGUMENTS}`")),
+            };
+            problems.extend(outcome.err().map(|message| Problem::new(None, name, message)));
+        }
+        if problems.is_empty() { Ok(config) } else { Err(problems.into()) }
+    }
+
+    /// The length of a window that starts then, if this says when to stop.
+    pub(super) fn duration_from(&self, start: Timestamp) -> Option<Duration> {
+        self.duration.or(self.end.map(|end| between(start, end)))
+    }
+
+    pub(super) fn apply(&self, plan: &mut Plan) {
+        let start = self.start.unwrap_or(plan.start);
+        let until_plan_end = between(start, plan.start).saturating_add(plan.duration);
+        let window =
+            Window { start, duration: self.duration_from(start).unwrap_or(until_plan_end) };
+        plan.simulation_window = Some(window).filter(|window| *window != plan.window());
+
+        let Value::Struct(arguments) = &mut plan.configuration else { return };
+        let mut places: HashMap<_, _> =
+            arguments.iter().map(|(name, _)| name.clone()).zip(0..).collect();
+        for argument in &self.arguments {
+            match *places.entry(argument.0.clone()).or_insert(arguments.len()) {
+                place if place < arguments.len() => arguments[place] = argument.clone(),
+                _ => arguments.push(argument.clone()),
+            }
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Declaring the parts of a model.
+
+mod building;
+
+use std::any::{Any, TypeId, type_name};
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::rc::Rc;
+
+pub(crate) use building::{build, is_building, joined, with};
+
+use crate::activity::Outcome;
+use crate::context;
+use crate::model::{MissionModel, Scope};
+use crate::node::{CellRef, Node, Topic};
+use crate::protocol::{
+    BoxTask, CellSlot, CellType, Derivation, Derived, NodeId, Publication, Resource, ResourceType,
+    Sampler, Slot, TopicId, Track,
+};
+use crate::time::Timestamp;
+use crate::value::{AnyValue, Schema, ValueMapper};
+
+/// Declares a model's resources, cells and daemons. A mission's `new` receives it.
+///
+/// Names are paths such as `power/load`. They identify things in results and in saved states, so
+/// two of a kind cannot share one.
+#[derive(Debug)]
+pub struct Builder {
+    /// The model under construction is in a thread-local, where operators on handles find it too.
+    this_thread: PhantomData<*const ()>,
+}
+
+impl Builder {
+    /// The date and time at which the simulation starts.
+    pub fn start(&self) -> Timestamp {
+        with(|building| building.start)
+    }
+
+    /// Puts `name/` before the names of all that `declare` declares.
+    pub fn scope<T>(&mut self, name: impl AsRef<str>, declare: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = with(|building| building.enter(name.as_ref()));
+        let declared = declare(self);
+        with(|building| building.parts.path = outer);
+        declared
+    }
+
+    /// Builds a subsystem in the [scope](Self::scope) `name`, which should be that of its field.
+    ///
+    /// # Panics
+    /// If the subsystem's `new` fails, which drivers report as an error in building the model.
+    #[track_caller]
+    pub fn subsystem<S: MissionModel>(
+        &mut self,
+        name: impl AsRef<str>,
+        configuration: &S::Configuration,
+    ) -> S {
+        match self.scope(&name, |model| S::build(model, configuration)) {
+            Ok(subsystem) => subsystem,
+            Err(failure) => panic!("subsystem `{}`: {failure}", name.as_ref()),
+        }
+    }
+
+    /// Adds a background task, which starts before any directive and has no span.
+    ///
+    /// Its body receives the mission or a subsystem, as in `async |mission: &Mission| ..`.
+    #[track_caller]
+    pub fn daemon<M: 'static, R: Outcome>(
+        &mut self,
+        name: impl AsRef<str>,
+        body: impl AsyncFn(&M) -> R + 'static,
+    ) {
+        let body = Rc::new(body);
+        add_daemon(
+            name.as_ref(),
+            Box::new(move |scope| {
+                let body = body.clone();
+                scope
+                    .nearest(TypeId::of::<M>(), type_name::<M>())
+                    .task(async move |model: &M| body(model).await)
+            }),
+        );
+    }
+
+    /// Adds a daemon that needs only the handles it captures, for a library that knows no model.
+    #[track_caller]
+    pub fn background<R: Outcome>(
+        &mut self,
+        name: impl AsRef<str>,
+        body: impl AsyncFn() -> R + 'static,
+    ) {
+        let body = Rc::new(body);
+        add_daemon(
+            name.as_ref(),
+            Box::new(move |scope| {
+                let body = body.clone();
+                context::task(scope, async move { context::ended(body().await) })
+            }),
+        );
+    }
+
+    /// Adds a cell of a type of your own. Results show it only through resources derived from it.
+    #[track_caller]
+    pub fn cell<C: CellType>(
+        &mut self,
+        name: impl AsRef<str>,
+        cell: C,
+        initial: C::State,
+    ) -> CellRef<C> {
+        let topic = self.topic();
+        CellRef { node: self.follow(topic, Clone::clone, name, cell, initial), topic }
+    }
+
+    /// Adds a stream of events.
+    pub fn topic<E: 'static>(&mut self) -> Topic<E> {
+        Topic::new(with(|building| building.initializer.topic()))
+    }
+
+    /// Adds a cell on which each event of `topic` has the effect that `project` gives.
+    #[track_caller]
+    pub fn follow<E: 'static, C: CellType>(
+        &mut self,
+        topic: Topic<E>,
+        project: impl Fn(&E) -> C::Effect + 'static,
+        name: impl AsRef<str>,
+        cell: C,
+        initial: C::State,
+    ) -> Node<C::State> {
+        self.follow_viewed(topic, project, name.as_ref(), cell, initial, |state| state)
+    }
+
+    /// Like [`follow`](Self::follow), where readers see only a part of the state.
+    #[track_caller]
+    pub(crate) fn follow_viewed<E: 'static, C: CellType, V: ValueMapper>(
+        &mut self,
+        topic: Topic<E>,
+        project: impl Fn(&E) -> C::Effect + 'static,
+        name: &str,
+        cell: C,
+        initial: C::State,
+        view: impl Fn(&C::State) -> &V + 'static,
+    ) -> Node<V> {
+        Node::new(add_cell(
+            name,
+            topic.id(),
+            CellSlot::boxed(cell, initial, project, move |state| view(state)),
+        ))
+    }
+
+    /// Lists a topic's events in the results.
+    #[track_caller]
+    pub fn publish<E: ValueMapper>(&mut self, name: impl AsRef<str>, topic: Topic<E>) {
+        fn value<E: ValueMapper>(event: &dyn Any) -> &dyn AnyValue {
+            event.downcast_ref::<E>().expect("a topic carries one type")
+        }
+        let source = Location::caller();
+        with(|building| {
+            let name = building.claim("topics", name.as_ref(), source);
+            building
+                .initializer
+                .publish(topic.id(), Publication { name, schema: E::schema(), value: value::<E> });
+        });
+    }
+
+    /// Adds a value that is worked out from other nodes, once per change.
+    #[track_caller]
+    pub fn node<R: Resource>(&mut self, resource: R) -> Node<R::Dynamics> {
+        derive(None, resource, |dynamics| dynamics)
+    }
+}
+
+/// Adds a derived node, of which readers see a part. With a name, it has memory.
+#[track_caller]
+pub(crate) fn derive<R: Resource, V: ValueMapper>(
+    memory: Option<&str>,
+    resource: R,
+    view: impl Fn(&R::Dynamics) -> &V + 'static,
+) -> Node<V> {
+    Node::new(add_derivation(memory, Derived::boxed(resource, move |dynamics| view(dynamics))))
+}
+
+/// Puts a node's profile in the results.
+#[track_caller]
+pub(crate) fn record<S: Sampler<Input: ValueMapper>>(name: &str, node: Node<S::Input>, sampler: S) {
+    let source = Location::caller();
+    with(|building| {
+        let name = building.claim("resources", name, source);
+        let resource = ResourceType { name, schema: S::Sample::schema(), kind: S::KIND };
+        building.parts.resources.push((resource, node.id(), Track::boxed(sampler)));
+    });
+}
+
+/// Changes the schema under which a node was last recorded, and says whether it was.
+#[track_caller]
+pub(crate) fn annotate(node: NodeId, change: impl FnOnce(&mut Schema)) -> bool {
+    with(|building| {
+        let recorded =
+            building.parts.resources.iter_mut().rfind(|(_, recorded, _)| *recorded == node);
+        recorded.map(|(resource, ..)| change(&mut resource.schema)).is_some()
+    })
+}
+
+const CELLS: &str = "cells";
+
+#[track_caller]
+fn add_cell(name: &str, topic: TopicId, slot: Box<dyn Slot>) -> NodeId {
+    let source = Location::caller();
+    with(|building| {
+        let name = building.claim(CELLS, name, source);
+        building.initializer.allocate(name, topic, slot)
+    })
+}
+
+#[track_caller]
+fn add_derivation(memory: Option<&str>, derivation: Box<dyn Derivation>) -> NodeId {
+    let source = Location::caller();
+    with(|building| {
+        let memory = memory.map(|name| building.claim(CELLS, name, source));
+        building.initializer.derive(memory, derivation)
+    })
+}
+
+#[track_caller]
+fn add_daemon(name: &str, make: Box<dyn Fn(Scope) -> BoxTask>) {
+    let source = Location::caller();
+    with(|building| {
+        let name = building.claim("daemons", name, source);
+        let path = building.parts.path.clone();
+        building.initializer.daemon(name, Box::new(move |model| make(Scope::named(model, &path))));
+    });
+}

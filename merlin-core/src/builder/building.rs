@@ -1,0 +1,107 @@
+//! The model under construction.
+
+use std::collections::hash_map::Entry;
+use std::marker::PhantomData;
+use std::mem;
+use std::panic::Location;
+
+use rustc_hash::FxHashMap;
+use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
+
+use super::Builder;
+use crate::activity::{Failure, explained};
+use crate::protocol::{Initializer, ModelError, NodeId, Recorder, ResourceType};
+use crate::time::Timestamp;
+
+type Source = &'static Location<'static>;
+
+#[derive(Default)]
+pub(crate) struct Parts {
+    /// The present scope.
+    pub(super) path: String,
+    /// Held back until the end, since units and descriptions are added after the fact.
+    pub(super) resources: Vec<(ResourceType, NodeId, Box<dyn Recorder>)>,
+    names: FxHashMap<(&'static str, String), Source>,
+    clash: Option<ModelError>,
+}
+
+pub(crate) struct Building<'a> {
+    pub(crate) initializer: &'a mut dyn Initializer,
+    pub(super) parts: &'a mut Parts,
+    pub(super) start: Timestamp,
+}
+
+impl<'a> ReborrowMut<'a> for Building<'_> {
+    type Result = Building<'a>;
+
+    fn reborrow_mut(&'a mut self) -> Building<'a> {
+        Building { initializer: self.initializer, parts: self.parts, start: self.start }
+    }
+}
+
+scoped_thread_local!(static mut BUILDING: for<'a> Building<'a>);
+
+impl Building<'_> {
+    /// Opens a scope, and gives the one to go back to.
+    pub(super) fn enter(&mut self, name: &str) -> String {
+        let inner = joined(&self.parts.path, name);
+        mem::replace(&mut self.parts.path, inner)
+    }
+
+    /// The full form of a name, which nothing else of this kind may have.
+    pub(super) fn claim(&mut self, kind: &'static str, name: &str, source: Source) -> String {
+        let name = joined(&self.parts.path, name);
+        match self.parts.names.entry((kind, name.clone())) {
+            Entry::Vacant(vacant) => _ = vacant.insert(source),
+            // A stock resource claims its name twice, and its author thinks of it as a resource.
+            Entry::Occupied(first) => {
+                let is_first = match &self.parts.clash {
+                    Some(ModelError::DuplicateName { name: earlier, .. }) => *earlier == name,
+                    _ => true,
+                };
+                if is_first {
+                    let (name, first) = (name.clone(), *first.get());
+                    self.parts.clash =
+                        Some(ModelError::DuplicateName { kind, name, first, second: source });
+                }
+            }
+        }
+        name
+    }
+}
+
+pub(crate) fn joined(path: &str, name: &str) -> String {
+    if path.is_empty() { name.into() } else { format!("{path}/{}", name.trim_start_matches('/')) }
+}
+
+pub(crate) fn is_building() -> bool {
+    BUILDING.is_set()
+}
+
+#[track_caller]
+pub(crate) fn with<R>(declare: impl FnOnce(&mut Building<'_>) -> R) -> R {
+    assert!(
+        is_building(),
+        "resources can be declared and derived only while the model is built; \
+         in a task, read them with `get()` and work on the values"
+    );
+    BUILDING.with(|mut building| declare(&mut building))
+}
+
+pub(crate) fn build<T>(
+    initializer: &mut dyn Initializer,
+    start: Timestamp,
+    declare: impl FnOnce(&mut Builder) -> Result<T, Failure>,
+) -> Result<T, ModelError> {
+    let mut parts = Parts::default();
+    let building = Building { initializer: &mut *initializer, parts: &mut parts, start };
+    let model = BUILDING.set(building, || declare(&mut Builder { this_thread: PhantomData }));
+    let model = model.map_err(|failure| ModelError::Failed(explained(&*failure)))?;
+    if let Some(clash) = parts.clash {
+        return Err(clash);
+    }
+    for (resource, node, recorder) in parts.resources {
+        initializer.resource(resource, node, recorder);
+    }
+    Ok(model)
+}

@@ -1,0 +1,157 @@
+//! How actions and handles find the running task without being passed it.
+//!
+//! The functions on the hot path are not generic, so they are compiled once and reach the
+//! thread-local directly.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::Location;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+
+use pin_project_lite::pin_project;
+use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
+
+use crate::activity::Outcome;
+use crate::builder;
+use crate::model::Scope;
+use crate::protocol::{BoxTask, NodeId, Scheduler, Task, TaskStatus, TopicId};
+use crate::value::AnyValue;
+
+pub(crate) struct Running<'a> {
+    pub(crate) scheduler: &'a mut dyn Scheduler,
+    pub(crate) scope: &'a Scope,
+    waiting: &'a mut Option<TaskStatus>,
+}
+
+impl<'a> ReborrowMut<'a> for Running<'_> {
+    type Result = Running<'a>;
+
+    #[inline]
+    fn reborrow_mut(&'a mut self) -> Running<'a> {
+        Running { scheduler: self.scheduler, scope: self.scope, waiting: self.waiting }
+    }
+}
+
+scoped_thread_local!(static mut RUNNING: for<'a> Running<'a>);
+
+thread_local! {
+    /// Set while a task is dropped before its end, when the effects of its guards must go nowhere.
+    static DISCARDING: Cell<bool> = const { Cell::new(false) };
+}
+
+pub(crate) fn is_running() -> bool {
+    RUNNING.is_set()
+}
+
+#[inline]
+#[track_caller]
+pub(crate) fn with<R>(action: impl FnOnce(Running<'_>) -> R) -> R {
+    if !is_running() {
+        outside_a_task();
+    }
+    RUNNING.with(action)
+}
+
+#[cold]
+#[track_caller]
+fn outside_a_task() -> ! {
+    assert!(
+        !builder::is_building(),
+        "a model cannot act while it is being built; do this in a daemon"
+    );
+    panic!(
+        "this works only in a running task of the simulation that built the model; \
+         a derived resource or a condition can read nothing but its inputs"
+    )
+}
+
+#[track_caller]
+pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
+    if is_running() {
+        RUNNING.with(|running| running.scheduler.emit(topic, event, source));
+    } else if !DISCARDING.get() {
+        outside_a_task();
+    }
+}
+
+#[track_caller]
+pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
+    if is_running() {
+        RUNNING.with(|running| look(running.scheduler.get(node)));
+    } else if builder::is_building() {
+        builder::with(|building| look(building.initializer.get(node)));
+    } else {
+        outside_a_task();
+    }
+}
+
+/// Tells the driver why the task is about to return `Pending`.
+pub(crate) fn suspend(status: TaskStatus) {
+    let earlier = with(|running| running.waiting.replace(status));
+    assert!(
+        earlier.is_none(),
+        "a task waits for one thing at a time; use `spawn_task` to do two at once, or `or` to wait for either"
+    );
+}
+
+pin_project! {
+    struct FutureTask<F> {
+        #[pin]
+        body: Option<F>,
+        scope: Scope,
+    }
+
+    impl<F> PinnedDrop for FutureTask<F> {
+        fn drop(this: Pin<&mut Self>) {
+            let was = DISCARDING.replace(true);
+            this.project().body.set(None);
+            DISCARDING.set(was);
+        }
+    }
+}
+
+/// A task that runs `body` on behalf of one part of the model.
+pub(crate) fn task(scope: Scope, body: impl Future<Output = TaskStatus> + 'static) -> BoxTask {
+    Box::pin(FutureTask { body: Some(body), scope })
+}
+
+pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {
+    match outcome.into_result() {
+        Ok(output) => TaskStatus::Completed(Box::new(output)),
+        Err(failure) => TaskStatus::Failed(failure),
+    }
+}
+
+impl<F: Future<Output = TaskStatus>> Task for FutureTask<F> {
+    fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus {
+        let this = self.project();
+        poll(
+            this.body.as_pin_mut().expect("a task has a body until it is dropped"),
+            this.scope,
+            scheduler,
+        )
+    }
+}
+
+fn poll(
+    body: Pin<&mut dyn Future<Output = TaskStatus>>,
+    scope: &Scope,
+    scheduler: &mut dyn Scheduler,
+) -> TaskStatus {
+    let mut waiting = None;
+    let running = Running { scheduler, scope, waiting: &mut waiting };
+    match (RUNNING.set(running, || body.poll(&mut Context::from_waker(Waker::noop()))), waiting) {
+        (Poll::Ready(status), None) | (Poll::Pending, Some(status)) => status,
+        (Poll::Pending, None) => TaskStatus::Failed(
+            "the task awaited a future that is not part of the simulation, and that nothing would ever wake; \
+             await only `delay`, `wait_until`, `call` and what is built from them"
+                .into(),
+        ),
+        (Poll::Ready(_), Some(_)) => TaskStatus::Failed("the task began to wait, and then ended without waiting".into()),
+    }
+}
+
+pub(crate) fn pass(mark: &mut Option<usize>, state: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {
+    with(|running| running.scheduler.pass(mark, state))
+}

@@ -1,0 +1,144 @@
+//! Activities and configurations with their types erased.
+
+use std::any::{Any, TypeId, type_name};
+
+use super::Scope;
+use crate::activity::{DeclaredDuration, EffectModel};
+use crate::parameters::{Notice, Parameter, Parameters};
+use crate::protocol::{BoxTask, DirectiveType, InputType, Model, OutputType};
+use crate::value::{AnyValue, DecodeError, Schema, Value, ValueMapper};
+
+/// The entry by which a program finds an activity type. `#[effect_model]` submits it.
+#[derive(Clone, Copy, Debug)]
+pub struct Registration {
+    pub(super) activity: TypeId,
+    pub(super) model: TypeId,
+    pub(super) rust_name: fn() -> &'static str,
+    name: &'static str,
+    description: Option<&'static str>,
+    subsystem: Option<&'static str>,
+    input: Input,
+    output: fn() -> Schema,
+    declared_duration: fn(&dyn AnyValue) -> DeclaredDuration,
+    task: fn(Scope, &dyn AnyValue) -> BoxTask,
+}
+
+inventory::collect!(Registration);
+
+impl Registration {
+    /// The entry for `A`.
+    pub const fn of<A: EffectModel>() -> Self {
+        Self {
+            activity: TypeId::of::<A>(),
+            model: TypeId::of::<A::Model>(),
+            rust_name: type_name::<A>,
+            name: A::NAME,
+            description: A::DESCRIPTION,
+            subsystem: A::SUBSYSTEM,
+            input: Input::of::<A>(),
+            output: A::Output::schema,
+            declared_duration: |arguments| typed::<A>(arguments).declared_duration(),
+            task: |scope, arguments| {
+                let activity = typed::<A>(arguments).clone();
+                scope.task(async move |model: &A::Model| activity.perform(model).await)
+            },
+        }
+    }
+}
+
+pub(super) fn typed<T: 'static>(arguments: &dyn AnyValue) -> &T {
+    (arguments as &dyn Any)
+        .downcast_ref()
+        .expect("the driver passes arguments to the type that made them")
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Input {
+    parameters: fn() -> Vec<Parameter>,
+    instantiate: fn(&Value) -> Result<Box<dyn AnyValue>, DecodeError>,
+    validate: fn(&dyn AnyValue) -> Vec<Notice>,
+}
+
+impl Input {
+    pub(super) const fn of<P: Parameters>() -> Self {
+        Self {
+            parameters: P::parameters,
+            instantiate: |arguments| Ok(Box::new(P::decode(arguments)?)),
+            validate: |arguments| typed::<P>(arguments).validate(),
+        }
+    }
+}
+
+impl InputType for Input {
+    fn parameters(&self) -> Vec<Parameter> {
+        (self.parameters)()
+    }
+
+    fn instantiate(&self, arguments: &Value) -> Result<Box<dyn AnyValue>, DecodeError> {
+        (self.instantiate)(arguments)
+    }
+
+    fn validate(&self, arguments: &dyn AnyValue) -> Vec<Notice> {
+        (self.validate)(arguments)
+    }
+}
+
+/// An activity type as one part of a mission offers it.
+pub(super) struct Offered {
+    pub(super) name: String,
+    pub(super) part: usize,
+    pub(super) registration: &'static Registration,
+    path: String,
+}
+
+impl Offered {
+    pub(super) fn new(
+        registration: &'static Registration,
+        part: usize,
+        prefix: &str,
+        path: &str,
+    ) -> Self {
+        Self {
+            name: format!("{prefix}{}", registration.name),
+            part,
+            registration,
+            path: path.into(),
+        }
+    }
+}
+
+impl OutputType for Offered {
+    fn schema(&self) -> Schema {
+        (self.registration.output)()
+    }
+}
+
+impl DirectiveType for Offered {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn description(&self) -> Option<&str> {
+        self.registration.description
+    }
+
+    fn subsystem(&self) -> Option<&str> {
+        self.registration.subsystem.or((!self.path.is_empty()).then_some(&self.path))
+    }
+
+    fn input(&self) -> &dyn InputType {
+        &self.registration.input
+    }
+
+    fn output(&self) -> &dyn OutputType {
+        self
+    }
+
+    fn declared_duration(&self, arguments: &dyn AnyValue) -> DeclaredDuration {
+        (self.registration.declared_duration)(arguments)
+    }
+
+    fn task(&self, model: &Model, arguments: &dyn AnyValue) -> BoxTask {
+        (self.registration.task)(Scope::new(model, self.part), arguments)
+    }
+}

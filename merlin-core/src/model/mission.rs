@@ -1,0 +1,121 @@
+//! A mission as drivers see it.
+
+use std::any::Any;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::directive::{Input, Offered, typed};
+use super::layout::Layout;
+use super::scope::Instance;
+use super::{MissionModel, Registration};
+use crate::activity::Failure;
+use crate::builder::{self, Builder};
+use crate::protocol::{
+    DirectiveType, Initializer, InputType, MerlinPlugin, Model, ModelError, ModelType,
+};
+use crate::time::Timestamp;
+use crate::value::AnyValue;
+
+type Build = fn(&mut Builder, &dyn AnyValue) -> Result<Box<dyn Any>, Failure>;
+
+struct Mission {
+    name: &'static str,
+    configuration: Input,
+    directive_types: Vec<Box<dyn DirectiveType>>,
+    layout: Arc<Layout>,
+    build: Build,
+}
+
+impl Mission {
+    fn of<M: MissionModel>() -> Result<Box<dyn ModelType>, ModelError> {
+        let mut layout = Layout::of::<M>();
+        Ok(Box::new(Self {
+            name: M::NAME,
+            configuration: Input::of::<M::Configuration>(),
+            directive_types: offer_activities(&mut layout)?,
+            layout: Arc::new(layout),
+            build: |model, configuration| Ok(Box::new(M::build(model, typed(configuration))?)),
+        }))
+    }
+}
+
+fn offer_activities(layout: &mut Layout) -> Result<Vec<Box<dyn DirectiveType>>, ModelError> {
+    let mut offered = Vec::new();
+    for (index, part) in layout.parts.iter().enumerate() {
+        let registered =
+            inventory::iter::<Registration>().filter(|activity| activity.model == part.model);
+        offered.extend(
+            registered.map(|activity| Offered::new(activity, index, &part.prefix, &part.path)),
+        );
+    }
+    // The linker decides the order of the inventory.
+    offered.sort_by_key(|offer| (offer.name.clone(), offer.part, (offer.registration.rust_name)()));
+
+    if let Some([first, second]) = offered.array_windows().find(|[one, next]| one.name == next.name)
+    {
+        let describe = |offer: &Offered| {
+            let part = &layout.parts[offer.part];
+            let owner = if part.path.is_empty() { part.model_name } else { &part.path };
+            format!("`{}` of `{owner}`", (offer.registration.rust_name)())
+        };
+        let name = first.name.clone();
+        return Err(ModelError::DuplicateActivity {
+            name,
+            first: describe(first),
+            second: describe(second),
+        });
+    }
+    layout.directive_types = offered
+        .iter()
+        .enumerate()
+        .map(|(index, offer)| ((offer.part, offer.registration.activity), index))
+        .collect();
+    Ok(offered.into_iter().map(|offer| Box::new(offer) as _).collect())
+}
+
+impl ModelType for Mission {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn configuration(&self) -> &dyn InputType {
+        &self.configuration
+    }
+
+    fn directive_types(&self) -> &[Box<dyn DirectiveType>] {
+        &self.directive_types
+    }
+
+    fn instantiate(
+        &self,
+        start: Timestamp,
+        configuration: &dyn AnyValue,
+        initializer: &mut dyn Initializer,
+    ) -> Result<Model, ModelError> {
+        let mission =
+            builder::build(initializer, start, |model| (self.build)(model, configuration))?;
+        Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start }))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: MissionModel> MerlinPlugin for M {
+    fn model_types() -> Result<Vec<Box<dyn ModelType>>, ModelError> {
+        Ok(vec![Mission::of::<M>()?])
+    }
+}
+
+macro_rules! several {
+    ($last:ident) => {};
+    ($first:ident $($rest:ident)+) => {
+        #[diagnostic::do_not_recommend]
+        impl<$first: MissionModel, $($rest: MissionModel),+> MerlinPlugin for ($first, $($rest),+) {
+            fn model_types() -> Result<Vec<Box<dyn ModelType>>, ModelError> {
+                Ok(vec![Mission::of::<$first>()?, $(Mission::of::<$rest>()?),+])
+            }
+        }
+        several!($($rest)+);
+    };
+}
+
+several!(A B C D E F G H);

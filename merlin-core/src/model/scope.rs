@@ -1,0 +1,120 @@
+//! Which part of a built model a task acts for.
+
+use std::any::{Any, TypeId};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::layout::Layout;
+use crate::activity::Outcome;
+use crate::context;
+use crate::protocol::{BoxTask, Model};
+use crate::time::Timestamp;
+
+pub(super) struct Instance {
+    pub(super) mission: Box<dyn Any>,
+    pub(super) layout: Arc<Layout>,
+    pub(super) start: Timestamp,
+}
+
+#[derive(Clone)]
+pub(crate) struct Scope {
+    instance: Rc<Instance>,
+    part: usize,
+}
+
+impl Scope {
+    pub(super) fn new(model: &Model, part: usize) -> Self {
+        Self {
+            instance: model
+                .clone()
+                .downcast()
+                .expect("the driver hands back the model it was given"),
+            part,
+        }
+    }
+
+    /// The innermost subsystem whose fields spell the start of `path`, or else the mission.
+    pub(crate) fn named(model: &Model, path: &str) -> Self {
+        let mission = Self::new(model, 0);
+        let leads_to = |part: &str| {
+            path.strip_prefix(part).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let part = mission.instance.layout.parts.iter().rposition(|part| leads_to(&part.path));
+        Self { part: part.unwrap_or(0), ..mission }
+    }
+
+    pub(crate) fn part(&self) -> usize {
+        self.part
+    }
+
+    pub(crate) fn start(&self) -> Timestamp {
+        self.instance.start
+    }
+
+    fn model(&self, part: usize) -> &dyn Any {
+        self.instance.layout.find(&*self.instance.mission, part)
+    }
+
+    /// The part of a given type: this one, or else the only one in the closest owner that has any.
+    #[track_caller]
+    pub(crate) fn nearest(self, model: TypeId, name: &str) -> Self {
+        let parts = &self.instance.layout.parts;
+        let mut around = Some(self.part);
+        while let Some(owner) = around {
+            let mut found = parts[owner].within.clone().filter(|&part| parts[part].model == model);
+            match (found.next(), found.next()) {
+                (None, _) => around = parts[owner].owner,
+                (Some(part), None) => return Self { part, ..self },
+                (Some(one), Some(other)) => panic!(
+                    "both `{}` and `{}` are a `{name}`; say which with `activity.on(&subsystem)`, \
+                     or let the task take their owner",
+                    parts[one].path, parts[other].path
+                ),
+            }
+        }
+        undeclared(name)
+    }
+
+    /// The part that is this very value.
+    #[track_caller]
+    pub(crate) fn part_at(&self, subsystem: &dyn Any, name: &str) -> usize {
+        let parts = &self.instance.layout.parts;
+        let is_it = |&part: &usize| {
+            parts[part].model == subsystem.type_id()
+                && std::ptr::addr_eq(self.model(part), subsystem)
+        };
+        match (0..parts.len()).find(is_it) {
+            Some(part) => part,
+            None => undeclared(name),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn directive_type(&self, part: usize, activity: TypeId) -> usize {
+        let found = self.instance.layout.directive_types.get(&(part, activity));
+        *found
+            .expect("the activity is not registered; write its effect model with `#[effect_model]`")
+    }
+
+    /// A task that runs `body` on this part, which is an `M`.
+    pub(crate) fn task<M: 'static, R: Outcome>(
+        self,
+        body: impl AsyncFnOnce(&M) -> R + 'static,
+    ) -> BoxTask {
+        context::task(self.clone(), async move {
+            let model = self
+                .model(self.part)
+                .downcast_ref()
+                .expect("a task is given a part of its own type");
+            context::ended(body(model).await)
+        })
+    }
+}
+
+#[cold]
+#[track_caller]
+fn undeclared(name: &str) -> ! {
+    panic!(
+        "this `{name}` is not part of the mission; declare it, as in `#[mission_model(subsystems(field: {name}))]`"
+    )
+}

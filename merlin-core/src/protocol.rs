@@ -1,0 +1,62 @@
+//! The narrow waist between a model and any driver.
+//!
+//! Modelers meet this module only to write a cell, a resource or a condition of their own. A driver
+//! sees a model through nothing else.
+//!
+//! | Implemented by | Items | Role |
+//! |---|---|---|
+//! | model | [`MerlinPlugin`], [`ModelType`] | Lists the directive types and builds the model |
+//! | model | [`InputType`], [`OutputType`], [`DirectiveType`] | Schemas, arguments, a task per directive |
+//! | model | [`CellType`], [`EffectTrait`] | State, and how effects on it combine |
+//! | model | [`Task`], [`Condition`], [`Resource`], [`Recorder`] | Behaviour, waits, derived values, profiles |
+//! | driver | [`Initializer`] | Takes the model's cells, resources, topics and daemons |
+//! | driver | [`Scheduler`], [`Querier`] | What a task may do; what anything may read |
+//!
+//! A driver cannot be generic over a model's types, so each typed trait reaches it inside an
+//! object-safe holder that this crate compiles for that type: a cell in a [`Slot`] and a resource
+//! in a [`Derivation`].
+//!
+//! # One exchange
+//!
+//! 1. The driver gets a [`ModelType`] from [`MerlinPlugin::model_types`]. It turns the plan's
+//!    configuration and each directive's arguments into typed values with [`InputType::instantiate`].
+//! 2. It calls [`ModelType::instantiate`]. For a counter, the model asks for a
+//!    [topic](Initializer::topic), [allocates](Initializer::allocate) a cell that follows it, and
+//!    registers the cell as a [resource](Initializer::resource). It keeps the ids.
+//! 3. When a directive is due, the driver opens a span, gets a task from [`DirectiveType::task`] and
+//!    calls [`Task::step`]. The task [emits](Scheduler::emit) an event on the counter's topic, and
+//!    returns [`TaskStatus::Delayed`].
+//! 4. Once every task of the round has stepped, the driver merges their effects with
+//!    [`EffectTrait::concurrently`], applies the result, and asks each waiting task's [`Condition`]
+//!    when it next holds.
+//! 5. After the last round of the instant it [settles](Derivation::settle) derived resources and
+//!    hands each changed value to its [`Recorder`].
+//! 6. When the delay has passed, it steps the task again. The task returns
+//!    [`TaskStatus::Completed`] with its computed attributes, and the span ends.
+//!
+//! The laws that effects must obey are on [`EffectTrait`].
+
+mod algebra;
+mod cell;
+mod condition;
+mod driver;
+mod ids;
+mod model;
+mod profile;
+mod resource;
+mod slot;
+mod task;
+
+pub use algebra::Algebra;
+pub use cell::{CellType, EffectTrait};
+pub use condition::{And, Condition, Not, Or, Window};
+pub use driver::{Initializer, Publication, Querier, Scheduler, TaskIdentity};
+pub use ids::{NodeId, RunId, TopicId};
+pub use model::{DirectiveType, InputType, MerlinPlugin, Model, ModelError, ModelType, OutputType};
+pub use profile::{Linear, NotFinite, ProfileKind, Recorder, ResourceType, Segments, weigh};
+pub(crate) use profile::{Sampler, Steps, Track};
+pub(crate) use resource::Derived;
+pub use resource::{Derivation, Expiring, Resource};
+pub(crate) use slot::CellSlot;
+pub use slot::Slot;
+pub use task::{BoxTask, Child, Task, TaskFactory, TaskStatus};

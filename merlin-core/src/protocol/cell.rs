@@ -1,0 +1,67 @@
+use crate::activity::Failure;
+use crate::time::Duration;
+use crate::value::{Encoder, ValueMapper};
+
+/// The algebra by which effects on one cell combine.
+///
+/// # Laws
+///
+/// Write `a; b` for `a.sequentially(b)` and `a | b` for `a.concurrently(b)`. A driver may regroup
+/// and reorder effects in any way that these laws allow.
+///
+/// 1. `(a; b); c` equals `a; (b; c)`.
+/// 2. `(a | b) | c` equals `a | (b | c)`, and `a | b` equals `b | a`.
+/// 3. [`empty`](Self::empty) changes nothing on either side of either operator.
+/// 4. [Applying](CellType::apply) `a; b` is the same as applying `a` and then `b`.
+///
+/// A branch that did not touch a cell takes no part in its effect.
+pub trait EffectTrait: Clone + 'static {
+    /// The effect of doing nothing.
+    fn empty() -> Self;
+
+    /// This effect, followed by `later`.
+    #[must_use]
+    fn sequentially(self, later: Self) -> Self;
+
+    /// This effect and `other`, made by tasks that could not see each other.
+    #[must_use]
+    fn concurrently(self, other: Self) -> Self;
+
+    /// Writes one value that says what the effect does. By it, resuming a saved simulation notices
+    /// that a task's code would now have had another effect.
+    fn describe(&self, out: &mut dyn Encoder) {
+        out.null();
+    }
+}
+
+/// A kind of mutable state. All that changes in a model lives in cells.
+pub trait CellType: 'static {
+    /// What the cell holds.
+    type State: ValueMapper;
+    /// A change to it.
+    type Effect: EffectTrait;
+
+    /// Changes the state at the instant `now`. An error is a fault that names the cell's writers.
+    fn apply(
+        &self,
+        state: &mut Self::State,
+        effect: Self::Effect,
+        now: Duration,
+    ) -> Result<(), Failure>;
+
+    /// What the state becomes when `elapsed` passes with no effect, or `None` if it stays as it is.
+    ///
+    /// The step is always taken from the last effect, so rounding does not accumulate.
+    fn step(&self, state: &Self::State, elapsed: Duration) -> Option<Self::State> {
+        let _ = (state, elapsed);
+        None
+    }
+
+    /// How much longer what was derived from this state stays valid, or `None` for ever.
+    ///
+    /// Resources and conditions that read the cell are evaluated again at that time.
+    fn expiry(&self, state: &Self::State) -> Option<Duration> {
+        let _ = state;
+        None
+    }
+}

@@ -1,0 +1,85 @@
+use std::any::Any;
+use std::panic::Location;
+
+use super::{Child, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory, TopicId};
+use crate::time::Duration;
+use crate::value::{AnyValue, Schema};
+
+/// Read-only access to a simulation.
+pub trait Querier {
+    /// The time since the simulation started.
+    fn now(&mut self) -> Duration;
+
+    /// The present value of a cell or derived resource. See [`Node::query`](crate::node::Node::query).
+    fn get(&mut self, node: NodeId) -> &dyn AnyValue;
+}
+
+/// What a running task may do. Its reads include its own effects and no concurrent task's.
+///
+/// A driver that rebuilds a task by replay may answer with a [`Value`](crate::value::Value)
+/// wherever it would give a typed value.
+pub trait Scheduler: Querier {
+    /// Sends an event to each cell that follows `topic`. `source` is the model's line that asked.
+    fn emit(&mut self, topic: TopicId, event: &dyn Any, source: &'static Location<'static>);
+
+    /// Starts a child in this round. It sees what this task can see now, and then they part.
+    fn spawn(&mut self, child: Child);
+
+    /// What the child returned, asked once in the step after [`Calling`](super::TaskStatus::Calling).
+    fn returned(&mut self) -> Box<dyn AnyValue>;
+
+    /// Who is running.
+    fn identity(&mut self) -> TaskIdentity;
+
+    /// The next number in this task's own random stream.
+    fn random(&mut self) -> u64;
+
+    /// Says that a loop begins a pass with `state`, and that its earlier passes no longer matter.
+    ///
+    /// `mark` is the driver's to keep between the passes of one loop, and starts as `None`. A
+    /// replaying driver answers with the state to go on from; a driver that keeps no log ignores it.
+    fn pass(&mut self, mark: &mut Option<usize>, state: &dyn AnyValue)
+    -> Option<Box<dyn AnyValue>>;
+}
+
+/// Tells tasks apart, in an order that does not depend on how the plan lists its directives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskIdentity {
+    /// The directive from which the task descends, if any.
+    pub directive: Option<i64>,
+    /// A hash of its root and of the spawns that led from there.
+    pub path: u64,
+}
+
+/// Receives the parts of a model while it is built. Nothing can be added later.
+pub trait Initializer: Querier {
+    /// A new topic.
+    fn topic(&mut self) -> TopicId;
+
+    /// Puts a topic's events in the results.
+    fn publish(&mut self, topic: TopicId, publication: Publication);
+
+    /// Takes a cell, whose name is unique among cells and memories, and subscribes it to `topic`.
+    fn allocate(&mut self, name: String, topic: TopicId, cell: Box<dyn Slot>) -> NodeId;
+
+    /// Takes a derived resource, which reads only nodes made before it. With a `memory` name, unique
+    /// among cells and memories, it is [settled](Derivation::settle).
+    fn derive(&mut self, memory: Option<String>, resource: Box<dyn Derivation>) -> NodeId;
+
+    /// Puts a node's profile in the results, under a name that is unique among resources.
+    fn resource(&mut self, resource: ResourceType, node: NodeId, recorder: Box<dyn Recorder>);
+
+    /// Takes a background task, uniquely named, which starts before any directive.
+    fn daemon(&mut self, name: String, factory: TaskFactory);
+}
+
+/// How the events of a topic appear in results.
+#[derive(Clone, Debug)]
+pub struct Publication {
+    /// The topic's name.
+    pub name: String,
+    /// What its events look like.
+    pub schema: Schema,
+    /// Gives an event of this topic as a mappable value.
+    pub value: fn(&dyn Any) -> &dyn AnyValue,
+}

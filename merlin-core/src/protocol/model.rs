@@ -1,0 +1,119 @@
+use std::any::Any;
+use std::panic::Location;
+use std::rc::Rc;
+
+use super::{BoxTask, Initializer};
+use crate::activity::DeclaredDuration;
+use crate::parameters::{Notice, Parameter};
+use crate::time::Timestamp;
+use crate::value::{AnyValue, DecodeError, Schema, Value};
+
+/// A built model. It is immutable and opaque: a driver only hands it back to make tasks.
+pub type Model = Rc<dyn Any>;
+
+/// The entry point: a `#[mission_model]` type, or a tuple of several.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a mission model",
+    note = "put `#[mission_model]` on the `impl` block that holds its `new`"
+)]
+pub trait MerlinPlugin {
+    /// The models, each with the activities that were linked into the program for it.
+    fn model_types() -> Result<Vec<Box<dyn ModelType>>, ModelError>;
+}
+
+/// A mission model before it is built.
+pub trait ModelType: Send + Sync {
+    /// The name that picks it among several.
+    fn name(&self) -> &str;
+
+    /// Its configuration.
+    fn configuration(&self) -> &dyn InputType;
+
+    /// Its activity types, in the order of their names.
+    fn directive_types(&self) -> &[Box<dyn DirectiveType>];
+
+    /// Builds the model for a simulation that starts at `start`, from a value that
+    /// [`configuration`](Self::configuration) instantiated.
+    fn instantiate(
+        &self,
+        start: Timestamp,
+        configuration: &dyn AnyValue,
+        initializer: &mut dyn Initializer,
+    ) -> Result<Model, ModelError>;
+}
+
+/// The arguments of an activity or of a configuration.
+pub trait InputType {
+    /// The parameters, in the order declared.
+    fn parameters(&self) -> Vec<Parameter>;
+
+    /// Makes the typed value, with defaults filled in. Encoding it gives the effective arguments.
+    fn instantiate(&self, arguments: &Value) -> Result<Box<dyn AnyValue>, DecodeError>;
+
+    /// The validations that an instantiated value fails.
+    fn validate(&self, arguments: &dyn AnyValue) -> Vec<Notice>;
+}
+
+/// The computed attributes of an activity.
+pub trait OutputType {
+    /// What they look like.
+    fn schema(&self) -> Schema;
+}
+
+/// An activity type of one model.
+pub trait DirectiveType: Send + Sync {
+    /// The name used in plans.
+    fn name(&self) -> &str;
+
+    /// Help for planners.
+    fn description(&self) -> Option<&str>;
+
+    /// The group in which planners find it.
+    fn subsystem(&self) -> Option<&str>;
+
+    /// Its arguments.
+    fn input(&self) -> &dyn InputType;
+
+    /// Its computed attributes.
+    fn output(&self) -> &dyn OutputType;
+
+    /// How long it says it lasts with these arguments.
+    fn declared_duration(&self, arguments: &dyn AnyValue) -> DeclaredDuration;
+
+    /// A task that runs it.
+    fn task(&self, model: &Model, arguments: &dyn AnyValue) -> BoxTask;
+}
+
+/// Why a model cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// Two activity types have one name.
+    #[error(
+        "two activity types are named `{name}`: {first} and {second}; rename one, or give a subsystem a \
+         prefix as in `subsystems(left: Heater as \"Left\")`"
+    )]
+    DuplicateActivity {
+        /// The name.
+        name: String,
+        /// One Rust type, with its subsystem.
+        first: String,
+        /// The other.
+        second: String,
+    },
+    /// Two resources, cells, topics or daemons have one name.
+    #[error("two {kind} are named `{name}`: one at {first} and one at {second}")]
+    DuplicateName {
+        /// What they are, in the plural.
+        kind: &'static str,
+        /// The name.
+        name: String,
+        /// Where one was declared.
+        first: &'static Location<'static>,
+        /// Where the other was.
+        second: &'static Location<'static>,
+    },
+    /// The model's `new` returned an error or panicked.
+    #[error("the model could not be built: {0}")]
+    Failed(String),
+}

@@ -1,0 +1,252 @@
+use std::any::Any;
+use std::marker::PhantomData;
+use std::mem;
+
+use super::{Algebra, CellType, EffectTrait};
+use crate::activity::Failure;
+use crate::node::restored;
+use crate::time::Duration;
+use crate::value::{AnyValue, DecodeError, Encoder};
+
+/// One cell's state, with the effects that the branches of the present round have had on it.
+///
+/// A driver runs a round's branches depth first and numbers them by depth. Depth 0 is the state
+/// itself. A branch sees the effects of the open branches above it and none from closed ones.
+pub trait Slot {
+    /// Takes an event from the open branch at `depth`, and says whether it is the branch's first
+    /// on this cell. At depth 0 it changes the state in place.
+    fn emit(&mut self, event: &dyn Any, depth: u32, now: Duration) -> Result<bool, Failure>;
+
+    /// Ends the deepest branch, making its effect concurrent with those of its closed siblings.
+    /// Says whether the branch above had not touched this cell before.
+    fn close(&mut self, depth: u32) -> bool;
+
+    /// Applies the merged effect of the closed branches at depth 1.
+    fn commit(&mut self, now: Duration) -> Result<(), Failure>;
+
+    /// The value as the deepest open branch sees it.
+    fn read(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure>;
+
+    /// The instant after `now` at which the committed state expires.
+    fn expiry(&mut self, now: Duration) -> Option<Duration>;
+
+    /// The time of the last effect, and the state that it left.
+    fn state(&self) -> (Duration, &dyn AnyValue);
+
+    /// Puts back what [`state`](Self::state) gave, typed or as a [`Value`](crate::value::Value),
+    /// and forgets all branches.
+    fn restore(&mut self, since: Duration, state: &dyn AnyValue) -> Result<(), DecodeError>;
+
+    /// The cell's rules, without its state.
+    fn algebra(&self) -> &dyn Algebra;
+}
+
+struct Rules<C, E, P, V> {
+    cell: C,
+    project: P,
+    view: V,
+    event: PhantomData<fn(&E)>,
+}
+
+pub(crate) struct CellSlot<C: CellType, E, P, V> {
+    rules: Rules<C, E, P, V>,
+    state: C::State,
+    since: Duration,
+    /// `state` carried forward to the time of the last read.
+    stepped: Option<(Duration, C::State)>,
+    /// The effects of the open branches that touched the cell, by depth.
+    own: Vec<(u32, C::Effect)>,
+    /// The state after each of the first entries of `own`, made only when a branch reads.
+    views: Vec<C::State>,
+    /// For an open branch, the merged effects of its closed children.
+    merged: Vec<(u32, C::Effect)>,
+}
+
+impl<C, E, P, V> CellSlot<C, E, P, V>
+where
+    C: CellType,
+    E: 'static,
+    P: Fn(&E) -> C::Effect + 'static,
+    V: 'static + Fn(&C::State) -> &dyn AnyValue,
+{
+    pub(crate) fn boxed(cell: C, state: C::State, project: P, view: V) -> Box<dyn Slot> {
+        Box::new(Self {
+            rules: Rules { cell, project, view, event: PhantomData },
+            state,
+            since: Duration::ZERO,
+            stepped: None,
+            own: Vec::new(),
+            views: Vec::new(),
+            merged: Vec::new(),
+        })
+    }
+
+    #[inline]
+    fn step_to(&mut self, now: Duration) {
+        if now != self.since && self.stepped.as_ref().is_none_or(|(at, _)| *at != now) {
+            self.stepped =
+                self.rules.cell.step(&self.state, now - self.since).map(|state| (now, state));
+        }
+    }
+
+    #[inline]
+    fn committed(&self) -> &C::State {
+        self.stepped.as_ref().map_or(&self.state, |(_, state)| state)
+    }
+
+    #[inline]
+    fn apply(&mut self, effect: C::Effect, now: Duration) -> Result<(), Failure> {
+        self.step_to(now);
+        if let Some((_, state)) = self.stepped.take() {
+            self.state = state;
+        }
+        self.since = now;
+        self.rules.cell.apply(&mut self.state, effect, now)
+    }
+}
+
+fn pop_at<T>(stack: &mut Vec<(u32, T)>, depth: u32) -> Option<T> {
+    stack.pop_if(|(at, _)| *at == depth).map(|(_, effect)| effect)
+}
+
+fn top_at<T>(stack: &mut [(u32, T)], depth: u32) -> Option<&mut T> {
+    stack.last_mut().filter(|(at, _)| *at == depth).map(|(_, effect)| effect)
+}
+
+impl<C, E, P, V> Slot for CellSlot<C, E, P, V>
+where
+    C: CellType,
+    E: 'static,
+    P: Fn(&E) -> C::Effect + 'static,
+    V: 'static + Fn(&C::State) -> &dyn AnyValue,
+{
+    fn emit(&mut self, event: &dyn Any, depth: u32, now: Duration) -> Result<bool, Failure> {
+        let effect = (self.rules.project)(typed(event));
+        if depth == 0 {
+            return self.apply(effect, now).map(|()| false);
+        }
+        let viewed = self.views.len() == self.own.len();
+        let Some(own) = top_at(&mut self.own, depth) else {
+            self.own.push((depth, effect));
+            return Ok(true);
+        };
+        if let Some(view) = self.views.last_mut().filter(|_| viewed) {
+            self.rules.cell.apply(view, effect.clone(), now)?;
+        }
+        *own = mem::replace(own, EffectTrait::empty()).sequentially(effect);
+        Ok(false)
+    }
+
+    fn close(&mut self, depth: u32) -> bool {
+        let effect = match (pop_at(&mut self.own, depth), pop_at(&mut self.merged, depth)) {
+            (Some(own), Some(children)) => own.sequentially(children),
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => return false,
+        };
+        self.views.truncate(self.own.len());
+        if let Some(siblings) = top_at(&mut self.merged, depth - 1) {
+            *siblings = mem::replace(siblings, EffectTrait::empty()).concurrently(effect);
+            return false;
+        }
+        self.merged.push((depth - 1, effect));
+        top_at(&mut self.own, depth - 1).is_none()
+    }
+
+    fn commit(&mut self, now: Duration) -> Result<(), Failure> {
+        self.merged.pop().map_or(Ok(()), |(_, effect)| self.apply(effect, now))
+    }
+
+    fn read(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure> {
+        self.step_to(now);
+        while let Some((_, effect)) = self.own.get(self.views.len()) {
+            let mut view = self.views.last().unwrap_or(self.committed()).clone();
+            self.rules.cell.apply(&mut view, effect.clone(), now)?;
+            self.views.push(view);
+        }
+        Ok((self.rules.view)(self.views.last().unwrap_or(self.committed())))
+    }
+
+    fn expiry(&mut self, now: Duration) -> Option<Duration> {
+        self.step_to(now);
+        // A value that expired at once would never let time pass.
+        now.checked_add(self.rules.cell.expiry(self.committed())?.max(Duration::MICROSECOND))
+    }
+
+    fn state(&self) -> (Duration, &dyn AnyValue) {
+        (self.since, &self.state)
+    }
+
+    fn restore(&mut self, since: Duration, state: &dyn AnyValue) -> Result<(), DecodeError> {
+        self.state = restored(state)?;
+        self.since = since;
+        self.stepped = None;
+        self.own.clear();
+        self.views.clear();
+        self.merged.clear();
+        Ok(())
+    }
+
+    fn algebra(&self) -> &dyn Algebra {
+        &self.rules
+    }
+}
+
+const OTHER_CELL: &str = "the driver passed a value that belongs to another cell";
+
+#[inline]
+fn typed<T: 'static>(value: &dyn Any) -> &T {
+    value.downcast_ref().expect(OTHER_CELL)
+}
+
+fn unboxed<T: 'static>(value: Box<dyn Any>) -> T {
+    *value.downcast().expect(OTHER_CELL)
+}
+
+impl<C, E, P, V> Algebra for Rules<C, E, P, V>
+where
+    C: CellType,
+    E: 'static,
+    P: Fn(&E) -> C::Effect,
+    V: Fn(&C::State) -> &dyn AnyValue,
+{
+    fn project(&self, event: &dyn Any) -> Box<dyn Any> {
+        Box::new((self.project)(typed(event)))
+    }
+
+    fn describe(&self, event: &dyn Any, out: &mut dyn Encoder) {
+        (self.project)(typed(event)).describe(out);
+    }
+
+    fn empty(&self) -> Box<dyn Any> {
+        Box::new(C::Effect::empty())
+    }
+
+    fn sequentially(&self, earlier: Box<dyn Any>, later: Box<dyn Any>) -> Box<dyn Any> {
+        Box::new(C::Effect::sequentially(unboxed(earlier), unboxed(later)))
+    }
+
+    fn concurrently(&self, one: Box<dyn Any>, other: Box<dyn Any>) -> Box<dyn Any> {
+        Box::new(C::Effect::concurrently(unboxed(one), unboxed(other)))
+    }
+
+    fn apply(
+        &self,
+        state: &mut dyn Any,
+        effect: Box<dyn Any>,
+        now: Duration,
+    ) -> Result<(), Failure> {
+        self.cell.apply(state.downcast_mut().expect(OTHER_CELL), unboxed(effect), now)
+    }
+
+    fn step(&self, state: &dyn Any, elapsed: Duration) -> Option<Box<dyn AnyValue>> {
+        Some(Box::new(self.cell.step(typed(state), elapsed)?))
+    }
+
+    fn expiry(&self, state: &dyn Any) -> Option<Duration> {
+        self.cell.expiry(typed(state))
+    }
+
+    fn view<'a>(&self, state: &'a dyn Any) -> &'a dyn AnyValue {
+        (self.view)(typed(state))
+    }
+}

@@ -1,0 +1,47 @@
+use std::pin::Pin;
+
+use super::{Condition, Model, Scheduler};
+use crate::activity::Failure;
+use crate::time::Duration;
+use crate::value::AnyValue;
+
+/// A thread of behaviour in a model.
+pub trait Task {
+    /// Runs until the task ends or has to wait. A driver treats a panic as it does an error.
+    fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus;
+}
+
+/// A task as a driver holds it.
+pub type BoxTask = Pin<Box<dyn Task>>;
+
+/// Makes a root task. A driver may call it again to rebuild the task by replay.
+pub type TaskFactory = Box<dyn Fn(&Model) -> BoxTask>;
+
+/// Why a task stopped running.
+#[expect(missing_debug_implementations, reason = "tasks and conditions are opaque")]
+pub enum TaskStatus {
+    /// Its body returned this.
+    Completed(Box<dyn AnyValue>),
+    /// Its body returned an error.
+    Failed(Failure),
+    /// It goes on after this long, which is not negative. Zero means in the next round.
+    Delayed(Duration),
+    /// It starts this child, and goes on in the round after the child and all its descendants end.
+    Calling(Child),
+    /// It goes on in the first round before which this holds.
+    Awaiting(Box<dyn Condition>),
+}
+
+/// What a task starts.
+#[expect(missing_debug_implementations, reason = "tasks are opaque")]
+pub enum Child {
+    /// An anonymous task, in its parent's span.
+    Task(BoxTask),
+    /// An activity, in a fresh span.
+    Activity {
+        /// Its place in [`ModelType::directive_types`](super::ModelType::directive_types).
+        directive_type: usize,
+        /// The activity itself.
+        arguments: Box<dyn AnyValue>,
+    },
+}

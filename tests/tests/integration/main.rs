@@ -1,3 +1,4 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
 mod plans;
+mod tables;
 mod time_text;

@@ -33,6 +33,8 @@ use merlin_core::value::Value;
 pub(crate) use anchors::Start;
 pub use config::SimulationConfig;
 pub use problem::{PlanError, Problem};
+pub(crate) use read::draft;
+pub(crate) use source::load;
 
 /// Activities to start, the time that they lie in and the model's configuration.
 #[derive(Clone, Debug, PartialEq)]

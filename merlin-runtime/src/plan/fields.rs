@@ -240,15 +240,10 @@ fn letters(name: &str) -> String {
 }
 
 fn tag(value: &Value) -> Option<Tag> {
-    fn field<'v>(value: &'v Value, name: &str) -> Option<&'v Value> {
-        let Value::Struct(fields) = value else { return None };
-        fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
-    }
-    let text = |value: &Value| match value {
-        Value::String(text) if !text.is_empty() => Some(text.clone()),
-        _ => None,
-    };
-    let tag = field(value, "tag").unwrap_or(value);
-    let name = text(field(tag, "name").unwrap_or(tag))?;
-    Some(Tag { name, color: field(tag, "color").and_then(text) })
+    let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(String::from);
+    let tag = value.get("tag").unwrap_or(value);
+    Some(Tag {
+        name: text(tag.get("name").unwrap_or(tag))?,
+        color: tag.get("color").and_then(text),
+    })
 }

@@ -18,7 +18,7 @@ pub(crate) fn load(path: &Path) -> Result<String, PlanError> {
         let file = File::open(path)?;
         bounded(&file, file.metadata()?.len())
     };
-    let message = |error| format!("cannot read {}: {error}", path.display());
+    let message = |error| format!("cannot read it: {error}");
     read().map_err(|error| vec![Problem::new(None, "", message(error))].into())
 }
 

@@ -1,0 +1,91 @@
+//! The flags that say which plan a command works on.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use merlin_core::protocol::ModelType;
+use merlin_core::time::{Duration, Timestamp, parse_timestamp};
+use same_file::Handle;
+
+use super::overrides::Override;
+use super::{Outcome, Usage};
+use crate::OutputFile;
+use crate::plan::{self, Plan, PlanError, Problem, SimulationConfig};
+
+#[derive(Args)]
+pub(super) struct PlanArgs {
+    /// The plan file, or - for standard input
+    #[arg(required_unless_present = "plan_flag")]
+    plan: Option<PathBuf>,
+    /// The plan file, as stateless Aerie takes it
+    #[arg(short = 'p', long = "plan", value_name = "PLAN", conflicts_with = "plan")]
+    plan_flag: Option<PathBuf>,
+    /// A simulation configuration file: another window, other configuration arguments
+    #[arg(short, long = "sim_config", alias = "sim-config", value_name = "FILE")]
+    sim_config: Option<PathBuf>,
+    /// Set one configuration argument, such as battery.capacity=40 (repeatable)
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    overrides: Vec<Override>,
+    /// Start at this date, leaving out earlier directives
+    #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
+    start: Option<Timestamp>,
+    /// Stop at this date
+    #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
+    end: Option<Timestamp>,
+    /// Stop after this long, such as 36h
+    #[arg(long, conflicts_with = "end")]
+    duration: Option<Duration>,
+}
+
+impl PlanArgs {
+    pub(super) fn path(&self) -> &Path {
+        self.plan.as_deref().or(self.plan_flag.as_deref()).expect("clap requires one of the two")
+    }
+
+    /// Reads the plan and applies the configuration file and the flags.
+    pub(super) fn load(&self, model: Option<&dyn ModelType>) -> Outcome<Plan> {
+        let mut config = match &self.sim_config {
+            Some(path) => SimulationConfig::read(path).map_err(|error| refusal(path, &error))?,
+            None => SimulationConfig::default(),
+        };
+        config.start = self.start.or(config.start);
+        config.end = self.end.or(config.end);
+        config.duration = self.duration;
+
+        let json = plan::load(self.path()).map_err(|error| self.refusal(error.problems))?;
+        let (mut plan, problems) = plan::draft(&json, &config);
+        for change in &self.overrides {
+            change.apply(&mut plan.configuration, model)?;
+        }
+        if problems.is_empty() { Ok(plan) } else { Err(self.refusal(problems)) }
+    }
+
+    /// The error for a plan that has these problems.
+    pub(super) fn refusal(&self, problems: Vec<Problem>) -> Box<dyn std::error::Error> {
+        refusal(self.path(), &problems.into())
+    }
+
+    /// Starts an output file, unless it would replace an input.
+    pub(super) fn create_output(&self, output: &Path) -> Outcome<OutputFile> {
+        self.check_output(output)?;
+        Ok(OutputFile::create(output)?)
+    }
+
+    pub(super) fn check_output(&self, output: &Path) -> Result<(), Usage> {
+        // Only ordinary files are opened, since opening a named pipe would wait for its writer.
+        let file = |path: &Path| Handle::from_path(path.is_file().then_some(path)?).ok();
+        let input = |path: &Path| if path == "-" { Handle::stdin().ok() } else { file(path) };
+        let mut inputs = [self.path()].into_iter().chain(self.sim_config.as_deref());
+        match file(output) {
+            Some(existing) if inputs.any(|path| input(path).as_ref() == Some(&existing)) => {
+                Err(Usage(format!("{} is an input; choose another output path", output.display())))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn refusal(path: &Path, error: &PlanError) -> Box<dyn std::error::Error> {
+    let path = if path == "-" { Path::new("standard input") } else { path };
+    format!("{}: {error}", path.display()).into()
+}

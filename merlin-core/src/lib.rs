@@ -3,6 +3,7 @@
 pub mod actions;
 pub mod activity;
 mod builder;
+pub mod constraints;
 mod context;
 pub mod model;
 pub mod node;

@@ -1,4 +1,6 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
 mod plans;
 mod tables;
+
+mod algebra;
 mod time_text;

@@ -1,0 +1,134 @@
+use std::rc::Rc;
+
+use super::occupancy::Occupancy;
+use super::{Interval, Windows};
+use crate::time::Duration;
+use crate::value::Value;
+
+/// A time during which a rule does not hold.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Violation {
+    /// When.
+    pub window: Interval,
+    /// The value furthest beyond the rule's limit, if the rule compares one.
+    pub worst: Option<Reading>,
+    /// The [ids](super::Activity::id) of the activities involved, in ascending order.
+    pub activities: Vec<usize>,
+}
+
+impl Violation {
+    /// A violation that a rule found by its own means.
+    pub fn new(window: Interval, activities: impl IntoIterator<Item = usize>) -> Self {
+        let mut violation = Self { window, worst: None, activities: Vec::new() };
+        violation.involve(activities);
+        violation
+    }
+
+    pub(super) fn involve(&mut self, activities: impl IntoIterator<Item = usize>) {
+        self.activities.extend(activities);
+        self.activities.sort_unstable();
+        self.activities.dedup();
+    }
+}
+
+/// The value of a profile at one time.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The resource's name, or the expression that was compared.
+    pub quantity: String,
+    /// Its value.
+    pub value: Value,
+    /// The limit that it is beyond, if it is a number.
+    pub limit: Option<Value>,
+    /// Its unit of measure.
+    pub unit: Option<String>,
+    /// When it had that value.
+    pub time: Duration,
+}
+
+/// What a rule may return: the [`Windows`] in which it holds, a `bool` for the whole time, a list
+/// of violations, or an array of these for a rule with several parts.
+pub trait Verdict {
+    /// The violations that fall in `scope`, cut to it.
+    fn violations(self, scope: Interval) -> Vec<Violation>;
+}
+
+impl Verdict for Windows {
+    fn violations(self, scope: Interval) -> Vec<Violation> {
+        let broken = !self.during(scope);
+        broken.iter().map(|window| self.evidence.explain(window)).collect()
+    }
+}
+
+impl Verdict for bool {
+    fn violations(self, scope: Interval) -> Vec<Violation> {
+        if self { Vec::new() } else { vec![Violation::new(scope, [])] }
+    }
+}
+
+impl Verdict for Vec<Violation> {
+    fn violations(mut self, scope: Interval) -> Vec<Violation> {
+        self.retain_mut(|violation| {
+            violation.window = violation.window.intersection(scope);
+            !violation.window.is_empty()
+        });
+        self
+    }
+}
+
+impl<V: Verdict, const N: usize> Verdict for [V; N] {
+    fn violations(self, scope: Interval) -> Vec<Violation> {
+        self.into_iter().flat_map(|part| part.violations(scope)).collect()
+    }
+}
+
+/// Given a window and a truth value, the reading that most clearly gives a comparison that value.
+type Witness = Rc<dyn Fn(Interval, bool) -> Option<Reading>>;
+
+/// What some windows were made from, carried through the algebra to explain their violations.
+#[derive(Clone, Default)]
+pub(super) struct Evidence {
+    /// Each comparison, with the truth value at which it counts against the rule.
+    witnesses: Vec<(Witness, bool)>,
+    occupancies: Vec<Rc<Occupancy>>,
+}
+
+impl Evidence {
+    pub(super) fn of_activities(occupancy: Rc<Occupancy>) -> Self {
+        Self { witnesses: Vec::new(), occupancies: vec![occupancy] }
+    }
+
+    pub(super) fn witnessed(
+        &self,
+        witness: impl Fn(Interval, bool) -> Option<Reading> + 'static,
+    ) -> Self {
+        Self { witnesses: vec![(Rc::new(witness), false)], occupancies: self.occupancies.clone() }
+    }
+
+    pub(super) fn negate(&mut self) {
+        for (_, against) in &mut self.witnesses {
+            *against = !*against;
+        }
+    }
+
+    pub(super) fn merge(&self, other: &Self) -> Self {
+        Self {
+            witnesses: [&self.witnesses[..], &other.witnesses].concat(),
+            occupancies: [&self.occupancies[..], &other.occupancies].concat(),
+        }
+    }
+
+    /// The activities move with the windows. Readings are dropped, since they belong to other times.
+    pub(super) fn shift(&self, start: Duration, end: Duration) -> Self {
+        let shifted = self.occupancies.iter().map(|each| Rc::new(each.shift(start, end)));
+        Self { witnesses: Vec::new(), occupancies: shifted.collect() }
+    }
+
+    fn explain(&self, window: Interval) -> Violation {
+        let running = self.occupancies.iter().flat_map(|each| each.overlapping(window));
+        let worst = self.witnesses.iter().find_map(|(witness, against)| witness(window, *against));
+        Violation { worst, ..Violation::new(window, running.map(|(_, id)| id)) }
+    }
+}

@@ -16,6 +16,10 @@ pub fn explained(error: &dyn Error) -> String {
 }
 
 /// A kind of activity that plans can ask for. Implemented by `#[activity_type]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an activity type",
+    label = "put `#[activity_type]` on this struct"
+)]
 pub trait ActivityType: Parameters {
     /// The name used in plans.
     const NAME: &'static str;
@@ -41,6 +45,10 @@ pub enum DeclaredDuration {
 }
 
 /// What an activity does to a model. Implemented by `#[effect_model]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an activity with an effect model",
+    label = "write `#[effect_model] impl {Self} {{ async fn run(&self, mission: &Mission) {{ .. }} }}`"
+)]
 pub trait EffectModel: ActivityType {
     /// The mission or subsystem that it acts on.
     type Model: 'static;
@@ -52,6 +60,12 @@ pub trait EffectModel: ActivityType {
 }
 
 /// What a body may return: a mappable value, or a `Result` of one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be recorded as the computed attributes of an activity",
+    label = "return a type that has a value mapper, or a `Result` of one",
+    note = "put `#[auto_value_mapper]` on a type of your own",
+    note = "the error of a `Result` is a `String` or implements `Error`"
+)]
 pub trait Outcome {
     /// The value when all went well.
     type Output: ValueMapper;
@@ -60,6 +74,7 @@ pub trait Outcome {
     fn into_result(self) -> Result<Self::Output, Failure>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: ValueMapper> Outcome for T {
     type Output = T;
 
@@ -68,6 +83,7 @@ impl<T: ValueMapper> Outcome for T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: ValueMapper, E: Into<Failure>> Outcome for Result<T, E> {
     type Output = T;
 

@@ -1,10 +1,14 @@
 //! All that a mission model is written against.
 
+// Generated code names this crate by its absolute path, here as elsewhere.
+extern crate self as merlin_core;
+
 pub mod actions;
 pub mod activity;
 mod builder;
 pub mod constraints;
 mod context;
+mod macros;
 pub mod model;
 pub mod node;
 pub mod parameters;
@@ -13,6 +17,7 @@ pub mod time;
 pub mod value;
 
 pub use builder::Builder;
+pub use macros::*;
 
 /// What nearly every model needs: `use merlin_core::prelude::*;`.
 pub mod prelude {
@@ -21,10 +26,10 @@ pub mod prelude {
         ActivityActions, call, call_task, date, defer, defer_task, delay, delay_until, now, repeat,
         spawn, spawn_task, wait_until,
     };
+    pub use crate::macros::*;
     pub use crate::protocol::Condition;
     pub use crate::time::{Duration, TimeUnits, Timestamp};
 }
 
 #[doc(hidden)]
-#[path = "private.rs"]
 pub mod __private;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::value::{Schema, Value, ValueMapper, prepend};
+use crate::value::{Schema, Value, ValueMapper};
 
 /// A struct of `#[parameter]` fields.
 ///
@@ -59,29 +59,5 @@ impl Display for Notice {
             write!(f, "`{}`: ", self.subjects.join("`, `"))?;
         }
         f.write_str(&self.message)
-    }
-}
-
-/// Runs `collect` for the value at `step`, and puts `step` before the subjects that it reports.
-#[doc(hidden)]
-#[inline]
-pub fn collect_notices_in(
-    step: &dyn Display,
-    notices: &mut Vec<Notice>,
-    collect: &dyn Fn(&mut Vec<Notice>),
-) {
-    let earlier = notices.len();
-    collect(notices);
-    if notices.len() > earlier {
-        nest(&step.to_string(), &mut notices[earlier..]);
-    }
-}
-
-fn nest(step: &str, notices: &mut [Notice]) {
-    for notice in notices {
-        if notice.subjects.is_empty() {
-            notice.subjects.push(String::new());
-        }
-        notice.subjects.iter_mut().for_each(|subject| prepend(step, subject));
     }
 }

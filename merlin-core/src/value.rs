@@ -6,15 +6,15 @@
 mod collections;
 mod error;
 pub(crate) mod fields;
-mod foreign;
+pub(crate) mod foreign;
 mod mapper;
+pub(crate) mod nested;
 mod scalars;
 mod schema;
 mod serde;
 mod tree;
 mod wrappers;
 
-pub(crate) use error::prepend;
 pub use error::{DecodeError, Problem, ProblemKind, did_you_mean};
 use fields::Fields;
 pub use foreign::ForeignMapper;

@@ -1,1 +1,67 @@
 //! The attribute macros of Merlin. They are documented and exported by `merlin-core`.
+//!
+//! A macro that finds a mistake still emits the user's item and its best guess at the impls, so
+//! that one mistake draws one error.
+#![allow(missing_docs, reason = "documented where merlin-core exports them")]
+
+mod block;
+mod data;
+mod effect_model;
+mod mission_model;
+mod options;
+mod validations;
+
+use proc_macro::TokenStream;
+
+use data::Kind;
+
+#[proc_macro_attribute]
+pub fn auto_value_mapper(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::attribute(Kind::Value, options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn activity_type(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::attribute(Kind::Activity, options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn configuration(options: TokenStream, item: TokenStream) -> TokenStream {
+    data::attribute(Kind::Configuration, options.into(), item.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(Mapped, attributes(merlin, parameter, value))]
+pub fn mapped(item: TokenStream) -> TokenStream {
+    data::derive(&syn::parse_macro_input!(item)).into()
+}
+
+#[proc_macro_attribute]
+pub fn effect_model(options: TokenStream, item: TokenStream) -> TokenStream {
+    effect_model::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn mission_model(options: TokenStream, item: TokenStream) -> TokenStream {
+    mission_model::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn validations(options: TokenStream, item: TokenStream) -> TokenStream {
+    validations::expand(options.into(), item.into()).into()
+}
+
+// In their proper places these two are read by an enclosing macro, and never get here.
+
+#[proc_macro_attribute]
+pub fn parameter(_: TokenStream, item: TokenStream) -> TokenStream {
+    let help =
+        "`#[parameter]` goes on a field of an `#[activity_type]` or `#[configuration]` struct";
+    options::misplaced(help, item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn validation(_: TokenStream, item: TokenStream) -> TokenStream {
+    let help = "`#[validation]` goes on a method of an `impl` block marked `#[validations]`";
+    options::misplaced(help, item.into()).into()
+}

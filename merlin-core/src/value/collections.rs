@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
+use super::fields::was_read;
+use super::nested::collect_notices_in;
 use super::{DecodeError, Encoder, Fields, Schema, Shape, Value, ValueMapper};
-use crate::parameters::{Notice, collect_notices_in};
+use crate::parameters::Notice;
 
 fn decode_items<T>(
     value: &Value,
@@ -61,7 +63,7 @@ macro_rules! series {
                 let $this = self;
                 for (index, item) in $ordered.into_iter().enumerate() {
                     let step = format_args!("[{index}]");
-                    collect_notices_in(&step, notices, &|all| item.collect_notices(all));
+                    collect_notices_in(&step, item, T::collect_notices, notices);
                 }
             }
         }
@@ -85,7 +87,7 @@ fn decode_entry<K: ValueMapper, V: ValueMapper>(value: &Value) -> Result<(K, V),
     let mut fields = Fields::of(value)?;
     let entry = fields.required("key", K::decode).zip(fields.required("value", V::decode));
     fields.finish(&["key", "value"])?;
-    Ok(entry.expect("a failed read is a problem"))
+    Ok(was_read(entry))
 }
 
 macro_rules! map {
@@ -120,7 +122,7 @@ macro_rules! map {
                 let $this = self;
                 for (index, (_, value)) in $ordered.into_iter().enumerate() {
                     let step = format_args!("[{index}].value");
-                    collect_notices_in(&step, notices, &|all| value.collect_notices(all));
+                    collect_notices_in(&step, value, V::collect_notices, notices);
                 }
             }
         }

@@ -76,7 +76,7 @@ impl DecodeError {
 }
 
 /// Puts a field's name or a bracketed index in front of a path.
-pub(crate) fn prepend(step: &str, path: &mut String) {
+pub(super) fn prepend(step: &str, path: &mut String) {
     if !path.is_empty() && !path.starts_with('[') {
         path.insert(0, '.');
     }

@@ -5,9 +5,6 @@ use super::{DecodeError, Problem, ProblemKind, Value, did_you_mean};
 /// Starts the name under which a snapshot holds a field that is not a parameter.
 const INTERNAL: char = '#';
 
-/// The field that names the variant of an enum with data.
-pub const TAG: &str = "kind";
-
 type Decode<T> = fn(&Value) -> Result<T, DecodeError>;
 type DecodeOver<T> = fn(&Value, &dyn Fn() -> Option<T>) -> Result<T, DecodeError>;
 
@@ -116,6 +113,12 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// The outcome of a read, once [`Fields::finish`] has succeeded.
+#[inline]
+pub fn was_read<T>(read: Option<T>) -> T {
+    read.expect("a failed read is a problem")
+}
+
 /// The index among `keys` of the variant that `value` names.
 pub fn variant(value: &Value, keys: &[&str]) -> Result<usize, DecodeError> {
     let typed = value.as_str();
@@ -130,14 +133,18 @@ pub fn variant(value: &Value, keys: &[&str]) -> Result<usize, DecodeError> {
 
 /// Opens an enum with data: the index of its variant, and the fields among which its data stands.
 /// A bare name will do for a variant without data.
-pub fn tagged<'a>(value: &'a Value, keys: &[&str]) -> Result<(usize, Fields<'a>), DecodeError> {
+pub fn tagged<'a>(
+    value: &'a Value,
+    tag: &str,
+    keys: &[&str],
+) -> Result<(usize, Fields<'a>), DecodeError> {
     let Value::Struct(named) = value else {
         return Ok((variant(value, keys)?, Fields::new(&[], &[])));
     };
     let mut fields = Fields::new(named, &[]);
-    let Some(tag) = fields.take(TAG) else {
-        let wanted = format_args!("an object whose `{TAG}` is one of {}", keys.join(", "));
+    let Some(key) = fields.take(tag) else {
+        let wanted = format_args!("an object whose `{tag}` is one of {}", keys.join(", "));
         return Err(DecodeError::expected(wanted, value));
     };
-    Ok((variant(tag, keys).map_err(|error| error.in_field(TAG))?, fields))
+    Ok((variant(key, keys).map_err(|error| error.in_field(tag))?, fields))
 }

@@ -35,10 +35,6 @@ use crate::parameters::Notice;
 /// let station = Station { address: Ipv4Addr::new(192, 0, 2, 1) };
 /// assert_eq!(Value::of(&station).to_string(), r#"{"address":"192.0.2.1"}"#);
 /// ```
-#[diagnostic::on_unimplemented(
-    message = "`with` needs a mapper, and `{Self}` is not one",
-    label = "implement `merlin_core::value::ForeignMapper` for this type"
-)]
 pub trait ForeignMapper {
     /// The type of the field.
     type Foreign: Clone + Send + 'static;
@@ -50,48 +46,8 @@ pub trait ForeignMapper {
 
     /// Converts a value that has been read.
     fn from_mapped(value: Self::Mapped) -> Result<Self::Foreign, DecodeError>;
-
-    // The rest mirrors `ValueMapper`, so that generated code treats all fields alike.
-
-    #[doc(hidden)]
-    const RESEMBLES_OPTION: bool = Self::Mapped::RESEMBLES_OPTION;
-
-    #[doc(hidden)]
-    fn schema() -> Schema {
-        Self::Mapped::schema()
-    }
-
-    #[doc(hidden)]
-    fn encode(value: &Self::Foreign, out: &mut dyn Encoder) {
-        Self::to_mapped(value).encode(out);
-    }
-
-    #[doc(hidden)]
-    fn decode(value: &Value) -> Result<Self::Foreign, DecodeError> {
-        Self::from_mapped(Self::Mapped::decode(value)?)
-    }
-
-    #[doc(hidden)]
-    fn decode_over(
-        value: &Value,
-        defaults: &dyn Fn() -> Option<Self::Foreign>,
-    ) -> Result<Self::Foreign, DecodeError> {
-        let defaults = || defaults().as_ref().map(Self::to_mapped);
-        Self::from_mapped(Self::Mapped::decode_over(value, &defaults)?)
-    }
-
-    #[doc(hidden)]
-    fn collect_notices(value: &Self::Foreign, notices: &mut Vec<Notice>) {
-        Self::to_mapped(value).collect_notices(notices);
-    }
-
-    #[doc(hidden)]
-    fn clone_mapped(value: &Self::Foreign) -> Self::Foreign {
-        value.clone()
-    }
 }
 
-#[diagnostic::do_not_recommend]
 impl<M: ForeignMapper> ForeignMapper for Option<M> {
     type Foreign = Option<M::Foreign>;
     type Mapped = Option<M::Mapped>;
@@ -105,7 +61,6 @@ impl<M: ForeignMapper> ForeignMapper for Option<M> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<M: ForeignMapper> ForeignMapper for Vec<M> {
     type Foreign = Vec<M::Foreign>;
     type Mapped = Vec<M::Mapped>;
@@ -116,5 +71,54 @@ impl<M: ForeignMapper> ForeignMapper for Vec<M> {
 
     fn from_mapped(items: Self::Mapped) -> Result<Self::Foreign, DecodeError> {
         super::collections::convert_all(items.into_iter().map(M::from_mapped))
+    }
+}
+
+/// Mirrors [`ValueMapper`], so that generated code treats a field with `with` like any other.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a mapper of `{T}`",
+    label = "this needs `impl ForeignMapper for {Self}` with `type Foreign = {T}`",
+    note = "for a list or option of a foreign type, write `with = Vec::<Mapper>` or `Option::<Mapper>`"
+)]
+#[doc(hidden)]
+pub trait Maps<T> {
+    const RESEMBLES_OPTION: bool;
+    fn schema() -> Schema;
+    fn encode(value: &T, out: &mut dyn Encoder);
+    fn decode(value: &Value) -> Result<T, DecodeError>;
+    fn decode_over(value: &Value, defaults: &dyn Fn() -> Option<T>) -> Result<T, DecodeError>;
+    fn collect_notices(value: &T, notices: &mut Vec<Notice>);
+    fn clone_mapped(value: &T) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: ForeignMapper> Maps<M::Foreign> for M {
+    const RESEMBLES_OPTION: bool = M::Mapped::RESEMBLES_OPTION;
+
+    fn schema() -> Schema {
+        M::Mapped::schema()
+    }
+
+    fn encode(value: &M::Foreign, out: &mut dyn Encoder) {
+        M::to_mapped(value).encode(out);
+    }
+
+    fn decode(value: &Value) -> Result<M::Foreign, DecodeError> {
+        M::from_mapped(M::Mapped::decode(value)?)
+    }
+
+    fn decode_over(
+        value: &Value,
+        defaults: &dyn Fn() -> Option<M::Foreign>,
+    ) -> Result<M::Foreign, DecodeError> {
+        M::from_mapped(M::Mapped::decode_over(value, &|| defaults().as_ref().map(M::to_mapped))?)
+    }
+
+    fn collect_notices(value: &M::Foreign, notices: &mut Vec<Notice>) {
+        M::to_mapped(value).collect_notices(notices);
+    }
+
+    fn clone_mapped(value: &M::Foreign) -> M::Foreign {
+        value.clone()
     }
 }

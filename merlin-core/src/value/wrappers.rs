@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::fields::was_read;
+use super::nested::collect_notices_in;
 use super::{DecodeError, Encoder, Fields, Schema, Shape, Value, ValueMapper};
-use crate::parameters::{Notice, collect_notices_in};
+use crate::parameters::Notice;
 
 /// An absent value is `null`. The `{present, value}` of NASA's models is read too.
 impl<T: ValueMapper> ValueMapper for Option<T> {
@@ -125,11 +127,11 @@ macro_rules! tuples {
                 let mut fields = Fields::of_tuple(value, names.len())?;
                 let items = ($(fields.required(names[$index], $item::decode),)*);
                 fields.finish(&names)?;
-                Ok(($(items.$index.expect("a failed read is a problem"),)*))
+                Ok(($(was_read(items.$index),)*))
             }
 
             fn collect_notices(&self, notices: &mut Vec<Notice>) {
-                $(collect_notices_in(&$index, notices, &|all| self.$index.collect_notices(all));)*
+                $(collect_notices_in(&$index, &self.$index, $item::collect_notices, notices);)*
             }
         }
     };

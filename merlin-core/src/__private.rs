@@ -1,0 +1,144 @@
+//! What generated code calls. None of it is public API.
+
+mod range;
+mod validation;
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+pub use inventory;
+pub use merlin_macros::Mapped;
+
+pub use self::range::{Range, Ranged};
+pub use self::validation::{Subjects, Truth, Verdict, validate};
+pub use crate::activity::{ActivityType, DeclaredDuration};
+use crate::activity::{EffectModel, Failure};
+use crate::parameters::Notice;
+pub use crate::parameters::{Parameter, Parameters};
+pub use crate::time::Duration;
+pub use crate::value::fields::{Fields, tagged, variant, was_read};
+pub use crate::value::foreign::Maps;
+pub use crate::value::nested::collect_notices_in;
+use crate::value::{DecodeError, Shape};
+pub use crate::value::{Encoder, Schema, Value, ValueMapper};
+
+pub type Decoded<T> = Result<T, DecodeError>;
+pub type Notices = Vec<Notice>;
+pub type Label = Option<&'static str>;
+
+/// Stands in for inherent functions that other macros may have given the type.
+pub trait Fallbacks {
+    fn __one_validations_block(&self, _: &mut Notices) {}
+
+    fn __has_effect_model()
+    where
+        Self: EffectModel,
+    {
+    }
+}
+
+impl<T> Fallbacks for T {}
+
+/// What the `new` of model `M` may return.
+#[diagnostic::on_unimplemented(
+    message = "`new` must return `Self` or `Result<Self, E>`",
+    label = "write `-> Self`, or a `Result` whose error is a `String` or implements `Error`"
+)]
+pub trait Built<M> {
+    fn into_model(self) -> Result<M, Failure>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M> Built<M> for M {
+    fn into_model(self) -> Result<M, Failure> {
+        Ok(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<M, E: Into<Failure>> Built<M> for Result<M, E> {
+    fn into_model(self) -> Result<M, Failure> {
+        self.map_err(Into::into)
+    }
+}
+
+/// The first value of a field that is not a parameter.
+#[diagnostic::on_unimplemented(
+    message = "this field is not a parameter, and `{Self}` has no default to start from",
+    label = "mark the field `#[parameter]`, or implement `Default` for its type"
+)]
+pub trait Internal {
+    fn initial() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> Internal for T {
+    fn initial() -> Self {
+        Self::default()
+    }
+}
+
+/// The types whose default may be written as a string literal.
+#[diagnostic::on_unimplemented(
+    message = "this default is text, but the parameter is a `{Self}`",
+    label = "write a Rust expression of that type, without quotes"
+)]
+pub trait FromText {
+    fn from_text(text: &str) -> Self;
+}
+
+macro_rules! from_text {
+    ($($type:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl FromText for $type {
+            fn from_text(text: &str) -> Self {
+                text.into()
+            }
+        }
+    )*};
+}
+
+from_text!(String, PathBuf);
+
+pub fn labelled(schema: Schema, unit: Label, description: Label) -> Schema {
+    Schema {
+        unit: unit.map(str::to_owned).or(schema.unit),
+        description: description.map(str::to_owned).or(schema.description),
+        shape: schema.shape,
+    }
+}
+
+pub fn variant_schema(keys: &[&str]) -> Schema {
+    Shape::Variant(keys.iter().map(|&key| key.to_owned()).collect()).into()
+}
+
+pub fn parameters_schema(parameters: Vec<Parameter>) -> Schema {
+    let fields = parameters.into_iter().map(|parameter| (parameter.name, parameter.schema));
+    Shape::Struct(fields.collect()).into()
+}
+
+/// The schema of a type. Aerie's schemas cannot refer to themselves, so within its own schema the
+/// type is declared as [`Value`] is.
+pub fn unless_recursive(id: TypeId, schema: fn() -> Schema) -> Schema {
+    thread_local!(static OPEN: RefCell<Vec<TypeId>> = const { RefCell::new(Vec::new()) });
+
+    /// Closes the type even if a default panics.
+    struct Open;
+    impl Drop for Open {
+        fn drop(&mut self) {
+            OPEN.with_borrow_mut(Vec::pop);
+        }
+    }
+
+    if OPEN.with_borrow(|open| open.contains(&id)) {
+        return Value::schema();
+    }
+    OPEN.with_borrow_mut(|open| open.push(id));
+    let _open = Open;
+    schema()
+}
+
+pub fn written<T>(value: &T, encode: fn(&T, &mut dyn Encoder)) -> Value {
+    Value::written_by(false, &|out| encode(value, out))
+}

@@ -1,0 +1,137 @@
+//! The attribute macros, with their documentation.
+
+/// Makes a struct an activity that plans can ask for. It needs an [`effect_model`].
+///
+/// The name in plans is the struct's own, or the string that comes first among the options. The
+/// doc comment is the description that planners see. Arguments are [`parameter`] fields. Any other
+/// field starts from its `Default`, and plans can neither set it nor see it.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `subsystem = "power"` | The group in which planners find it |
+/// | `duration = EXPRESSION` | It lasts exactly this long. The expression may read `self` |
+/// | `max_duration = EXPRESSION` | It lasts no longer than this |
+/// | `default` | All defaults come from the struct's own `impl Default` |
+/// | `rename_all`, `skip_derive` | As for [`auto_value_mapper`] |
+///
+/// A struct with no required parameter gets `Default`. One with some required and some not gets
+/// `with_defaults`, which takes the required ones in order.
+///
+/// ```
+/// use merlin_core::prelude::*;
+/// # struct Mission;
+///
+/// /// Takes one picture.
+/// #[activity_type(duration = self.exposure)]
+/// struct Snap {
+///     #[parameter]
+///     target: String,
+///     #[parameter(default = 2.seconds())]
+///     exposure: Duration,
+/// }
+///
+/// #[effect_model]
+/// impl Snap {
+///     async fn run(&self, _: &Mission) {
+///         delay(self.exposure).await;
+///     }
+/// }
+///
+/// assert_eq!(Snap::with_defaults("Phobos".into()).exposure, 2.seconds());
+/// ```
+pub use merlin_macros::activity_type;
+/// Lets a struct or enum stand in plans and results, by implementing
+/// [`ValueMapper`](crate::value::ValueMapper).
+///
+/// Every field is mapped and required. The type also gets `Clone`, and `Debug` and `PartialEq` if
+/// its fields have them. An enum without data gets `Copy`, `Eq`, `Ord` and `Hash` too. Write your
+/// own `#[derive]` below this attribute, where the macro can see it.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `rename_all = "camelCase"` | The case of a struct's fields or an enum's variants. Also `PascalCase`, `snake_case`, `SCREAMING_SNAKE_CASE`, `kebab-case`, `lowercase` and `UPPERCASE` |
+/// | `skip_derive(Debug)` | Traits that you implement by hand |
+///
+/// A field takes `#[value(..)]` with the `rename`, `unit` and `with` of a [`parameter`]. A variant
+/// takes `#[value(rename = "..")]`.
+///
+/// ```
+/// use merlin_core::prelude::*;
+/// use merlin_core::value::Value;
+///
+/// #[auto_value_mapper(rename_all = "SCREAMING_SNAKE_CASE")]
+/// enum Mode {
+///     Off,
+///     LowRate,
+/// }
+///
+/// assert_eq!(Value::of(&Mode::LowRate).as_str(), Some("LOW_RATE"));
+/// ```
+pub use merlin_macros::auto_value_mapper;
+/// Makes a struct of [`parameter`] fields the configuration of a model.
+///
+/// It takes the `default`, `rename_all` and `skip_derive` options of an [`activity_type`]. It can
+/// itself be a parameter of a configuration or an activity, and then a plan gives only the fields
+/// that it wants to change.
+pub use merlin_macros::configuration;
+/// Says what an [`activity_type`] does, and offers it to the plans of its model.
+///
+/// It goes on an `impl` block with a method `async fn run(&self, model: &Model)`. The method need
+/// not be `async` if it never waits. What it returns becomes the activity's computed attributes. If
+/// that is a `Result`, an `Err` halts the simulation.
+///
+/// Within the block, an unused future or `Result` is an error, which catches a forgotten `.await`.
+pub use merlin_macros::effect_model;
+/// Makes a type a mission, or a subsystem of missions.
+///
+/// It goes on an `impl` block with `fn new(model: &mut Builder, config: &Config) -> Self`. The
+/// [`configuration`] may be left out, and `new` may return a `Result`.
+///
+/// A string first among the options replaces the type's name as the name of the model. With
+/// `subsystems(power: Power, left: Heater as "Left")`, the model also offers the activities of
+/// those fields. The text after `as` goes before their names.
+pub use merlin_macros::mission_model;
+/// Marks a field of an [`activity_type`] or [`configuration`] as something that plans set.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `default = EXPRESSION` | Its value when left out. A string literal will do for a `String` or `PathBuf`. Without a default, the parameter is required |
+/// | `default` | The same, from the type's `Default` |
+/// | `rename = "type"` | Its name in plans |
+/// | `unit = "W"` | A label for its unit |
+/// | `range = 0.0..=100.0` | A validation. It applies to each item of an `Option`, `Vec` or array |
+/// | `with = Mapper` | The [`ForeignMapper`](crate::value::ForeignMapper) for its type |
+///
+/// The field's doc comment is the description that planners see.
+pub use merlin_macros::parameter;
+/// Marks a method within [`validations`] as a check on the arguments.
+///
+/// With a message, as in `#[validation("too hot")]`, the method returns whether all is well.
+/// Without one it returns `Result<(), String>`. `subjects(a, b)` names the parameters concerned.
+pub use merlin_macros::validation;
+/// Marks the one `impl` block that holds the [`validation`] methods of an [`activity_type`] or
+/// [`configuration`].
+///
+/// ```
+/// use merlin_core::parameters::Parameters;
+/// use merlin_core::prelude::*;
+///
+/// #[configuration]
+/// struct Band {
+///     #[parameter]
+///     low: f64,
+///     #[parameter]
+///     high: f64,
+/// }
+///
+/// #[validations]
+/// impl Band {
+///     #[validation("low must not exceed high", subjects(low, high))]
+///     fn ordered(&self) -> bool {
+///         self.low <= self.high
+///     }
+/// }
+///
+/// assert_eq!(Band { low: 2.0, high: 1.0 }.validate()[0].subjects, ["low", "high"]);
+/// ```
+pub use merlin_macros::validations;

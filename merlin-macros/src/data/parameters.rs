@@ -1,0 +1,251 @@
+//! The impls for `#[activity_type]` and `#[configuration]`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Fields, Ident};
+
+use super::Kind;
+use super::mapper::{self, Bodies};
+use super::parse::{Field, Type, Variant};
+use crate::options::{description, optional};
+
+pub(super) fn expand(parsed: &Type) -> TokenStream {
+    let this = &parsed.variants[0];
+    if parsed.is_enum() || parsed.is_generic() || matches!(this.syntax, Fields::Unnamed(_)) {
+        return stand_ins(parsed);
+    }
+    let mapper = value_mapper(parsed, this);
+    let header = parsed.header(quote!(__merlin::Parameters), &[]);
+    let parameters = parameters(this).map(|field| describe(parsed, field));
+    let (defaults, constructor) = (defaults(parsed, this), constructor(parsed, this));
+    let subjects = subjects(parsed, this);
+    let activity = (parsed.kind == Kind::Activity).then(|| activity_type(parsed));
+    quote! {
+        #mapper
+        #header {
+            fn parameters() -> ::std::vec::Vec<__merlin::Parameter> {
+                ::std::vec![#(#parameters),*]
+            }
+        }
+        #defaults
+        #constructor
+        #subjects
+        #activity
+    }
+}
+
+fn parameters<'a>(this: &'a Variant) -> impl Iterator<Item = &'a Field<'a>> {
+    this.fields.iter().filter(|field| !field.internal)
+}
+
+fn default_fn(field: &Field) -> Ident {
+    format_ident!("__default{}", field.binding)
+}
+
+/// An expression for the field's default, if it has one.
+fn default(parsed: &Type, field: &Field) -> Option<TokenStream> {
+    let function = default_fn(field);
+    let has_default = parsed.options.default.is_present() || field.default().is_some();
+    has_default.then(|| quote!(Self::#function()))
+}
+
+/// Each default is compiled once, so that a mistake in it is reported once.
+fn defaults(parsed: &Type, this: &Variant) -> TokenStream {
+    let ident = &parsed.input.ident;
+    let functions = this.fields.iter().filter_map(|field| {
+        let (function, ty, member) = (default_fn(field), &field.syntax.ty, &field.member);
+        let body = if parsed.options.default.is_present() {
+            quote!(<#ident as ::core::default::Default>::default().#member)
+        } else {
+            field.default()?
+        };
+        Some(quote!(#[inline] fn #function() -> #ty { #body }))
+    });
+    quote! {
+        #[allow(clippy::default_trait_access, clippy::unnecessary_wraps)]
+        impl #ident { #(#functions)* }
+    }
+}
+
+/// `Default` if nothing is required; otherwise `with_defaults`, which takes what is.
+fn constructor(parsed: &Type, this: &Variant) -> Option<TokenStream> {
+    let required: Vec<_> = this.fields.iter().filter(|f| default(parsed, f).is_none()).collect();
+    let built = this.build(|field| {
+        let binding = &field.syntax.ident;
+        default(parsed, field).unwrap_or_else(|| quote!(#binding))
+    });
+    if required.is_empty() {
+        let header = parsed.header(quote!(::core::default::Default), &[]);
+        let wanted = parsed.lacks("Default") && !parsed.options.default.is_present();
+        return wanted.then(|| quote!(#header { fn default() -> Self { #built } }));
+    }
+    let (ident, visibility) = (&parsed.input.ident, &parsed.input.vis);
+    let names = required.iter().map(|field| &field.syntax.ident);
+    let types = required.iter().map(|field| &field.syntax.ty);
+    (required.len() < this.fields.len()).then(|| {
+        quote! {
+            #[allow(dead_code, non_snake_case, private_interfaces, clippy::all, clippy::pedantic)]
+            impl #ident {
+                /// The required parameters as given, and defaults for the rest.
+                #visibility fn with_defaults(#(#names: #types),*) -> Self { #built }
+            }
+        }
+    })
+}
+
+fn describe(parsed: &Type, field: &Field) -> TokenStream {
+    let (name, schema, encode) = (&field.name, field.schema(), field.mapper("encode"));
+    let default =
+        optional(default(parsed, field).map(|it| quote!(__merlin::written(&#it, #encode))));
+    let range = optional(field.options.range.as_ref().map(|_| {
+        let range = range_fn(field);
+        quote!(Self::#range().to_string())
+    }));
+    quote!(__merlin::Parameter {
+        name: ::std::string::String::from(#name),
+        schema: #schema,
+        default: #default,
+        range: #range,
+    })
+}
+
+fn range_fn(field: &Field) -> Ident {
+    format_ident!("__range{}", field.binding)
+}
+
+fn value_mapper(parsed: &Type, this: &Variant) -> TokenStream {
+    let ident = &parsed.input.ident;
+    let (pattern, encode) = (this.pattern(), mapper::encode(this));
+    let decode = mapper::decode_fields(this, |field| {
+        let Field { name, member, .. } = field;
+        let (decode, clone) = (field.mapper("decode_over"), field.mapper("clone_mapped"));
+        let own = optional(default(parsed, field));
+        quote!(__fields.parameter(#name, #decode, &|| match &__outer {
+            ::core::option::Option::Some(__outer) => {
+                ::core::option::Option::Some(#clone(&__outer.#member))
+            }
+            ::core::option::Option::None => #own,
+        }))
+    });
+    let template = optional(
+        parsed
+            .options
+            .default
+            .is_present()
+            .then(|| quote!(<#ident as ::core::default::Default>::default())),
+    );
+    let ranges = this.fields.iter().filter_map(|field| {
+        let (function, ty, range) =
+            (range_fn(field), &field.syntax.ty, field.options.range.as_ref()?);
+        let built = quote_spanned!(range.span()=> __merlin::Range::new(#range));
+        Some(quote!(fn #function() -> __merlin::Range<<#ty as __merlin::Ranged>::Bound> { #built }))
+    });
+    let checks = parameters(this).map(|field| {
+        let Field { name, binding, .. } = field;
+        let range = field.options.range.as_ref().map(|_| {
+            let (range, ty) = (range_fn(field), &field.syntax.ty);
+            quote!(<#ty as __merlin::Ranged>::check(#binding, &Self::#range(), #name, __notices);)
+        });
+        let nested = mapper::notices_within(field, name);
+        quote!(#range #nested)
+    });
+    let bodies = Bodies {
+        resembles_option: mapper::resembles_option(this),
+        schema: quote!(__merlin::parameters_schema(<Self as __merlin::Parameters>::parameters())),
+        encode: quote!(let #pattern = self; #encode),
+        decode: quote!(<Self as __merlin::ValueMapper>::decode_over(__value, &|| #template)),
+        notices: quote! {
+            // `#[validations]` gives the type an inherent function, which wins over the trait's.
+            #[allow(unused_imports)]
+            use __merlin::Fallbacks as _;
+            let #pattern = self;
+            #(#checks)*
+            Self::__one_validations_block(self, __notices);
+        },
+        more_items: quote! {
+            fn decode_over(
+                __value: &__merlin::Value,
+                __outer: &dyn ::core::ops::Fn() -> ::core::option::Option<Self>,
+            ) -> __merlin::Decoded<Self> {
+                let __outer = __outer();
+                #decode
+            }
+        },
+    };
+    let mapper = mapper::implement(parsed, bodies);
+    quote!(#mapper impl #ident { #(#ranges)* })
+}
+
+/// A struct with the name in plans of each parameter. `#[validation]` looks its subjects up in
+/// it, so the compiler checks them and suggests corrections.
+fn subjects(parsed: &Type, this: &Variant) -> TokenStream {
+    let table = format_ident!("ParametersOf{}", parsed.input.ident.unraw());
+    let members: Vec<_> = parameters(this).map(|field| &field.member).collect();
+    let names = parameters(this).map(|field| &field.name);
+    let header = parsed.header(quote!(__merlin::Subjects), &[]);
+    quote! {
+        #[allow(dead_code, non_snake_case, unreachable_pub, clippy::all, clippy::pedantic)]
+        #[allow(missing_debug_implementations, missing_copy_implementations)]
+        #[doc(hidden)]
+        pub struct #table { #(pub #members: &'static ::core::primitive::str),* }
+
+        #header {
+            type Names = #table;
+            const NAMES: #table = #table { #(#members: #names),* };
+        }
+    }
+}
+
+fn activity_type(parsed: &Type) -> TokenStream {
+    let Type { input, title, options, .. } = parsed;
+    let ident = &input.ident;
+    let name = title.as_ref().map_or_else(|| ident.unraw().to_string(), syn::LitStr::value);
+    let description = optional(description(&input.attrs));
+    let subsystem = optional(options.subsystem.as_ref());
+    let claim = match (&options.duration, &options.max_duration) {
+        (Some(exact), _) => Some((exact, quote!(Exactly))),
+        (None, maximum) => maximum.as_ref().map(|maximum| (maximum, quote!(AtMost))),
+    };
+    let duration = claim.map_or(quote!(__merlin::DeclaredDuration::Unknown), |(code, claim)| {
+        quote!(let __length: __merlin::Duration = #code; __merlin::DeclaredDuration::#claim(__length))
+    });
+    let header = parsed.header(quote!(__merlin::ActivityType), &[]);
+    let has_effect_model = (!parsed.is_generic()).then(|| {
+        quote! {
+            // Without one it would never be registered, and plans could not name it.
+            const _: fn() = || {
+                #[allow(unused_imports)]
+                use __merlin::Fallbacks as _;
+                <#ident>::__has_effect_model();
+            };
+        }
+    });
+    quote! {
+        #header {
+            const NAME: &'static ::core::primitive::str = #name;
+            const DESCRIPTION: __merlin::Label = #description;
+            const SUBSYSTEM: __merlin::Label = #subsystem;
+
+            fn declared_duration(&self) -> __merlin::DeclaredDuration { #duration }
+        }
+        #has_effect_model
+    }
+}
+
+/// Impls for a type that has been refused, so that its uses draw no further errors.
+fn stand_ins(parsed: &Type) -> TokenStream {
+    let bounds = [quote!(Self: __merlin::ValueMapper)];
+    let mapper = mapper::expand(parsed);
+    let parameters = parsed.header(quote!(__merlin::Parameters), &bounds);
+    let activity =
+        (parsed.kind == Kind::Activity && !parsed.is_generic()).then(|| activity_type(parsed));
+    quote! {
+        #mapper
+        #parameters {
+            fn parameters() -> ::std::vec::Vec<__merlin::Parameter> { ::std::vec::Vec::new() }
+        }
+        #activity
+    }
+}

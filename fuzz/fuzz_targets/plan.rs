@@ -2,9 +2,11 @@
 //! taken as the simulation configuration.
 #![no_main]
 
+use merlin_core::value::Value;
 use merlin_runtime::plan::{Plan, SimulationConfig};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    agrees_with_serde_json(text);
     let (plan, config) = text.split_once('\0').unwrap_or((text, "{}"));
     let Ok(config) = SimulationConfig::from_json(config) else { return };
     let mut plan = match Plan::from_json_with(plan, &config) {
@@ -19,3 +21,17 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     plan.write_json(&mut json).unwrap();
     assert_eq!(Plan::from_json(str::from_utf8(&json).unwrap()), Ok(plan));
 });
+
+/// The plan reader's own cursor takes the JSON that `serde_json` takes, and reads the same from it.
+fn agrees_with_serde_json(text: &str) {
+    let json = format!(r#"{{"a":{text}}}"#);
+    let ours = SimulationConfig::from_json(&json).map(|config| Value::Struct(config.arguments));
+    match (ours, serde_json::from_str::<Value>(&json)) {
+        // Written and read once more, so that integers beyond 64 bits are rounded alike.
+        (Ok(ours), Ok(theirs)) => {
+            assert_eq!(serde_json::from_str(&ours.to_string()).ok(), Some(theirs))
+        }
+        (Err(error), Ok(_)) => assert!(error.problems.iter().any(|problem| problem.path == "a")),
+        (ours, Err(_)) => assert!(ours.is_err()),
+    }
+}

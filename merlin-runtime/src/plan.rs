@@ -19,10 +19,10 @@
 mod anchors;
 mod config;
 mod fields;
+mod json;
 mod problem;
 mod read;
 mod source;
-mod token;
 mod write;
 
 use std::path::Path;

@@ -76,9 +76,33 @@ impl FromStr for Duration {
     type Err = ParseTimeError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some(micros) = exported_clock(text.as_bytes()) {
+            return Ok(Self::from_micros(micros));
+        }
         let mut reader = Reader { rest: text.trim().as_bytes(), micros: 0, calendar: 0 };
         reader.interval().map_err(|reason| ParseTimeError::new(text, "a duration", reason))
     }
+}
+
+/// A short cut for `H:MM:SS[.ffffff]`, which every directive of an exported plan has.
+fn exported_clock(text: &[u8]) -> Option<i64> {
+    let number = |digits: &[u8]| {
+        let add =
+            |sum, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0'));
+        digits.iter().try_fold(0, add)
+    };
+    let (hours, rest) = text.split_at(text.iter().take(10).position(|&byte| byte == b':')?);
+    let (clock, fraction) = rest.split_first_chunk::<6>()?;
+    let micros = match fraction {
+        [] => 0,
+        [b'.', digits @ ..] if digits.len() <= 6 => {
+            number(digits)? * 10_i64.pow(6 - digits.len() as u32)
+        }
+        _ => return None,
+    };
+    let (minutes, seconds) = (number(&clock[1..3])?, number(&clock[4..])?);
+    let is_clock = !hours.is_empty() && clock[3] == b':' && minutes < 60 && seconds < 60;
+    is_clock.then_some(((number(hours)? * 60 + minutes) * 60 + seconds) * 1_000_000 + micros)
 }
 
 type Parsed<T> = Result<T, &'static str>;

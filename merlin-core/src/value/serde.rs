@@ -105,20 +105,30 @@ impl<'de> Visitor<'de> for Nested {
         while let Some(name) = input.next_key()? {
             fields.push((name, input.next_value_seed(inner)?));
         }
-        match repeated_key(&fields) {
+        let value = Value::Struct(fields);
+        match value.repeated_key() {
             Some(name) => Err(de::Error::custom(format_args!("the key {name:?} is repeated"))),
-            None => Ok(Value::Struct(fields)),
+            None => Ok(value),
         }
     }
 }
 
-fn repeated_key(fields: &[(String, Value)]) -> Option<&String> {
-    let names = fields.iter().map(|(name, _)| name);
-    // Most structs are so small that comparing every pair beats hashing.
-    if fields.len() <= 16 {
-        let earlier = |index: usize, name| fields[..index].iter().any(|(other, _)| other == name);
-        return names.enumerate().find(|&(index, name)| earlier(index, name)).map(|(_, name)| name);
+impl Value {
+    /// A name that two of this struct's own fields have. Readers refuse such a struct.
+    #[inline]
+    pub fn repeated_key(&self) -> Option<&str> {
+        let Self::Struct(fields) = self else { return None };
+        let mut names = fields.iter().map(|(name, _)| name.as_str());
+        // Most structs are so small that comparing every pair beats hashing.
+        if fields.len() <= 16 {
+            let earlier =
+                |index: usize, name| fields[..index].iter().any(|(other, _)| other == name);
+            return names
+                .enumerate()
+                .find(|&(index, name)| earlier(index, name))
+                .map(|(_, name)| name);
+        }
+        let mut seen = HashSet::with_capacity(fields.len());
+        names.find(|name| !seen.insert(*name))
     }
-    let mut seen = HashSet::with_capacity(fields.len());
-    names.into_iter().find(|name| !seen.insert(*name))
 }

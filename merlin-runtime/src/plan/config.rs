@@ -6,7 +6,7 @@ use std::path::Path;
 use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use merlin_core::value::Value;
 
-use super::fields::Findings;
+use super::json::{Json, Stop};
 use super::{Plan, PlanError, Problem, Window, between, source};
 
 const START: &str = "simulation_start_time";
@@ -37,10 +37,13 @@ impl SimulationConfig {
     /// of arguments.
     pub fn from_json(json: &str) -> Result<Self, PlanError> {
         let whole = |message: String| PlanError::from(vec![Problem::new(None, "", message)]);
-        let fields = match serde_json::from_str(Findings::new(json).json()) {
-            Ok(Value::Struct(fields)) => fields,
-            Ok(_) => return Err(whole("a simulation configuration must be an object".into())),
-            Err(error) => return Err(whole(format!("bad JSON: {error}"))),
+        let mut json = Json::new(json);
+        let value = json.value().and_then(|value| json.end().map(|()| value));
+        let fields = match (value, json.repeats.pop()) {
+            (Err(Stop(message)), _) => return Err(whole(message.into())),
+            (_, Some(repeat)) => return Err(whole(repeat)),
+            (Ok(Value::Struct(fields)), _) => fields,
+            _ => return Err(whole("a simulation configuration must be an object".into())),
         };
         if !fields.iter().any(|(name, _)| [START, END, ARGUMENTS].contains(&&**name)) {
             return Ok(Self { arguments: fields, ..Self::default() });

@@ -1,237 +1,266 @@
-//! Reads the fields of a JSON object in one pass, noting what is wrong with each and carrying on.
+//! Reads the fields of a plan or a directive, noting what is wrong with each and carrying on.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::fmt::Display;
 
 use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use merlin_core::value::Value;
-use serde::de::{self, IgnoredAny, MapAccess};
-use serde_json::value::RawValue;
 
-use super::token::Token;
+use super::json::{Json, Read};
 use super::{Problem, Tag, empty_struct};
 
 /// Past this many problems the file is not a plan, and listing more helps nobody.
 const MAX_PROBLEMS: usize = 10_000;
 
-/// The problems found in one file.
-pub(super) struct Findings<'a> {
-    json: &'a str,
-    /// A byte offset with its line and column, kept so that locating every error is one scan.
-    cursor: (usize, usize, usize),
+macro_rules! keys {
+    ($($key:ident = $name:literal $(| $legacy:literal)?,)*) => {
+        /// The known fields, as bits of a set.
+        #[derive(Clone, Copy)]
+        pub(super) enum Key { $($key),* }
+
+        impl Key {
+            #[inline(always)]
+            fn named(name: &str) -> Option<Self> {
+                match name { $($name $(| $legacy)? => Some(Self::$key),)* _ => None }
+            }
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$key => $name),* }
+            }
+        }
+    };
+}
+
+keys! {
+    Activities = "activities" | "activityInstances",
+    AnchorId = "anchor_id",
+    AnchoredToStart = "anchored_to_start",
+    Arguments = "arguments" | "parameters",
+    Length = "duration",
+    EndTime = "end_time" | "endTimestamp",
+    Id = "id",
+    Metadata = "metadata",
+    Model = "model",
+    ModelId = "model_id" | "adaptationId",
+    Name = "name",
+    Results = "results",
+    SimId = "sim_id",
+    SimulationArguments = "simulation_arguments",
+    StartOffset = "start_offset",
+    StartTime = "start_time" | "startTimestamp",
+    StartTimeMs = "start_time_ms",
+    Tags = "tags",
+    Type = "type",
+    Version = "version",
+}
+
+#[inline]
+fn set(keys: &[Key]) -> u32 {
+    keys.iter().fold(0, |set, &key| set | 1 << key as u32)
+}
+
+/// A file being read, and the problems found in it.
+pub(super) struct Input<'a> {
+    pub(super) json: Json<'a>,
     /// The index of the directive being read.
     pub(super) directive: Option<usize>,
     /// Each with the index of its directive, whose id may not be known until the end.
     pub(super) problems: Vec<(Option<usize>, Problem)>,
 }
 
-impl<'a> Findings<'a> {
-    pub(super) fn new(json: &'a str) -> Self {
-        let json = json.strip_prefix('\u{feff}').unwrap_or(json);
-        Self { json, cursor: (0, 1, 0), directive: None, problems: Vec::new() }
-    }
-
-    pub(super) fn json(&self) -> &'a str {
-        self.json
-    }
-
-    pub(super) fn add(&mut self, path: &str, message: impl fmt::Display) {
+impl Input<'_> {
+    #[cold]
+    pub(super) fn report(&mut self, path: &str, message: impl Display) {
         self.problems.push((self.directive, Problem::new(None, path, message)));
-    }
-
-    /// Restates an error in a part of the file with its place in the whole.
-    fn locate(&mut self, part: &str, error: &serde_json::Error) -> String {
-        let (from, line, column) = self.cursor;
-        let to = part.as_ptr().addr() - self.json.as_ptr().addr();
-        let step =
-            |(line, column), byte| if byte == b'\n' { (line + 1, 0) } else { (line, column + 1) };
-        let (line, column) = self.json[from..to].bytes().fold((line, column), step);
-        self.cursor = (to, line, column);
-
-        let column = error.column() + if error.line() == 1 { column } else { 0 };
-        let text = error.to_string();
-        let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-        format!("{cause} at line {} column {column}", line + error.line() - 1)
     }
 }
 
 /// An object whose fields are being read. A method named for a type reads the current field's
 /// value, and gives `None` for `null` or for a value that it has reported.
-pub(super) struct Fields<'f, 'a, A> {
-    pub(super) input: A,
-    pub(super) findings: &'f mut Findings<'a>,
-    names: &'static [&'static str],
-    current: usize,
-    /// Sets of `names`, one bit each.
-    seen: u32,
+pub(super) struct Fields<'i, 'a> {
+    pub(super) input: &'i mut Input<'a>,
+    known: &'static [Key],
+    current: Key,
+    unseen: u32,
     reported: u32,
+    is_first: bool,
     unknown: Vec<Cow<'a, str>>,
 }
 
-type Read<'a, A, T> = Result<T, <A as MapAccess<'a>>::Error>;
-
-impl<'f, 'a, A: MapAccess<'a>> Fields<'f, 'a, A> {
-    pub(super) fn new(
-        input: A,
-        findings: &'f mut Findings<'a>,
-        names: &'static [&'static str],
-    ) -> Self {
-        Self { input, findings, names, current: 0, seen: 0, reported: 0, unknown: Vec::new() }
+impl<'i, 'a> Fields<'i, 'a> {
+    /// Enters the object that comes next, which is `what`.
+    #[inline(always)]
+    pub(super) fn open(input: &'i mut Input<'a>, known: &'static [Key], what: &str) -> Read<Self> {
+        if !input.json.eat(b"{") {
+            return Err(input.json.stop(format_args!("expected the `{{` that opens {what}")));
+        }
+        let (current, unseen) = (known[0], set(known));
+        Ok(Self { input, known, current, unseen, reported: 0, is_first: true, unknown: Vec::new() })
     }
 
-    /// Moves to the next field that is among the known names, whose value must then be read.
-    pub(super) fn next(&mut self) -> Read<'a, A, Option<&'static str>> {
+    /// Moves to the next known field, whose value must then be read.
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Read<Option<Key>> {
         loop {
-            if self.findings.problems.len() + self.unknown.len() >= MAX_PROBLEMS {
-                return Err(de::Error::custom(format_args!(
-                    "gave up after {MAX_PROBLEMS} problems"
-                )));
+            if self.input.problems.len() + self.unknown.len() >= MAX_PROBLEMS {
+                return Err(self
+                    .input
+                    .json
+                    .stop(format_args!("gave up after {MAX_PROBLEMS} problems")));
+            } else if !self.input.json.more(b"}", std::mem::take(&mut self.is_first))? {
+                return Ok(None);
             }
-            let Some(Token::Text(key)) = self.input.next_key()? else { return Ok(None) };
-            let name = match &*key {
-                "activityInstances" => "activities",
-                "startTimestamp" => "start_time",
-                "endTimestamp" => "end_time",
-                "parameters" => "arguments",
-                name => name,
-            };
-            match self.position(name) {
-                Some(index) if self.seen & 1 << index == 0 => {
-                    self.seen |= 1 << index;
-                    self.current = index;
-                    return Ok(Some(self.names[index]));
+            let name = self.input.json.key()?;
+            match Key::named(&name).map(|key| (key, set(&[key]))) {
+                Some((key, bit)) if self.unseen & bit != 0 => {
+                    (self.current, self.unseen) = (key, self.unseen ^ bit);
+                    return Ok(Some(key));
                 }
-                Some(_) => self.findings.add(name, "this key is repeated"),
-                None => self.unknown.push(key),
+                Some((_, bit)) if set(self.known) & bit != 0 => {
+                    self.input.report(&name, "this key is repeated")
+                }
+                _ => self.unknown.push(name),
             }
-            self.skip()?;
+            self.input.json.skip()?;
         }
     }
 
-    pub(super) fn skip(&mut self) -> Read<'a, A, ()> {
-        self.input.next_value::<IgnoredAny>().map(drop)
-    }
-
-    pub(super) fn int(&mut self) -> Read<'a, A, Option<i64>> {
-        Ok(match self.input.next_value()? {
-            Token::Int(value) => Some(value),
-            other => self.mismatch("a whole number", &other),
+    #[inline]
+    pub(super) fn int(&mut self) -> Read<Option<i64>> {
+        if self.input.json.eat(b"null") {
+            return Ok(None);
+        } else if let Some(number) = self.input.json.small_natural() {
+            return Ok(Some(number));
+        }
+        Ok(match self.value()? {
+            Value::Int(whole) if let Ok(whole) = whole.try_into() => Some(whole),
+            other => self.mismatch("a whole number of up to 64 bits", &other),
         })
     }
 
-    pub(super) fn bool(&mut self) -> Read<'a, A, Option<bool>> {
-        Ok(match self.input.next_value()? {
-            Token::Bool(value) => Some(value),
+    #[inline]
+    pub(super) fn bool(&mut self) -> Read<Option<bool>> {
+        if self.input.json.eat(b"true") {
+            return Ok(Some(true));
+        }
+        Ok(match self.value()? {
+            Value::Bool(truth) => Some(truth),
             other => self.mismatch("true or false", &other),
         })
     }
 
-    pub(super) fn text(&mut self, expected: &str) -> Read<'a, A, Option<Cow<'a, str>>> {
-        Ok(match self.input.next_value()? {
-            Token::Text(text) => Some(text),
-            other => self.mismatch(expected, &other),
-        })
+    #[inline(always)]
+    pub(super) fn text(&mut self, expected: &str) -> Read<Option<Cow<'a, str>>> {
+        if self.input.json.peek() == Some(b'"') {
+            return self.input.json.string().map(Some);
+        }
+        self.value().map(|other| self.mismatch(expected, &other))
     }
 
-    pub(super) fn duration(&mut self) -> Read<'a, A, Option<Duration>> {
+    #[inline]
+    pub(super) fn duration(&mut self) -> Read<Option<Duration>> {
         let text = self.text(r#"a duration in quotes, such as "01:30:00""#)?;
         Ok(text.and_then(|text| text.parse().map_or_else(|error| self.refuse(error), Some)))
     }
 
-    pub(super) fn date(&mut self) -> Read<'a, A, Option<Timestamp>> {
+    pub(super) fn date(&mut self) -> Read<Option<Timestamp>> {
         let text = self.text(r#"a date in quotes, such as "2031-03-04T05:06:07Z""#)?;
         Ok(text
             .and_then(|text| parse_timestamp(&text).map_or_else(|error| self.refuse(error), Some)))
     }
 
-    /// Any value. It is set aside first, so that a fault within it does not end the reading.
-    pub(super) fn value(&mut self) -> Read<'a, A, Option<Value>> {
-        Ok(match self.input.next_value::<&RawValue>()?.get() {
-            "null" | "{}" | "[]" => None,
-            json => serde_json::from_str(json).unwrap_or_else(|error| {
-                let message = self.findings.locate(json, &error);
-                self.refuse(message)
-            }),
+    #[inline]
+    pub(super) fn value(&mut self) -> Read<Value> {
+        let value = self.input.json.value()?;
+        if !self.input.json.repeats.is_empty() {
+            for message in std::mem::take(&mut self.input.json.repeats) {
+                self.refuse::<()>(message);
+            }
+        }
+        Ok(value)
+    }
+
+    /// Named values. aerie-cli writes an empty list for none.
+    #[inline]
+    pub(super) fn structure(&mut self) -> Read<Value> {
+        if self.input.json.eat(b"{}") {
+            return Ok(empty_struct());
+        }
+        Ok(match self.value()? {
+            fields @ Value::Struct(_) => fields,
+            Value::List(items) if items.is_empty() => empty_struct(),
+            other => {
+                self.mismatch("an object of named values", &other).unwrap_or_else(empty_struct)
+            }
         })
     }
 
-    pub(super) fn structure(&mut self) -> Read<'a, A, Value> {
-        let fields = self.value()?.and_then(|value| match value {
-            Value::Struct(_) => Some(value),
-            _ => self.refuse("expected an object of named values"),
-        });
-        Ok(fields.unwrap_or_else(empty_struct))
-    }
-
-    pub(super) fn tags(&mut self) -> Read<'a, A, Vec<Tag>> {
+    #[inline]
+    pub(super) fn tags(&mut self) -> Read<Vec<Tag>> {
+        if self.input.json.eat(b"[]") {
+            return Ok(Vec::new());
+        }
+        let expected = r#"a list of names, or of {"tag": {"name": ..., "color": ...}}"#;
         let tags = match self.value()? {
-            None => Some(Vec::new()),
-            Some(Value::List(items)) => items.iter().map(tag).collect(),
-            Some(_) => None,
+            Value::List(items) => {
+                items.iter().map(|item| tag(item).ok_or_else(|| item.clone())).collect()
+            }
+            other => Err(other),
         };
-        let expected = r#"expected a list of names, or of {"tag": {"name": ..., "color": ...}}"#;
-        Ok(tags.or_else(|| self.refuse(expected)).unwrap_or_default())
+        Ok(tags.unwrap_or_else(|other| self.mismatch(expected, &other).unwrap_or_default()))
     }
 
     /// Reports the current field.
-    pub(super) fn refuse<T>(&mut self, message: impl fmt::Display) -> Option<T> {
-        self.reported |= 1 << self.current;
-        self.findings.add(self.names[self.current], message);
+    #[cold]
+    pub(super) fn refuse<T>(&mut self, message: impl Display) -> Option<T> {
+        self.reported |= set(&[self.current]);
+        self.input.report(self.current.name(), message);
         None
+    }
+
+    #[cold]
+    fn mismatch<T>(&mut self, expected: &str, found: &Value) -> Option<T> {
+        let found = Some(found).filter(|found| **found != Value::Null)?.to_string();
+        self.refuse(format_args!("expected {expected}, found {found:.60}"))
     }
 
     /// Refuses the unknown fields that may be mistakes: those spelt like a known field, and all of
     /// them if one of the `defaulted` fields, which they may have been meant for, was left out.
     /// Other tools add fields of their own, but they leave none out.
-    pub(super) fn check_unknown(&mut self, defaulted: &[&str]) {
-        for key in std::mem::take(&mut self.unknown) {
-            let is_note = key.starts_with(['_', '$', '/', '#'])
-                || ["comment", "comments", "description", "note", "notes"].contains(&&*key);
-            let distance = |name: &str| strsim::osa_distance(&letters(&key), &letters(name));
-            let like = (self.names.iter().enumerate())
-                .filter(|(_, name)| key.len() < 2 * name.len() && distance(name) <= name.len() / 4)
-                .min_by_key(|(_, name)| distance(name));
-            if let Some((index, name)) = like {
-                self.reported |= 1 << index;
-                self.findings.add(&key, format_args!("unknown field; did you mean `{name}`?"));
-            } else if !is_note && defaulted.iter().any(|name| !self.is_in(self.seen, name)) {
-                let names = defaulted.join("`, `");
-                self.findings.add(&key, format_args!(
-                    "unknown field; was one of `{names}` meant? To keep it as a note, start its name with `_`"
-                ));
+    pub(super) fn check_unknown(&mut self, defaulted: &[Key]) {
+        for name in std::mem::take(&mut self.unknown) {
+            let is_note = name.starts_with(['_', '$', '/', '#'])
+                || ["comment", "comments", "description", "note", "notes"].contains(&&*name);
+            let distance = |key: &Key| strsim::osa_distance(&letters(&name), &letters(key.name()));
+            let is_like = |key: &&Key| {
+                name.len() < 2 * key.name().len() && distance(key) <= key.name().len() / 4
+            };
+            if let Some(key) = self.known.iter().filter(is_like).min_by_key(|key| distance(key)) {
+                self.reported |= set(&[*key]);
+                self.input
+                    .report(&name, format_args!("unknown field; did you mean `{}`?", key.name()));
+            } else if !is_note && self.unseen & set(defaulted) != 0 {
+                let names = defaulted.iter().map(|key| key.name()).collect::<Vec<_>>().join("`, `");
+                let hint = "To keep it as a note, start its name with `_`";
+                self.input.report(
+                    &name,
+                    format_args!("unknown field; was one of `{names}` meant? {hint}"),
+                );
             }
         }
     }
 
     /// Whether a problem with one of these fields has been reported.
-    pub(super) fn reported(&self, names: &[&str]) -> bool {
-        self.reported != 0 && names.iter().any(|name| self.is_in(self.reported, name))
+    #[inline]
+    pub(super) fn reported(&self, keys: &[Key]) -> bool {
+        self.reported & set(keys) != 0
     }
 
     /// Reports that none of these alternatives has a value, unless it is already known why.
-    pub(super) fn missing(&mut self, names: &[&str], hint: &str) {
-        if !self.reported(names) {
-            self.findings.add(names[0], format_args!("missing; {hint}"));
+    pub(super) fn missing(&mut self, keys: &[Key], hint: &str) {
+        if !self.reported(keys) {
+            self.input.report(keys[0].name(), format_args!("missing; {hint}"));
         }
-    }
-
-    fn position(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|known| *known == name)
-    }
-
-    fn is_in(&self, set: u32, name: &str) -> bool {
-        self.position(name).is_some_and(|index| set & 1 << index != 0)
-    }
-
-    fn mismatch<T>(&mut self, expected: &str, found: &Token<'_>) -> Option<T> {
-        let found = match found {
-            Token::Null => return None,
-            Token::Bool(value) => &value.to_string(),
-            Token::Int(value) => &value.to_string(),
-            Token::Text(_) => "text",
-            Token::Other(kind) => kind,
-        };
-        self.refuse(format_args!("expected {expected}, found {found}"))
     }
 }
 

@@ -1,32 +1,31 @@
 //! Reads every shape of plan file in one pass. The shapes differ only in which fields they have.
 
 use std::collections::HashSet;
-use std::fmt;
 
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::fields::{Fields, Findings};
+use super::fields::{Fields, Input, Key};
+use super::json::{Json, Read, Stop};
 use super::{Anchor, Directive, Plan, Problem, SimulationConfig, anchors, between, empty_struct};
 
 const MAX_DIRECTIVES: usize = 5_000_000;
 
 #[rustfmt::skip]
-const PLAN_FIELDS: &[&str] = &[
-    "version", "name", "start_time", "duration", "end_time", "simulation_arguments", "activities",
-    "tags", "id", "model_id", "sim_id", "adaptationId", "model", "results",
+const PLAN_KEYS: &[Key] = &[
+    Key::Version, Key::Name, Key::StartTime, Key::Length, Key::EndTime, Key::SimulationArguments,
+    Key::Activities, Key::Tags, Key::Id, Key::ModelId, Key::SimId, Key::Model, Key::Results,
 ];
 
 #[rustfmt::skip]
-const DIRECTIVE_FIELDS: &[&str] = &[
-    "id", "type", "start_offset", "anchor_id", "anchored_to_start", "arguments", "name",
-    "metadata", "tags", "start_time", "start_time_ms",
+const DIRECTIVE_KEYS: &[Key] = &[
+    Key::Id, Key::Type, Key::StartOffset, Key::StartTime, Key::AnchorId, Key::AnchoredToStart,
+    Key::Arguments, Key::Name, Key::Metadata, Key::Tags, Key::StartTimeMs,
 ];
 
 /// As much of the plan as could be read, and what is wrong with the rest.
 pub(crate) fn draft(json: &str, config: &SimulationConfig) -> (Plan, Vec<Problem>) {
-    let mut findings = Findings::new(json);
+    let mut input = Input { json: Json::new(json), directive: None, problems: Vec::new() };
     let mut draft = Draft {
         plan: Plan::new(Timestamp::UNIX_EPOCH, Duration::ZERO),
         has_window: false,
@@ -34,22 +33,19 @@ pub(crate) fn draft(json: &str, config: &SimulationConfig) -> (Plan, Vec<Problem
         dated: Vec::new(),
         untimed: Vec::new(),
     };
-    let mut input = serde_json::Deserializer::from_str(findings.json());
-    let outcome =
-        input.deserialize_map(PlanVisitor { draft: &mut draft, findings: &mut findings, config });
-    if let Err(error) = outcome.and_then(|()| input.end()) {
-        findings
-            .add("", format_args!("{}{error}", if error.is_data() { "" } else { "bad JSON: " }));
+    if let Err(Stop(message)) = draft.read_plan(&mut input, config).and_then(|()| input.json.end())
+    {
+        input.report("", message);
     }
 
     draft.number_directives();
     if draft.has_window {
-        draft.place_dated_directives(&mut findings);
+        draft.place_dated_directives(&mut input);
         config.apply(&mut draft.plan);
     }
     let Draft { plan, has_window, untimed, .. } = draft;
     let id = |index: Option<usize>| Some(plan.directives.get(index?)?.id);
-    let mut problems: Vec<_> = (findings.problems.into_iter())
+    let mut problems: Vec<_> = (input.problems.into_iter())
         .map(|(index, problem)| Problem { directive: id(index), ..problem })
         .collect();
     if has_window && !problems.is_empty() {
@@ -83,7 +79,7 @@ impl Draft {
         }
     }
 
-    fn place_dated_directives(&mut self, findings: &mut Findings<'_>) {
+    fn place_dated_directives(&mut self, input: &mut Input<'_>) {
         for &(index, date, offset) in &self.dated {
             let directive = &mut self.plan.directives[index];
             directive.offset = between(self.plan.start, date);
@@ -94,134 +90,101 @@ impl Draft {
             } else {
                 continue;
             };
-            findings.directive = Some(index);
-            findings.add("start_time", message);
+            input.directive = Some(index);
+            input.report("start_time", message);
             self.untimed.push(index);
         }
     }
-}
 
-struct PlanVisitor<'r, 'a> {
-    draft: &'r mut Draft,
-    findings: &'r mut Findings<'a>,
-    config: &'r SimulationConfig,
-}
-
-impl<'a> Visitor<'a> for PlanVisitor<'_, 'a> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a plan: an object with `start_time`, `duration` and `activities`")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, input: A) -> Result<(), A::Error> {
-        let Self { draft, findings, config } = self;
-        let mut fields = Fields::new(input, findings, PLAN_FIELDS);
+    fn read_plan(&mut self, input: &mut Input<'_>, config: &SimulationConfig) -> Read<()> {
+        let mut fields = Fields::open(input, PLAN_KEYS, "a plan")?;
         let (mut start, mut duration, mut end) = (None, None, None);
-        while let Some(name) = fields.next()? {
-            match name {
-                "version" => match fields.value()? {
-                    None | Some(Value::Int(2 | 3)) => {}
-                    Some(Value::String(version)) if version == "2" || version == "3" => {}
-                    Some(_) => drop(fields.refuse::<()>(r#"only "2" and "3" can be read"#)),
+        while let Some(key) = fields.next()? {
+            match key {
+                Key::Version => match fields.value()? {
+                    Value::Null | Value::Int(2 | 3) => {}
+                    Value::String(version) if version == "2" || version == "3" => {}
+                    _ => _ = fields.refuse::<()>(r#"only "2" and "3" can be read"#),
                 },
-                "name" => {
-                    let name = fields.text("text")?.filter(|name| !name.is_empty());
-                    name.into_iter().for_each(|name| draft.plan.name = name.into());
-                }
-                "start_time" => start = fields.date()?,
-                "duration" => duration = fields.duration()?,
-                "end_time" => end = fields.date()?,
-                "simulation_arguments" => draft.plan.configuration = fields.structure()?,
-                "tags" => draft.plan.tags = fields.tags()?,
-                "activities" => fields.input.next_value_seed(Directives(draft, fields.findings))?,
-                _ => fields.skip()?,
+                Key::Name => match fields.text("text")? {
+                    Some(name) if !name.is_empty() => self.plan.name = name.into(),
+                    _ => {}
+                },
+                Key::StartTime => start = fields.date()?,
+                Key::Length => duration = fields.duration()?,
+                Key::EndTime => end = fields.date()?,
+                Key::SimulationArguments => self.plan.configuration = fields.structure()?,
+                Key::Tags => self.plan.tags = fields.tags()?,
+                Key::Activities => self.read_directives(fields.input)?,
+                _ => fields.input.json.skip()?,
             }
         }
-        fields.check_unknown(&["activities", "simulation_arguments"]);
+        fields.check_unknown(&[Key::Activities, Key::SimulationArguments]);
 
         let Some(start) = start.or(config.start) else {
             let hint =
                 "give the date that offsets count from, here or in a simulation configuration";
-            fields.missing(&["start_time"], hint);
+            fields.missing(&[Key::StartTime], hint);
             return Ok(());
         };
         let until_end = end.map(|end| between(start, end));
         if duration.zip(until_end).is_some_and(|(duration, until_end)| duration != until_end) {
-            fields.findings.add("end_time", "it disagrees with `duration`; give only one");
+            fields.input.report("end_time", "it disagrees with `duration`; give only one");
         }
         let Some(duration) = duration.or(until_end).or(config.duration_from(start)) else {
-            fields.missing(&["duration", "end_time"], "give the plan's length, or its `end_time`");
+            fields
+                .missing(&[Key::Length, Key::EndTime], "give the plan's length, or its `end_time`");
             return Ok(());
         };
-        (draft.plan.start, draft.plan.duration, draft.has_window) = (start, duration, true);
+        (self.plan.start, self.plan.duration, self.has_window) = (start, duration, true);
         Ok(())
     }
-}
 
-/// Reads the list of directives, and each of its items.
-struct Directives<'r, 'a>(&'r mut Draft, &'r mut Findings<'a>);
-
-impl<'a> DeserializeSeed<'a> for Directives<'_, 'a> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'a>>(self, input: D) -> Result<(), D::Error> {
-        match self.1.directive {
-            None => input.deserialize_seq(self),
-            Some(_) => input.deserialize_map(self),
+    fn read_directives(&mut self, input: &mut Input<'_>) -> Read<()> {
+        if !input.json.eat(b"[") {
+            return Err(input.json.stop("expected the `[` that opens the list of directives"));
         }
-    }
-}
-
-impl<'a> Visitor<'a> for Directives<'_, 'a> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of directives, each an object with `type` and `start_offset`")
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
-        let Self(draft, findings) = self;
-        for index in 0..=MAX_DIRECTIVES {
-            findings.directive = Some(index);
-            if items.next_element_seed(Directives(draft, findings))?.is_none() {
-                findings.directive = None;
-                return Ok(());
+        while input.json.more(b"]", self.plan.directives.is_empty())? {
+            if self.plan.directives.len() == MAX_DIRECTIVES {
+                return Err(input
+                    .json
+                    .stop(format_args!("the limit of {MAX_DIRECTIVES} directives is passed")));
             }
+            input.directive = Some(self.plan.directives.len());
+            self.read_directive(input)?;
+            input.directive = None;
         }
-        findings.directive = None;
-        Err(de::Error::custom(format_args!("more than the limit of {MAX_DIRECTIVES} directives")))
+        Ok(())
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, input: A) -> Result<(), A::Error> {
-        let Self(draft, findings) = self;
-        let mut fields = Fields::new(input, findings, DIRECTIVE_FIELDS);
+    fn read_directive(&mut self, input: &mut Input<'_>) -> Read<()> {
+        let mut fields = Fields::open(input, DIRECTIVE_KEYS, "a directive")?;
         let (mut id, mut activity_type, mut name) = (None, None, None);
         let (mut offset, mut date, mut anchor_id, mut to_start) = (None, None, None, None);
         let (mut arguments, mut metadata, mut tags) = (empty_struct(), empty_struct(), Vec::new());
-        while let Some(field) = fields.next()? {
-            match field {
-                "id" => id = fields.int()?,
-                "type" => activity_type = fields.text("text")?.filter(|name| !name.is_empty()),
-                "name" => name = fields.text("text")?,
-                "start_offset" => offset = fields.duration()?,
-                "start_time" => date = fields.date()?,
-                "anchor_id" => anchor_id = fields.int()?,
-                "anchored_to_start" => to_start = fields.bool()?,
-                "arguments" => arguments = fields.structure()?,
-                "metadata" => metadata = fields.structure()?,
-                "tags" => tags = fields.tags()?,
-                _ => fields.skip()?,
+        while let Some(key) = fields.next()? {
+            match key {
+                Key::Id => id = fields.int()?,
+                Key::Type => activity_type = fields.text("text")?.filter(|name| !name.is_empty()),
+                Key::Name => name = fields.text("text")?,
+                Key::StartOffset => offset = fields.duration()?,
+                Key::StartTime => date = fields.date()?,
+                Key::AnchorId => anchor_id = fields.int()?,
+                Key::AnchoredToStart => to_start = fields.bool()?,
+                Key::Arguments => arguments = fields.structure()?,
+                Key::Metadata => metadata = fields.structure()?,
+                Key::Tags => tags = fields.tags()?,
+                _ => fields.input.json.skip()?,
             }
         }
-        fields.check_unknown(&["arguments", "anchor_id", "anchored_to_start"]);
+        fields.check_unknown(&[Key::Arguments, Key::AnchorId, Key::AnchoredToStart]);
 
-        let index = draft.plan.directives.len();
+        let index = self.plan.directives.len();
         if id.is_none() {
-            draft.unnumbered.push(index);
+            self.unnumbered.push(index);
         }
         let activity_type = activity_type.unwrap_or_else(|| {
-            fields.missing(&["type"], "name the activity type");
+            fields.missing(&[Key::Type], "name the activity type");
             "".into()
         });
         let anchor = match (anchor_id, to_start) {
@@ -231,19 +194,21 @@ impl<'a> Visitor<'a> for Directives<'_, 'a> {
             (Some(id), Some(false)) => Some(Anchor::EndOf(id)),
             (Some(_), None) => {
                 let hint = "say true to count from the anchor's start, or false from its end";
-                fields.missing(&["anchored_to_start"], hint);
+                fields.missing(&[Key::AnchoredToStart], hint);
                 None
             }
         };
         let is_timed = offset.is_some() || date.is_some();
         if !is_timed {
-            fields.missing(&["start_offset", "start_time"], "give it, or a date as `start_time`");
+            fields
+                .missing(&[Key::StartOffset, Key::StartTime], "give it, or a date as `start_time`");
         }
-        if !is_timed || anchor.is_none() || fields.reported(&["anchor_id", "anchored_to_start"]) {
-            draft.untimed.push(index);
+        if !is_timed || anchor.is_none() || fields.reported(&[Key::AnchorId, Key::AnchoredToStart])
+        {
+            self.untimed.push(index);
         }
-        draft.dated.extend(date.map(|date| (index, date, offset)));
-        draft.plan.directives.push(Directive {
+        self.dated.extend(date.map(|date| (index, date, offset)));
+        self.plan.directives.push(Directive {
             id: id.unwrap_or_default(),
             name: name.unwrap_or_else(|| activity_type.clone()).into(),
             activity_type: activity_type.into(),

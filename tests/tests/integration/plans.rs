@@ -87,7 +87,7 @@ fn all_problems_are_reported_at_once() {
         &json,
         &[
             "directive 8: start_offset: this key is repeated",
-            r#"directive 9: arguments: the key "b" is repeated at line 10 column 91"#,
+            r#"directive 9: arguments: the key "b" is repeated in the object that ends at line 10 column 92"#,
             "directive 10: startOfset: unknown field; did you mean `start_offset`?",
             "directive 11: args: unknown field",
             "directive 12: start_offset: expected a duration",
@@ -117,7 +117,10 @@ fn a_bad_window_or_bad_json_is_refused() {
         &["end_time: it disagrees"],
     );
     assert_problems(r#"{"activities": []}"#, &["start_time: missing"]);
-    assert_problems("{\n  \"name\": oops", &["bad JSON: expected value at line 2 column 11"]);
+    assert_problems(
+        "{\n  \"name\": oops",
+        &["bad JSON: expected a value but found 'o' at line 2 column 11"],
+    );
 }
 
 #[test]
@@ -128,10 +131,7 @@ fn input_beyond_the_limits_is_refused() {
     };
     assert!(Plan::from_json(&nested(99)).is_ok());
     for depth in [100, 100_000] {
-        assert_problems(
-            &nested(depth),
-            &["directive 1: arguments: a value is nested more than 100"],
-        );
+        assert_problems(&nested(depth), &["a value is nested more than 100"]);
     }
     assert!(problems(&day_plan(&"{},".repeat(20_000))).last().unwrap().contains("gave up"));
 
@@ -191,6 +191,8 @@ fn whole_numbers_are_exact() {
     let json = "[9007199254740993,-9223372036854775808,18446744073709551615,0.1]";
     let read: Value = serde_json::from_str(json).unwrap();
     assert_eq!(serde_json::to_string(&read).unwrap(), json);
+    let config = SimulationConfig::from_json(&format!(r#"{{"a": {json}}}"#)).unwrap();
+    assert_eq!(config.arguments[0].1, read);
     assert!(serde_json::to_string(&Value::Real(f64::NAN)).is_err());
 }
 

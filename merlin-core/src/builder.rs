@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 use std::rc::Rc;
 
-pub(crate) use building::{build, is_building, joined, with};
+pub(crate) use building::{Recording, build, is_building, joined, with};
 
 use crate::activity::Outcome;
 use crate::context;
@@ -18,7 +18,7 @@ use crate::protocol::{
     Sampler, Slot, TopicId, Track,
 };
 use crate::time::Timestamp;
-use crate::value::{AnyValue, Schema, ValueMapper};
+use crate::value::{AnyValue, ValueMapper};
 
 /// Declares a model's resources, cells and daemons. A mission's `new` receives it.
 ///
@@ -185,17 +185,25 @@ pub(crate) fn record<S: Sampler<Input: ValueMapper>>(name: &str, node: Node<S::I
     with(|building| {
         let name = building.claim("resources", name, source);
         let resource = ResourceType { name, schema: S::Sample::schema(), kind: S::KIND };
-        building.parts.resources.push((resource, node.id(), Track::boxed(sampler)));
+        let recorder = Track::boxed(sampler);
+        building.parts.recordings.push(Recording {
+            resource,
+            node: node.id(),
+            recorder,
+            is_wanted: true,
+        });
     });
 }
 
-/// Changes the schema under which a node was last recorded, and says whether it was.
+/// Changes how a node was last recorded, and says whether it was.
 #[track_caller]
-pub(crate) fn annotate(node: NodeId, change: impl FnOnce(&mut Schema)) -> bool {
+pub(crate) fn amend(node: NodeId, change: impl FnOnce(&mut Recording)) -> bool {
     with(|building| {
-        let recorded =
-            building.parts.resources.iter_mut().rfind(|(_, recorded, _)| *recorded == node);
-        recorded.map(|(resource, ..)| change(&mut resource.schema)).is_some()
+        let mut recordings = building.parts.recordings.iter_mut();
+        recordings
+            .rfind(|recording| recording.node == node && recording.is_wanted)
+            .map(change)
+            .is_some()
     })
 }
 

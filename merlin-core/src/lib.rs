@@ -13,6 +13,8 @@ pub mod model;
 pub mod node;
 pub mod parameters;
 pub mod protocol;
+pub mod random;
+pub mod resources;
 pub mod time;
 pub mod value;
 
@@ -28,6 +30,11 @@ pub mod prelude {
     };
     pub use crate::macros::*;
     pub use crate::protocol::Condition;
+    pub use crate::random;
+    pub use crate::resources::{
+        Accumulator, Bin, Counter, Discrete, Family, Inputs, Integral, IntoDiscrete, IntoReal, Log,
+        Outlet, Pool, Queue, Real, Register, Stopwatch, variants, wait_at_most,
+    };
     pub use crate::time::{Duration, TimeUnits, Timestamp};
 }
 

@@ -175,7 +175,7 @@ pub struct Call<T> {
 }
 
 impl<T> Call<T> {
-    fn new(child: Child) -> Self {
+    pub(crate) fn new(child: Child) -> Self {
         Self { child: Some(child), output: PhantomData }
     }
 }

@@ -20,9 +20,17 @@ pub(crate) struct Parts {
     /// The present scope.
     pub(super) path: String,
     /// Held back until the end, since units and descriptions are added after the fact.
-    pub(super) resources: Vec<(ResourceType, NodeId, Box<dyn Recorder>)>,
+    pub(super) recordings: Vec<Recording>,
     names: FxHashMap<(&'static str, String), Source>,
     clash: Option<ModelError>,
+}
+
+/// A profile that the results are to hold.
+pub(crate) struct Recording {
+    pub(crate) resource: ResourceType,
+    pub(super) node: NodeId,
+    pub(crate) recorder: Box<dyn Recorder>,
+    pub(crate) is_wanted: bool,
 }
 
 pub(crate) struct Building<'a> {
@@ -71,7 +79,10 @@ impl Building<'_> {
 }
 
 pub(crate) fn joined(path: &str, name: &str) -> String {
-    if path.is_empty() { name.into() } else { format!("{path}/{}", name.trim_start_matches('/')) }
+    match (path, name) {
+        ("", only) | (only, "") => only.into(),
+        _ => format!("{path}/{}", name.trim_start_matches('/')),
+    }
 }
 
 pub(crate) fn is_building() -> bool {
@@ -100,8 +111,8 @@ pub(crate) fn build<T>(
     if let Some(clash) = parts.clash {
         return Err(clash);
     }
-    for (resource, node, recorder) in parts.resources {
-        initializer.resource(resource, node, recorder);
+    for recording in parts.recordings.into_iter().filter(|recording| recording.is_wanted) {
+        initializer.resource(recording.resource, recording.node, recording.recorder);
     }
     Ok(model)
 }

@@ -1,0 +1,107 @@
+//! State that tasks add to.
+
+use std::marker::PhantomData;
+use std::panic::Location;
+
+use super::quantity::{Total, in_range};
+use super::{Discrete, Signal, Summand};
+use crate::activity::Failure;
+use crate::builder::Builder;
+use crate::context;
+use crate::node::Topic;
+use crate::protocol::CellType;
+use crate::time::Duration;
+
+/// A sum to which tasks add: a load, a count, a data rate. It reads as a [`Discrete`].
+///
+/// Concurrent additions all count. The sum is exact and rounded only when read, so their order
+/// never matters, and taking away what was added leaves exactly what was there before.
+pub struct Counter<T: Summand> {
+    value: Discrete<T>,
+    pub(super) topic: Topic<Term<T>>,
+}
+
+handle!(Counter<T: Summand>, value: Discrete<T>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Term<T> {
+    Plus(T),
+    Minus(T),
+}
+
+impl Builder {
+    /// Adds a [`Counter`], recorded under `name`.
+    #[track_caller]
+    pub fn counter<T: Summand>(&mut self, name: impl AsRef<str>, initial: T) -> Counter<T> {
+        let (topic, name) = (self.topic(), name.as_ref());
+        let project = |term: &Term<T>| match *term {
+            Term::Plus(amount) => amount.term(),
+            Term::Minus(amount) => amount.term().negated(),
+        };
+        let state = (initial, initial.term());
+        let node =
+            self.follow_viewed(topic, project, name, CounterCell(PhantomData), state, |state| {
+                &state.0
+            });
+        Counter { value: Discrete::from(node).recorded(name), topic }
+    }
+}
+
+impl<T: Summand> Counter<T> {
+    /// Raises it by `amount`.
+    #[inline]
+    #[track_caller]
+    pub fn add(self, amount: T) {
+        self.topic.emit(Term::Plus(amount));
+    }
+
+    /// Lowers it by `amount`.
+    #[inline]
+    #[track_caller]
+    pub fn subtract(self, amount: T) {
+        self.topic.emit(Term::Minus(amount));
+    }
+
+    /// Raises it by `amount` for as long as `work` takes: `load.using(40.0, delay(hold)).await`.
+    #[track_caller]
+    pub fn using<F: Future>(self, amount: T, work: F) -> impl Future<Output = F::Output> {
+        around(self.topic, Term::Plus(amount), work, Term::Minus(amount))
+    }
+}
+
+/// Emits one event before `work` and another after it, both on behalf of the caller's line.
+#[track_caller]
+pub(super) fn around<E: 'static, F: Future>(
+    topic: Topic<E>,
+    before: E,
+    work: F,
+    after: E,
+) -> impl Future<Output = F::Output> {
+    let source = Location::caller();
+    async move {
+        context::emit(topic.id(), &before, source);
+        let output = work.await;
+        context::emit(topic.id(), &after, source);
+        output
+    }
+}
+
+pub(super) struct CounterCell<T>(pub(super) PhantomData<fn() -> T>);
+
+impl<T: Summand> CellType for CounterCell<T> {
+    /// The sum as it reads, and exactly.
+    type State = (T, T::Sum);
+    type Effect = T::Sum;
+
+    #[inline]
+    fn apply(
+        &self,
+        (value, sum): &mut Self::State,
+        effect: T::Sum,
+        _: Duration,
+    ) -> Result<(), Failure> {
+        sum.include(&effect);
+        *value = in_range(sum)?;
+        Ok(())
+    }
+}

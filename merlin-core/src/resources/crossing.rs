@@ -1,0 +1,143 @@
+//! The first microsecond at which one polynomial passes another.
+//!
+//! Formulas for roots only give a guess. The answer always comes from evaluating both sides just
+//! as a read does, so a task that wakes at a crossing sees that it has happened.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Polynomial;
+use crate::time::Duration;
+
+/// How the left side of a comparison stands to the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Below,
+    AtMost,
+    AtLeast,
+    Above,
+}
+
+impl Relation {
+    #[inline]
+    pub(crate) fn holds<T: PartialOrd>(self, left: &T, right: &T) -> bool {
+        match self {
+            Self::Below => left < right,
+            Self::AtMost => left <= right,
+            Self::AtLeast => left >= right,
+            Self::Above => left > right,
+        }
+    }
+
+    /// This relation if `wanted`, and otherwise the one that holds when it does not.
+    #[inline]
+    pub(crate) fn being(self, wanted: bool) -> Self {
+        match self {
+            _ if wanted => self,
+            Self::Below => Self::AtLeast,
+            Self::AtMost => Self::Above,
+            Self::AtLeast => Self::Below,
+            Self::Above => Self::AtMost,
+        }
+    }
+
+    /// The first instant of `from..=until` at which the relation holds.
+    #[inline]
+    pub(crate) fn first(
+        self,
+        (left, right): (&Polynomial, &Polynomial),
+        from: Duration,
+        until: Duration,
+    ) -> Option<Duration> {
+        if from <= until && self.holds(&left.at(from), &right.at(from)) {
+            Some(from)
+        } else if left.degree() + right.degree() == 0 {
+            None
+        } else {
+            self.arrival((left, right), &(left - right), from, until)
+        }
+    }
+
+    /// Like `first`, but it passes over a start at which the sides are already parting. `gap` is
+    /// the left side less the right.
+    pub(crate) fn arrival(
+        self,
+        (left, right): (&Polynomial, &Polynomial),
+        gap: &Polynomial,
+        from: Duration,
+        until: Duration,
+    ) -> Option<Duration> {
+        let whole = (from.as_micros(), until.as_micros());
+        let holds = |micros| {
+            let time = Duration::from_micros(micros);
+            self.holds(&left.at(time), &right.at(time))
+        };
+        let search = |&(start, end): &Stretch| {
+            // Where the sides are parallel or parting, only rounding could make them agree.
+            let rate = gap.rate_at(Duration::from_micros(start.midpoint(end)));
+            let nears =
+                if matches!(self, Self::AtLeast | Self::Above) { rate > 0.0 } else { rate < 0.0 };
+            if (nears || start > whole.0) && holds(start) {
+                Some(start)
+            } else {
+                (nears && holds(end)).then(|| narrow(gap, (start, end), holds))
+            }
+        };
+        let found = match gap.degree() {
+            _ if from > until => None,
+            0 | 1 => search(&whole),
+            _ => monotonic_stretches(gap, whole).iter().find_map(search),
+        };
+        found.map(Duration::from_micros)
+    }
+}
+
+/// A first and a last microsecond.
+type Stretch = (i64, i64);
+
+/// Cuts a stretch wherever any derivative changes sign.
+fn monotonic_stretches(course: &Polynomial, whole: Stretch) -> SmallVec<[Stretch; 4]> {
+    if course.degree() <= 1 {
+        return smallvec![whole];
+    }
+    let rate = course.derivative();
+    let rises = |micros| rate.at(Duration::from_micros(micros)) > 0.0;
+    let mut stretches = SmallVec::new();
+    for (start, end) in monotonic_stretches(&rate, whole) {
+        let ends_rising = rises(end);
+        if rises(start) == ends_rising {
+            stretches.push((start, end));
+        } else {
+            let turn = narrow(&rate, (start, end), |micros| rises(micros) == ends_rising);
+            stretches.extend([(start, turn - 1), (turn, end)]);
+        }
+    }
+    stretches
+}
+
+/// Where `holds` turns true, given that it fails at the start, holds at the end, and turns near a
+/// root of `gap`.
+fn narrow(gap: &Polynomial, (mut fails, mut passes): Stretch, holds: impl Fn(i64) -> bool) -> i64 {
+    let guess = guess_root(gap, (fails, passes));
+    let mut guesses = [0, -1, 1, -2].into_iter().map(|offset| guess.saturating_add(offset));
+    while fails + 1 < passes {
+        let inside = guesses.find(|&guess| fails < guess && guess < passes);
+        let probe = inside.unwrap_or(fails.midpoint(passes));
+        *(if holds(probe) { &mut passes } else { &mut fails }) = probe;
+    }
+    passes
+}
+
+fn guess_root(gap: &Polynomial, (start, end): Stretch) -> i64 {
+    let instant = |seconds: f64| {
+        gap.epoch().as_micros().saturating_add((seconds * 1e6) as i64).saturating_add(1)
+    };
+    match *gap.coefficients() {
+        [c, b] => instant(-c / b),
+        [c, b, a] => {
+            let q = -0.5 * (b + (b * b - 4.0 * a * c).sqrt().copysign(b));
+            let root = instant(q / a);
+            if (start..=end).contains(&root) { root } else { instant(c / q) }
+        }
+        _ => start,
+    }
+}

@@ -1,0 +1,115 @@
+//! Resources that show what another one was.
+
+use std::collections::VecDeque;
+
+use super::{Discrete, Signal};
+use crate::builder::{self, Builder};
+use crate::protocol::{Expiring, Querier, Resource};
+use crate::time::Duration;
+use crate::value::ValueMapper;
+
+impl Builder {
+    /// Adds a copy of `source` that runs `by` behind it, recorded under `name`.
+    ///
+    /// Until then it holds the value that `source` has while the model is built.
+    ///
+    /// # Panics
+    /// If `by` is negative.
+    #[track_caller]
+    pub fn delayed<S: Signal<Value: PartialEq>>(
+        &mut self,
+        name: impl AsRef<str>,
+        source: S,
+        by: Duration,
+    ) -> <S::Plain as Signal>::Plain {
+        assert!(
+            by >= Duration::ZERO,
+            "`{}` cannot be delayed by a negative time ({by})",
+            name.as_ref()
+        );
+        source.delayed(name.as_ref(), by).recorded(name.as_ref())
+    }
+
+    /// Adds the value that `source` had at the last multiple of `period`, recorded under `name`.
+    ///
+    /// # Panics
+    /// If `period` is not above zero.
+    #[track_caller]
+    pub fn sampled<S: Signal<Value: PartialEq>>(
+        &mut self,
+        name: impl AsRef<str>,
+        source: S,
+        period: Duration,
+    ) -> Discrete<S::Value> {
+        let name = name.as_ref();
+        let sampler = SampleAndHold { source, period: positive(name, period) };
+        Discrete::from(builder::derive(Some(name), sampler, |value| value)).recorded(name)
+    }
+}
+
+#[track_caller]
+pub(super) fn positive(name: &str, period: Duration) -> Duration {
+    assert!(period > Duration::ZERO, "the period of `{name}` must be above zero, not {period}");
+    period
+}
+
+/// The first multiple of `period` after `time`.
+pub(super) fn next_multiple(time: Duration, period: Duration) -> Duration {
+    (time - time % period).saturating_add(period)
+}
+
+struct SampleAndHold<S> {
+    source: S,
+    period: Duration,
+}
+
+impl<S: Signal> Resource for SampleAndHold<S> {
+    type Dynamics = S::Value;
+
+    fn dynamics(&self, query: &mut dyn Querier, held: Option<&S::Value>) -> Expiring<S::Value> {
+        let now = query.now();
+        let held = held.filter(|_| now % self.period != Duration::ZERO).cloned();
+        let value = held.unwrap_or_else(|| self.source.value(query));
+        Expiring { value, expiry: Some(next_multiple(now, self.period)) }
+    }
+}
+
+/// `source` as it was `by` ago, and `before` until then.
+#[track_caller]
+pub(super) fn delay_line<T: ValueMapper + PartialEq>(
+    name: &str,
+    source: Discrete<T>,
+    by: Duration,
+    before: T,
+) -> Discrete<T> {
+    builder::derive(Some(name), DelayLine { source, by, before }, |(shown, _)| shown).into()
+}
+
+struct DelayLine<T> {
+    source: Discrete<T>,
+    by: Duration,
+    before: T,
+}
+
+impl<T: ValueMapper + PartialEq> Resource for DelayLine<T> {
+    /// The value shown, and those on their way, each with the time at which it is due.
+    type Dynamics = (T, VecDeque<(Duration, T)>);
+
+    fn dynamics(
+        &self,
+        query: &mut dyn Querier,
+        last: Option<&Self::Dynamics>,
+    ) -> Expiring<Self::Dynamics> {
+        let now = query.now();
+        let (mut shown, mut coming) =
+            last.cloned().unwrap_or_else(|| (self.before.clone(), VecDeque::new()));
+        let newest = self.source.node().query(query);
+        if coming.back().map_or(&shown, |(_, value)| value) != newest {
+            coming.push_back((now.saturating_add(self.by), newest.clone()));
+        }
+        while let Some((_, due)) = coming.pop_front_if(|(due, _)| *due <= now) {
+            shown = due;
+        }
+        Expiring { expiry: coming.front().map(|(due, _)| *due), value: (shown, coming) }
+    }
+}

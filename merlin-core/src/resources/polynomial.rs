@@ -1,0 +1,251 @@
+//! The course of a continuous value.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::auto_value_mapper;
+use crate::time::Duration;
+
+/// Up to a parabola is stored inline.
+type Coefficients = SmallVec<[f64; 3]>;
+
+/// A polynomial in the seconds since an instant, its *epoch*.
+///
+/// Being tied to an instant, it is never stepped through time, so rounding does not build up.
+///
+/// ```
+/// use merlin_core::resources::Polynomial;
+/// use merlin_core::time::TimeUnits;
+///
+/// let height = Polynomial::new(10.seconds(), [100.0, 0.0, -5.0]);
+/// assert_eq!(height.at(12.seconds()), 80.0);
+/// assert_eq!(height.derivative().at(12.seconds()), -20.0);
+/// ```
+#[derive(Debug, PartialEq)]
+pub struct Polynomial {
+    /// Zero for a constant, so that equal constants compare equal.
+    epoch: Duration,
+    /// Lowest power first. Never empty, and only a constant may end in zero.
+    coefficients: Coefficients,
+}
+
+impl Polynomial {
+    /// The polynomial with these coefficients, lowest power first.
+    pub fn new(epoch: Duration, coefficients: impl IntoIterator<Item = f64>) -> Self {
+        Self::trimmed(epoch, coefficients.into_iter().collect())
+    }
+
+    /// A value that does not change.
+    #[inline]
+    pub fn constant(value: f64) -> Self {
+        Self::line(Duration::ZERO, value, 0.0)
+    }
+
+    /// What has `value` at `epoch` and changes by `rate` each second.
+    #[inline]
+    pub fn line(epoch: Duration, value: f64, rate: f64) -> Self {
+        let (epoch, length) = if rate == 0.0 { (Duration::ZERO, 1) } else { (epoch, 2) };
+        Self { epoch, coefficients: SmallVec::from_buf_and_len([value, rate, 0.0], length) }
+    }
+
+    #[inline]
+    fn trimmed(epoch: Duration, mut coefficients: Coefficients) -> Self {
+        let length = coefficients.iter().rposition(|&c| c != 0.0).map_or(1, |last| last + 1);
+        coefficients.resize(length, 0.0);
+        Self { epoch: if length == 1 { Duration::ZERO } else { epoch }, coefficients }
+    }
+
+    /// The instant from which its seconds count.
+    pub fn epoch(&self) -> Duration {
+        self.epoch
+    }
+
+    /// The coefficients, lowest power first.
+    #[inline]
+    pub fn coefficients(&self) -> &[f64] {
+        &self.coefficients
+    }
+
+    /// The highest power, which is 0 for any constant.
+    #[inline]
+    pub fn degree(&self) -> usize {
+        self.coefficients.len() - 1
+    }
+
+    /// The value at an instant.
+    #[inline]
+    pub fn at(&self, time: Duration) -> f64 {
+        match *self.coefficients {
+            [value] => value,
+            [value, rate] => rate * self.seconds_to(time) + value,
+            ref all => {
+                let seconds = self.seconds_to(time);
+                all.iter().rev().fold(0.0, |value, c| value * seconds + c)
+            }
+        }
+    }
+
+    /// The change per second at an instant.
+    #[inline]
+    pub fn rate_at(&self, time: Duration) -> f64 {
+        match *self.coefficients {
+            [_] => 0.0,
+            [_, rate] => rate,
+            _ => self.derivative().at(time),
+        }
+    }
+
+    /// The change per second.
+    #[must_use]
+    pub fn derivative(&self) -> Self {
+        let terms = self.coefficients.iter().enumerate().skip(1);
+        Self::new(self.epoch, terms.map(|(power, c)| c * power as f64))
+    }
+
+    /// What has `value` at `time` and changes at this rate.
+    #[must_use]
+    pub fn integral(&self, time: Duration, value: f64) -> Self {
+        if let [rate] = *self.coefficients {
+            return Self::line(time, value, rate);
+        }
+        let mut coefficients = self.about(time);
+        coefficients.iter_mut().zip(1..).for_each(|(c, power)| *c /= f64::from(power));
+        coefficients.insert(0, value);
+        Self::trimmed(time, coefficients)
+    }
+
+    /// The same course, run `delay` later.
+    pub(crate) fn delayed(&self, delay: Duration) -> Self {
+        Self::trimmed(self.epoch + delay, self.coefficients.clone())
+    }
+
+    /// A size that the value does not exceed between two instants.
+    pub(crate) fn bound(&self, start: Duration, end: Duration) -> f64 {
+        let middle = start + (end - start) / 2;
+        let reach = (end - middle).as_secs_f64();
+        self.about(middle).iter().rev().fold(0.0, |bound, c| bound * reach + c.abs())
+    }
+
+    /// Applies a scaling to each coefficient.
+    #[inline]
+    pub(crate) fn scaled(&self, scale: impl Fn(f64) -> f64) -> Self {
+        let mut coefficients = self.clone().coefficients;
+        coefficients.iter_mut().for_each(|c| *c = scale(*c));
+        Self::trimmed(self.epoch, coefficients)
+    }
+
+    #[inline]
+    fn seconds_to(&self, time: Duration) -> f64 {
+        time.saturating_add(-self.epoch).as_secs_f64()
+    }
+
+    /// The coefficients that the same course has about another epoch.
+    #[inline]
+    fn about(&self, epoch: Duration) -> Coefficients {
+        let mut coefficients = self.clone().coefficients;
+        if self.degree() > 0 && epoch != self.epoch {
+            let (seconds, shifted) = (self.seconds_to(epoch), coefficients.as_mut_slice());
+            for settled in 0..self.degree() {
+                for power in (settled..self.degree()).rev() {
+                    shifted[power] += shifted[power + 1] * seconds;
+                }
+            }
+        }
+        coefficients
+    }
+
+    /// The later epoch, which is the nearer to the present. A constant has no say.
+    #[inline]
+    fn common_epoch(&self, other: &Self) -> Duration {
+        match (self.degree(), other.degree()) {
+            (0, _) => other.epoch,
+            (_, 0) => self.epoch,
+            _ => self.epoch.max(other.epoch),
+        }
+    }
+
+    #[inline]
+    fn termwise(&self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        if let ([left], [right]) = (self.coefficients(), other.coefficients()) {
+            return Self::constant(combine(*left, *right));
+        }
+        let epoch = self.common_epoch(other);
+        let (mut left, right) = (self.about(epoch), other.about(epoch));
+        left.resize(left.len().max(right.len()), 0.0);
+        left.iter_mut().zip(&right).for_each(|(left, right)| *left = combine(*left, *right));
+        Self::trimmed(epoch, left)
+    }
+}
+
+#[auto_value_mapper]
+struct Written {
+    epoch: Duration,
+    coefficients: Vec<f64>,
+}
+
+mapped_as!(
+    Polynomial,
+    Written,
+    |course| Written { epoch: course.epoch, coefficients: course.coefficients.to_vec() },
+    |written| Ok(Self::new(written.epoch, written.coefficients))
+);
+
+// The derived one would copy the coefficients one at a time.
+impl Clone for Polynomial {
+    #[inline]
+    fn clone(&self) -> Self {
+        let coefficients = match *self.coefficients {
+            [a] => SmallVec::from_buf_and_len([a, 0.0, 0.0], 1),
+            [a, b] => SmallVec::from_buf_and_len([a, b, 0.0], 2),
+            [a, b, c] => SmallVec::from_buf([a, b, c]),
+            ref all => SmallVec::from_slice(all),
+        };
+        Self { epoch: self.epoch, coefficients }
+    }
+}
+
+impl Add for &Polynomial {
+    type Output = Polynomial;
+    #[inline]
+    fn add(self, other: Self) -> Polynomial {
+        self.termwise(other, f64::add)
+    }
+}
+
+impl Sub for &Polynomial {
+    type Output = Polynomial;
+    #[inline]
+    fn sub(self, other: Self) -> Polynomial {
+        self.termwise(other, f64::sub)
+    }
+}
+
+impl Neg for &Polynomial {
+    type Output = Polynomial;
+    fn neg(self) -> Polynomial {
+        &Polynomial::constant(0.0) - self
+    }
+}
+
+impl Mul for &Polynomial {
+    type Output = Polynomial;
+    fn mul(self, other: Self) -> Polynomial {
+        match (self.coefficients(), other.coefficients()) {
+            (_, [factor]) => self.scaled(|c| c * factor),
+            ([factor], _) => other.scaled(|c| c * factor),
+            _ => {
+                let epoch = self.common_epoch(other);
+                let (left, right) = (self.about(epoch), other.about(epoch));
+                let mut product: Coefficients = smallvec![0.0; left.len() + right.len() - 1];
+                for (power, left) in left.iter().enumerate() {
+                    product[power..]
+                        .iter_mut()
+                        .zip(&right)
+                        .for_each(|(c, right)| *c += left * right);
+                }
+                Polynomial::trimmed(epoch, product)
+            }
+        }
+    }
+}

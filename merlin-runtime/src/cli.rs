@@ -3,6 +3,7 @@
 mod convert;
 mod input;
 mod overrides;
+mod simulate;
 
 use std::error::Error;
 use std::fmt::Display;
@@ -27,6 +28,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Simulate a plan and write its results
+    Simulate(simulate::Simulate),
     /// Rewrite a plan of any shape as a version 2 plan that PlanDev imports
     Convert(convert::Convert),
 }
@@ -60,8 +63,9 @@ pub fn main<M: MerlinPlugin>() -> ExitCode {
 
 fn run(model_types: ModelTypes) -> Outcome {
     let cli = Cli::parse();
-    let _model = || choose_model(model_types, cli.model.as_deref());
+    let model = || choose_model(model_types, cli.model.as_deref());
     match cli.command {
+        Command::Simulate(command) => command.run(model()?),
         Command::Convert(command) => command.run(),
     }
 }

@@ -1,9 +1,22 @@
 //! Simulates plans against mission models written with [`merlin_core`].
 
 mod cli;
+mod engine;
+mod error;
+mod fault;
+mod instantiate;
+mod output;
 mod output_file;
+mod panics;
 pub mod plan;
+pub mod results;
+mod simulation;
+mod stream;
 pub mod table;
 
 pub use cli::main;
+pub use error::Error;
+pub use fault::{Culprit, Fault, FaultKind, SourceLocation};
 pub use output_file::OutputFile;
+pub use results::Results;
+pub use simulation::Simulation;

@@ -52,13 +52,51 @@ impl ParseTimeError {
 /// Writes `[-]HH:MM:SS.ffffff`, with as many digits of hours as it takes.
 impl fmt::Display for Duration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if *self < Self::ZERO { "-" } else { "" };
-        let micros = self.as_micros().unsigned_abs();
-        let (seconds, fraction) = (micros / 1_000_000, micros % 1_000_000);
-        let (hours, minutes, seconds) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
-        f.pad(&format!("{sign}{hours:02}:{minutes:02}:{seconds:02}.{fraction:06}"))
+        let mut clock = Vec::new();
+        self.write_clock(&mut clock);
+        f.pad(&String::from_utf8_lossy(&clock))
     }
 }
+
+impl Duration {
+    /// Appends what `Display` shows. Results hold millions of these.
+    #[doc(hidden)]
+    #[inline]
+    pub fn write_clock(self, out: &mut Vec<u8>) {
+        if self < Self::ZERO {
+            out.push(b'-');
+        }
+        let micros = self.as_micros().unsigned_abs();
+        let (hours, rest) = (micros / 3_600_000_000, (micros % 3_600_000_000) as u32);
+        if hours >= 100 {
+            out.extend_from_slice(itoa::Buffer::new().format(hours / 100).as_bytes());
+        }
+        let (seconds, fraction) = (rest / 1_000_000, rest % 1_000_000);
+        let pairs = [
+            (hours % 100) as u32,
+            seconds / 60,
+            seconds % 60,
+            fraction / 10_000,
+            fraction / 100 % 100,
+            fraction % 100,
+        ];
+        let mut clock = *b"00:00:00.000000";
+        for (place, pair) in [0, 3, 6, 9, 11, 13].into_iter().zip(pairs) {
+            clock[place..place + 2].copy_from_slice(&DIGIT_PAIRS[pair as usize]);
+        }
+        out.extend_from_slice(&clock);
+    }
+}
+
+const DIGIT_PAIRS: [[u8; 2]; 100] = {
+    let mut pairs = [*b"00"; 100];
+    let mut number = 0;
+    while number < 100 {
+        pairs[number as usize] = [b'0' + number / 10, b'0' + number % 10];
+        number += 1;
+    }
+    pairs
+};
 
 /// Reads a clock (`26:10:00.5`), numbers with units (`1h 30m`, `-1 day, 23:00:00`) or ISO 8601
 /// (`P1DT2H`).

@@ -1,0 +1,281 @@
+//! The driver: runs one model's tasks, instant by instant and round by round.
+//!
+//! This file holds the order of things. The state of the model is in [`graph`], the isolation of
+//! concurrent tasks in [`branches`], and their lifetimes in [`tasks`] and [`groups`].
+
+mod assembly;
+mod blame;
+mod branches;
+mod graph;
+mod groups;
+mod recording;
+mod schedule;
+mod scheduler;
+mod tasks;
+mod timers;
+mod waiting;
+
+use std::mem;
+use std::sync::Arc;
+
+use merlin_core::protocol::{Model, ModelError, ModelType};
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::AnyValue;
+use slab::Slab;
+
+use crate::fault::Fault;
+use crate::panics;
+use crate::stream::{Batch, Catalog};
+use assembly::{Assembly, Daemon, Topic};
+use blame::{Halt, Writer};
+use branches::Branches;
+use graph::Graph;
+use groups::Group;
+use recording::Recording;
+pub(crate) use schedule::{Entry, Schedule};
+use tasks::{Spawned, TaskState};
+use timers::Timers;
+
+/// How many steps pass before the caller gets a chance to write results, report or cancel.
+const STEPS_PER_ADVANCE: u64 = 4096;
+
+/// The work that one instant may take before its tasks are taken to be waking each other for ever,
+/// in steps. It is a few seconds' worth.
+const INSTANT_BUDGET: u64 = 25_000_000;
+
+/// Added to that for each task due at the start of the instant, so that a crowd is not a livelock.
+const BUDGET_PER_TASK: u64 = 200;
+
+/// How to run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub(crate) start: Timestamp,
+    pub(crate) horizon: Duration,
+    pub(crate) seed: u64,
+    /// Whether to record the events of published topics.
+    pub(crate) events: bool,
+}
+
+pub(crate) struct Engine {
+    model_type: Arc<dyn ModelType>,
+    model: Model,
+    settings: Settings,
+    graph: Graph,
+    topics: Vec<Topic>,
+    daemons: Vec<Daemon>,
+    schedule: Schedule,
+    recording: Recording,
+
+    tasks: Slab<TaskState>,
+    groups: Slab<Group>,
+    timers: Timers,
+    /// The tasks due in the coming round.
+    due: Vec<u32>,
+    /// Whether the first instant, with its daemons, has been run.
+    started: bool,
+    /// Numbers tasks and evaluations of conditions.
+    serial: u64,
+
+    // What follows is empty between rounds.
+    round: Vec<u32>,
+    branches: Branches,
+    spawned: Vec<Spawned>,
+    writers: Vec<Writer>,
+    /// Ended groups, kept until the round is over so that a conflict can still name them.
+    retired: Vec<u32>,
+    running: Option<u32>,
+
+    work: u64,
+    work_limit: u64,
+}
+
+impl Engine {
+    /// Builds the model.
+    pub(crate) fn new(
+        model_type: Arc<dyn ModelType>,
+        configuration: &dyn AnyValue,
+        schedule: Schedule,
+        settings: Settings,
+    ) -> Result<Self, ModelError> {
+        let mut assembly = Assembly::default();
+        let model =
+            panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
+                .map_err(|panic| ModelError::Failed(panic.to_string()))??;
+        let Assembly { graph, topics, daemons, resources, published, recording } = assembly;
+        let catalog = Catalog::new(&*model_type, resources, published);
+        Ok(Self {
+            recording: Recording::new(catalog, recording),
+            model_type,
+            model,
+            settings,
+            graph,
+            topics,
+            daemons,
+            schedule,
+            tasks: Slab::new(),
+            groups: Slab::new(),
+            timers: Timers::default(),
+            due: Vec::new(),
+            started: false,
+            serial: 0,
+            round: Vec::new(),
+            branches: Branches::default(),
+            spawned: Vec::new(),
+            writers: Vec::new(),
+            retired: Vec::new(),
+            running: None,
+            work: 0,
+            work_limit: 0,
+        })
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub(crate) fn catalog(&self) -> &Arc<Catalog> {
+        &self.recording.catalog
+    }
+
+    /// The last instant that was run.
+    pub(crate) fn now(&self) -> Duration {
+        self.graph.now
+    }
+
+    /// Runs some of the instants up to and including `until`, and says whether any is left.
+    ///
+    /// After a fault, all that can still be done is to [`finish`](Self::finish).
+    pub(crate) fn advance(&mut self, until: Duration) -> Result<bool, Box<Fault>> {
+        self.guarded(|engine| {
+            let pause = engine.work + STEPS_PER_ADVANCE;
+            while let Some(instant) = engine.next_instant().filter(|instant| *instant <= until) {
+                if engine.work >= pause {
+                    return true;
+                }
+                engine.run_instant(instant);
+            }
+            false
+        })
+    }
+
+    /// What has been recorded, if enough has piled up to be worth handing over.
+    pub(crate) fn take_batch(&mut self) -> Option<Batch> {
+        self.recording.take_if_full()
+    }
+
+    /// Ends the profiles at `end`, and gives all that is left to hand over.
+    pub(crate) fn finish(&mut self, end: Duration) -> (Batch, Result<(), Box<Fault>>) {
+        let closed = self.guarded(|engine| engine.recording.close(end));
+        (self.recording.take_all(), closed)
+    }
+
+    /// Model code may panic anywhere, and the engine halts by unwinding too, so that no step pays
+    /// for an error path.
+    fn guarded<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Result<T, Box<Fault>> {
+        panics::catch(|| run(self)).map_err(|panic| self.fault(Halt::from(panic)))
+    }
+
+    #[inline]
+    fn next_instant(&mut self) -> Option<Duration> {
+        if !self.started {
+            return Some(Duration::ZERO);
+        }
+        let next = self.timers.next().min(self.schedule.next()).min(self.graph.expiries.next());
+        (next != Duration::MAX).then_some(next)
+    }
+
+    fn run_instant(&mut self, now: Duration) {
+        self.graph.now = now;
+        self.work += 1;
+        self.work_limit = self.work + INSTANT_BUDGET;
+
+        if !mem::replace(&mut self.started, true) {
+            self.start_daemons();
+        }
+        // An expiry voids a prediction even for this very instant, so it comes first.
+        if self.graph.expire() {
+            self.check_conditions();
+        }
+        while let Some(task) = self.timers.pop(now) {
+            self.wake_if_due(task);
+        }
+        self.schedule.release(now);
+        self.work_limit += BUDGET_PER_TASK * (self.due.len() + self.schedule.due.len()) as u64;
+
+        while !self.due.is_empty() || self.schedule.has_rounds_left() {
+            self.run_round();
+        }
+        self.settle();
+    }
+
+    fn start_daemons(&mut self) {
+        let shared = self.daemons.len() > 1;
+        for daemon in 0..self.daemons.len() {
+            self.run_root(shared, |engine| engine.begin_daemon(daemon));
+        }
+        self.end_round();
+    }
+
+    fn run_round(&mut self) {
+        mem::swap(&mut self.round, &mut self.due);
+        let shared = self.round.len() + self.schedule.due.len() > 1;
+        if shared {
+            // Effects commute, but the order of spans and events in the results must not vary.
+            self.round.sort_unstable_by_key(|&task| self.tasks[task as usize].serial);
+        }
+        for index in 0..self.round.len() {
+            self.run_root(shared, |engine| engine.round[index]);
+        }
+        self.round.clear();
+        for index in 0..self.schedule.due.len() {
+            self.run_root(shared, |engine| engine.begin_directive(engine.schedule.due[index]));
+        }
+        self.schedule.end_round();
+        self.end_round();
+    }
+
+    /// Runs one of the round's tasks, and then all that it spawned, depth first.
+    #[inline]
+    fn run_root(&mut self, shared: bool, task: impl FnOnce(&mut Self) -> u32) {
+        if shared {
+            self.branches.open();
+        }
+        self.recording.begin_branch(0);
+        let task = task(self);
+        self.step(task);
+        while let Some(child) = self.spawned.pop() {
+            self.branches.resume_at(child.depth, &mut self.graph);
+            self.recording.begin_branch(child.after);
+            let task = self.begin_child(child);
+            self.step(task);
+        }
+        self.branches.close_to(0, &mut self.graph);
+    }
+
+    #[inline]
+    fn end_round(&mut self) {
+        self.branches.commit(&mut self.graph);
+        self.writers.clear();
+        while let Some(group) = self.retired.pop() {
+            self.groups.remove(group as usize);
+        }
+        self.recording.end_round();
+        if !self.graph.voided.is_empty() {
+            self.check_conditions();
+        }
+    }
+
+    /// Samples what changed, now that the instant is over.
+    #[inline]
+    fn settle(&mut self) {
+        let now = self.graph.now;
+        while let Some(node) = self.graph.next_changed() {
+            self.recording.sampling = self.recording.first_resource_of(node);
+            while let Some(resource) = self.recording.sampling {
+                self.recording.sampling =
+                    self.recording.sample(resource, now, self.graph.value(node));
+            }
+            self.graph.settle(node);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Collects the parts of a model as it is built.
+
+use std::any::Any;
+
+use merlin_core::protocol::{
+    Derivation, Initializer, NodeId, Publication, Querier, Recorder, ResourceType, Slot,
+    TaskFactory, TopicId,
+};
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+use smallvec::SmallVec;
+
+use super::graph::{Body, Graph};
+
+type AsValue = fn(&dyn Any) -> &dyn AnyValue;
+
+#[derive(Default)]
+pub(super) struct Topic {
+    pub(super) cells: SmallVec<[u32; 4]>,
+    /// The published topics that carry its events.
+    pub(super) published: Vec<(u32, AsValue)>,
+}
+
+pub(super) struct Daemon {
+    pub(super) name: String,
+    pub(super) factory: TaskFactory,
+}
+
+#[derive(Default)]
+pub(super) struct Assembly {
+    pub(super) graph: Graph,
+    pub(super) topics: Vec<Topic>,
+    pub(super) daemons: Vec<Daemon>,
+    pub(super) resources: Vec<(ResourceType, NodeId)>,
+    pub(super) published: Vec<Publication>,
+    /// Each resource's node and recorder.
+    pub(super) recording: Vec<(u32, Box<dyn Recorder>)>,
+}
+
+impl Querier for Assembly {
+    fn now(&mut self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn get(&mut self, node: NodeId) -> &dyn AnyValue {
+        self.graph.value(node.index(self.graph.run) as u32)
+    }
+}
+
+impl Initializer for Assembly {
+    fn topic(&mut self) -> TopicId {
+        self.topics.push(Topic::default());
+        TopicId::new(self.graph.run, self.topics.len() - 1)
+    }
+
+    fn publish(&mut self, topic: TopicId, publication: Publication) {
+        self.topics[topic.index(self.graph.run)]
+            .published
+            .push((self.published.len() as u32, publication.value));
+        self.published.push(publication);
+    }
+
+    fn allocate(&mut self, name: String, topic: TopicId, cell: Box<dyn Slot>) -> NodeId {
+        let node = self.graph.add(Some(name), Body::Cell(cell));
+        self.topics[topic.index(self.graph.run)].cells.push(node);
+        NodeId::new(self.graph.run, node as usize)
+    }
+
+    fn derive(&mut self, memory: Option<String>, resource: Box<dyn Derivation>) -> NodeId {
+        let node = self.graph.add(memory, Body::Derived(Some(resource)));
+        NodeId::new(self.graph.run, node as usize)
+    }
+
+    fn resource(&mut self, resource: ResourceType, node: NodeId, recorder: Box<dyn Recorder>) {
+        let index = node.index(self.graph.run) as u32;
+        self.graph.always_settle(index);
+        self.resources.push((resource, node));
+        self.recording.push((index, recorder));
+    }
+
+    fn daemon(&mut self, name: String, factory: TaskFactory) {
+        self.daemons.push(Daemon { name, factory });
+    }
+}

@@ -1,0 +1,296 @@
+//! A model's cells and derived resources, and who read which.
+//!
+//! A change is pushed forward only as a mark. Values are pulled when someone asks, so each derived
+//! resource is worked out at most once per change.
+
+use std::mem;
+
+use merlin_core::protocol::{Derivation, NodeId, Querier, RunId, Slot};
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+use rustc_hash::FxHashSet;
+
+use super::blame::Halt;
+use super::timers::Timers;
+
+/// Beyond this depth of derivations, inputs are brought up to date without recursion.
+const RECURSION_LIMIT: u32 = 32;
+
+pub(super) enum Body {
+    Cell(Box<dyn Slot>),
+    /// Empty while it is being evaluated.
+    Derived(Option<Box<dyn Derivation>>),
+}
+
+/// A task that waits on a condition, and which evaluation of that condition this is.
+#[derive(Clone, Copy)]
+pub(super) struct Waiter {
+    pub(super) task: u32,
+    pub(super) ticket: u64,
+}
+
+pub(super) struct Node {
+    pub(super) body: Body,
+    /// Whether a resource or a condition may hold something that it read here since the last change.
+    watched: bool,
+    /// Whether a derived value must be worked out again.
+    stale: bool,
+    /// Whether the end of an instant concerns it: it is a cell, is recorded or has memory.
+    pub(super) settles: bool,
+    pub(super) has_memory: bool,
+    /// Whether it is in `Graph::changed`.
+    queued: bool,
+    expiry: Duration,
+    pub(super) waiters: Vec<Waiter>,
+    dependents: Vec<u32>,
+    /// All that it has ever read, in the order first read.
+    pub(super) inputs: Vec<u32>,
+}
+
+pub(super) struct Graph {
+    pub(super) run: RunId,
+    pub(super) now: Duration,
+    pub(super) nodes: Vec<Node>,
+    /// The stable name of each cell and memory, by node.
+    pub(super) names: Vec<Option<String>>,
+    pub(super) expiries: Timers,
+    /// Waiters whose predictions no longer hold.
+    pub(super) voided: Vec<Waiter>,
+    /// What the evaluations under way have read, innermost last.
+    pub(super) reads: Vec<u32>,
+    /// Nodes to settle when the instant is over.
+    changed: Vec<u32>,
+    /// Each pair of a derived node and an input of it.
+    edges: FxHashSet<(u32, u32)>,
+    wave: Vec<u32>,
+    depth: u32,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self {
+            run: RunId::unique(),
+            now: Duration::ZERO,
+            nodes: Vec::new(),
+            names: Vec::new(),
+            expiries: Timers::default(),
+            voided: Vec::new(),
+            reads: Vec::new(),
+            changed: Vec::new(),
+            edges: FxHashSet::default(),
+            wave: Vec::new(),
+            depth: 0,
+        }
+    }
+}
+
+impl Graph {
+    pub(super) fn add(&mut self, name: Option<String>, body: Body) -> u32 {
+        let (node, derived) = (self.nodes.len() as u32, matches!(body, Body::Derived(_)));
+        self.nodes.push(Node {
+            body,
+            watched: false,
+            stale: derived,
+            settles: false,
+            has_memory: derived && name.is_some(),
+            queued: false,
+            expiry: Duration::MAX,
+            waiters: Vec::new(),
+            dependents: Vec::new(),
+            inputs: Vec::new(),
+        });
+        if name.is_some() {
+            self.always_settle(node);
+        }
+        self.names.push(name);
+        // This finds its inputs, which evaluating without recursion relies on.
+        if derived {
+            self.refresh(node);
+        }
+        node
+    }
+
+    /// Has the node settled at the end of this instant, and of each in which it changes.
+    pub(super) fn always_settle(&mut self, node: u32) {
+        let entry = &mut self.nodes[node as usize];
+        entry.settles = true;
+        if !mem::replace(&mut entry.queued, true) {
+            self.changed.push(node);
+        }
+    }
+
+    #[inline]
+    pub(super) fn slot(&mut self, cell: u32) -> &mut dyn Slot {
+        match &mut self.nodes[cell as usize].body {
+            Body::Cell(slot) => &mut **slot,
+            Body::Derived(_) => unreachable!("only cells follow topics"),
+        }
+    }
+
+    /// The value as the running branch sees it.
+    #[inline]
+    pub(super) fn value(&mut self, node: u32) -> &dyn AnyValue {
+        if self.nodes[node as usize].stale {
+            self.refresh(node);
+        }
+        match &mut self.nodes[node as usize].body {
+            Body::Cell(slot) => {
+                slot.read(self.now).unwrap_or_else(|failure| Halt::effect(node, &failure).raise())
+            }
+            Body::Derived(derivation) => {
+                derivation.as_ref().expect("a resource cannot read itself").value()
+            }
+        }
+    }
+
+    /// Marks all that was worked out from a cell whose value has changed.
+    #[inline]
+    pub(super) fn touch(&mut self, node: u32) {
+        let entry = &mut self.nodes[node as usize];
+        if entry.settles && !mem::replace(&mut entry.queued, true) {
+            self.changed.push(node);
+        }
+        if entry.watched {
+            self.spread(node);
+        }
+    }
+
+    fn spread(&mut self, from: u32) {
+        self.wave.push(from);
+        while let Some(node) = self.wave.pop() {
+            let entry = &mut self.nodes[node as usize];
+            entry.watched = false;
+            self.voided.append(&mut entry.waiters);
+            for index in 0..entry.dependents.len() {
+                let dependent = self.nodes[node as usize].dependents[index];
+                let entry = &mut self.nodes[dependent as usize];
+                if mem::replace(&mut entry.stale, true) {
+                    continue;
+                }
+                if entry.settles && !mem::replace(&mut entry.queued, true) {
+                    self.changed.push(dependent);
+                }
+                if entry.watched {
+                    self.wave.push(dependent);
+                }
+            }
+        }
+    }
+
+    /// Marks a node as changed though no effect has reached it.
+    pub(super) fn invalidate(&mut self, node: u32) {
+        let entry = &mut self.nodes[node as usize];
+        entry.expiry = Duration::MAX;
+        entry.stale = matches!(entry.body, Body::Derived(_));
+        self.touch(node);
+    }
+
+    /// Marks what expires now, and says whether any waiter cares.
+    #[inline]
+    pub(super) fn expire(&mut self) -> bool {
+        while let Some(node) = self.expiries.pop(self.now) {
+            if self.nodes[node as usize].expiry == self.now {
+                self.invalidate(node);
+            }
+        }
+        !self.voided.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn next_changed(&mut self) -> Option<u32> {
+        let node = self.changed.pop()?;
+        self.nodes[node as usize].queued = false;
+        Some(node)
+    }
+
+    /// Commits a memory, or learns when a cell's new state expires.
+    #[inline]
+    pub(super) fn settle(&mut self, node: u32) {
+        if self.nodes[node as usize].stale {
+            self.refresh(node);
+        }
+        let entry = &mut self.nodes[node as usize];
+        match &mut entry.body {
+            Body::Cell(slot) => {
+                let expiry = slot.expiry(self.now);
+                self.expire_at(node, expiry);
+            }
+            Body::Derived(Some(derivation)) if entry.has_memory => derivation.settle(),
+            Body::Derived(_) => {}
+        }
+    }
+
+    #[inline]
+    fn expire_at(&mut self, node: u32, expiry: Option<Duration>) {
+        let expiry = expiry.unwrap_or(Duration::MAX);
+        if mem::replace(&mut self.nodes[node as usize].expiry, expiry) != expiry
+            && expiry != Duration::MAX
+        {
+            self.expiries.push(expiry, node);
+            self.expiries.sweep(|at, node| self.nodes[node as usize].expiry == at);
+        }
+    }
+
+    fn refresh(&mut self, node: u32) {
+        if self.depth < RECURSION_LIMIT {
+            return self.evaluate(node);
+        }
+        let mut path = vec![(node, 0)];
+        while let Some((node, next)) = path.last_mut() {
+            match self.nodes[*node as usize].inputs.get(*next) {
+                Some(&input) => {
+                    *next += 1;
+                    path.extend(self.nodes[input as usize].stale.then_some((input, 0)));
+                }
+                None => {
+                    self.evaluate(*node);
+                    path.pop();
+                }
+            }
+        }
+    }
+
+    fn evaluate(&mut self, node: u32) {
+        let Body::Derived(home) = &mut self.nodes[node as usize].body else {
+            unreachable!("cells are never stale")
+        };
+        let mut derivation = home.take().expect("a resource cannot read itself");
+        let first_read = self.reads.len();
+        self.depth += 1;
+        let expiry = derivation.evaluate(self);
+        self.depth -= 1;
+
+        let entry = &mut self.nodes[node as usize];
+        entry.body = Body::Derived(Some(derivation));
+        entry.stale = false;
+        if !entry.inputs.starts_with(&self.reads[first_read..]) {
+            self.learn_inputs(node, first_read);
+        }
+        self.reads.truncate(first_read);
+        self.expire_at(node, expiry);
+    }
+
+    fn learn_inputs(&mut self, node: u32, first_read: usize) {
+        for &input in &self.reads[first_read..] {
+            if self.edges.insert((node, input)) {
+                self.nodes[node as usize].inputs.push(input);
+                self.nodes[input as usize].dependents.push(node);
+            }
+        }
+    }
+}
+
+/// Resources and conditions read through this, which notes what they depend on.
+impl Querier for Graph {
+    #[inline]
+    fn now(&mut self) -> Duration {
+        self.now
+    }
+
+    fn get(&mut self, node: NodeId) -> &dyn AnyValue {
+        let node = node.index(self.run) as u32;
+        self.reads.push(node);
+        self.nodes[node as usize].watched = true;
+        self.value(node)
+    }
+}

@@ -1,0 +1,179 @@
+//! Gathers segments, spans and events into batches.
+
+use std::mem;
+use std::sync::Arc;
+
+use merlin_core::protocol::{NotFinite, Recorder, weigh};
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+
+use super::blame::Halt;
+use crate::stream::{Batch, Catalog, Chunk, Record, SpanKey};
+
+/// The weight, in words, of a batch that is worth handing to another thread.
+const BATCH_WEIGHT: usize = 8192;
+
+/// A batch holds about this many words per resource too, or a wide model's chunks would be tiny.
+const WEIGHT_PER_RESOURCE: usize = 8;
+
+pub(super) struct Track {
+    pub(super) recorder: Box<dyn Recorder>,
+    /// Another resource that records the same node.
+    pub(super) next: Option<u32>,
+    /// Whether it is in `Recording::filling`.
+    filling: bool,
+}
+
+pub(super) struct Recording {
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) tracks: Vec<Track>,
+    /// The first resource that records each node.
+    by_node: Vec<Option<u32>>,
+    /// The resource being sampled, for a fault to name.
+    pub(super) sampling: Option<u32>,
+    pub(super) spans: u64,
+
+    filling: Vec<u32>,
+    segment_weight: usize,
+    records: Vec<Record>,
+    record_weight: usize,
+
+    /// How many runs of events this round has had. See [`Record::Run`].
+    runs: u32,
+    /// The run that the running branch's events follow, or 0.
+    after: u32,
+    /// Whether the running branch's last event is in the last run, with no spawn since.
+    in_run: bool,
+}
+
+impl Recording {
+    pub(super) fn new(catalog: Catalog, recorders: Vec<(u32, Box<dyn Recorder>)>) -> Self {
+        let mut by_node =
+            vec![None; recorders.iter().map(|(node, _)| *node as usize + 1).max().unwrap_or(0)];
+        let tracks = (0..).zip(recorders).map(|(resource, (node, recorder))| Track {
+            recorder,
+            next: by_node[node as usize].replace(resource),
+            filling: false,
+        });
+        Self {
+            catalog: Arc::new(catalog),
+            tracks: tracks.collect(),
+            by_node,
+            sampling: None,
+            spans: 0,
+            filling: Vec::new(),
+            segment_weight: 0,
+            records: Vec::new(),
+            record_weight: 0,
+            runs: 0,
+            after: 0,
+            in_run: false,
+        }
+    }
+
+    #[inline]
+    pub(super) fn first_resource_of(&self, node: u32) -> Option<u32> {
+        self.by_node.get(node as usize).copied().flatten()
+    }
+
+    /// Gives the next resource that records the same node.
+    #[inline]
+    pub(super) fn sample(
+        &mut self,
+        resource: u32,
+        now: Duration,
+        value: &dyn AnyValue,
+    ) -> Option<u32> {
+        let track = &mut self.tracks[resource as usize];
+        let (weight, next) = (track.recorder.sample(now, value), track.next);
+        self.count(resource, weight);
+        next
+    }
+
+    pub(super) fn close(&mut self, end: Duration) {
+        for resource in 0..self.tracks.len() as u32 {
+            self.sampling = Some(resource);
+            let weight = self.tracks[resource as usize].recorder.close(end);
+            self.count(resource, weight);
+        }
+        self.sampling = None;
+    }
+
+    #[inline]
+    fn count(&mut self, resource: u32, weight: Result<usize, NotFinite>) {
+        let weight = weight.unwrap_or_else(|unfit| Halt::not_finite(unfit.to_string()).raise());
+        self.segment_weight += weight;
+        if weight > 0 && !mem::replace(&mut self.tracks[resource as usize].filling, true) {
+            self.filling.push(resource);
+        }
+    }
+
+    /// Halts unless a value that is about to go into a record is fit for results.
+    pub(super) fn weigh(&mut self, value: &dyn AnyValue, place: &str) {
+        self.record_weight += weigh(value)
+            .unwrap_or_else(|unfit| Halt::not_finite(format!("in {place}, {unfit}")).raise());
+    }
+
+    pub(super) fn next_span(&mut self) -> SpanKey {
+        self.spans += 1;
+        SpanKey(self.spans - 1)
+    }
+
+    #[inline]
+    pub(super) fn begin_branch(&mut self, after: u32) {
+        (self.after, self.in_run) = (after, false);
+    }
+
+    /// Notes a spawn, and gives the run that both the child and the rest of its parent follow.
+    pub(super) fn fork(&mut self) -> u32 {
+        if mem::take(&mut self.in_run) {
+            self.after = self.runs;
+        }
+        self.after
+    }
+
+    #[inline]
+    pub(super) fn end_round(&mut self) {
+        self.runs = 0;
+    }
+
+    /// Adds a record that has a place in the round's graph of events.
+    pub(super) fn event(&mut self, now: Duration, record: Record) {
+        if !mem::replace(&mut self.in_run, true) {
+            if self.runs == 0 {
+                self.records.push(Record::Round { time: now });
+            }
+            self.runs += 1;
+            self.records.push(Record::Run { after: self.after });
+        }
+        self.note(record);
+    }
+
+    pub(super) fn note(&mut self, record: Record) {
+        self.record_weight += 2;
+        self.records.push(record);
+    }
+
+    pub(super) fn take_if_full(&mut self) -> Option<Batch> {
+        if self.segment_weight >= BATCH_WEIGHT + WEIGHT_PER_RESOURCE * self.filling.len() {
+            return Some(self.take_all());
+        }
+        (self.record_weight >= BATCH_WEIGHT).then(|| self.take_records())
+    }
+
+    fn take_records(&mut self) -> Batch {
+        self.record_weight = 0;
+        let room = Vec::with_capacity(self.records.len().min(BATCH_WEIGHT));
+        Batch { records: mem::replace(&mut self.records, room), chunks: Vec::new() }
+    }
+
+    pub(super) fn take_all(&mut self) -> Batch {
+        self.segment_weight = 0;
+        let chunks = self.filling.drain(..).map(|resource| {
+            let track = &mut self.tracks[resource as usize];
+            track.filling = false;
+            Chunk { resource: resource as usize, segments: track.recorder.take() }
+        });
+        Batch { chunks: chunks.collect(), ..self.take_records() }
+    }
+}

@@ -1,0 +1,98 @@
+//! What the running task may ask of the engine.
+
+use std::any::Any;
+use std::panic::Location;
+
+use merlin_core::protocol::{Child, NodeId, Querier, Scheduler, TaskIdentity, TopicId};
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+
+use super::Engine;
+use super::blame::{Halt, Writer};
+use super::groups::Root;
+use super::tasks::TaskState;
+use crate::stream::Record;
+
+impl Engine {
+    fn task(&mut self) -> &mut TaskState {
+        &mut self.tasks[self.running.expect("only a running task has the scheduler") as usize]
+    }
+
+    #[inline(never)]
+    fn publish(&mut self, topic: usize, event: &dyn Any) {
+        let group = self.task().group;
+        let span = self.groups[group as usize].span;
+        for &(topic, as_value) in &self.topics[topic].published {
+            // A run that leaves events out must fail where one that keeps them does.
+            let value = as_value(event);
+            self.recording.weigh(value, "a published event");
+            if self.settings.events {
+                self.work += 1;
+                self.recording.event(
+                    self.graph.now,
+                    Record::Published { topic, span, value: value.clone_any() },
+                );
+            }
+        }
+    }
+}
+
+impl Querier for Engine {
+    fn now(&mut self) -> Duration {
+        self.graph.now
+    }
+
+    fn get(&mut self, node: NodeId) -> &dyn AnyValue {
+        self.graph.value(node.index(self.graph.run) as u32)
+    }
+}
+
+impl Scheduler for Engine {
+    fn emit(&mut self, topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
+        let (topic, depth, now) =
+            (topic.index(self.graph.run), self.branches.depth(), self.graph.now);
+        for index in 0..self.topics[topic].cells.len() {
+            let cell = self.topics[topic].cells[index];
+            match self.graph.slot(cell).emit(event, depth, now) {
+                Ok(false) => {}
+                Ok(true) => {
+                    self.branches.touch(cell);
+                    let group = self.task().group;
+                    self.writers.push(Writer { cell, group, source });
+                }
+                Err(failure) => Halt::effect(cell, &failure).at(source).raise(),
+            }
+            self.graph.touch(cell);
+        }
+        if !self.topics[topic].published.is_empty() {
+            self.publish(topic, event);
+        }
+    }
+
+    fn spawn(&mut self, child: Child) {
+        self.spawn_child(self.running.expect("only a running task has the scheduler"), child, None);
+        self.branches.open();
+    }
+
+    fn returned(&mut self) -> Box<dyn AnyValue> {
+        self.task().returned.take().expect("a task asks for a result only after a call")
+    }
+
+    fn identity(&mut self) -> TaskIdentity {
+        let &mut TaskState { group, stream, .. } = self.task();
+        let directive = match self.groups[group as usize].root {
+            Root::Directive(entry) => Some(self.schedule.entries[entry as usize].id),
+            Root::Daemon(_) => None,
+        };
+        TaskIdentity { directive, path: stream.path }
+    }
+
+    fn random(&mut self) -> u64 {
+        let seed = self.settings.seed;
+        self.task().stream.draw(seed)
+    }
+
+    fn pass(&mut self, _: &mut Option<usize>, _: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {
+        None
+    }
+}

@@ -1,0 +1,214 @@
+//! Starts tasks and steps them.
+
+use merlin_core::protocol::{BoxTask, Child, Condition, TaskStatus};
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+
+use super::Engine;
+use super::blame::Halt;
+use super::groups::{Activity, Group, Root};
+use crate::stream::{Record, Started};
+
+/// What starting an activity counts for against an instant's budget, in steps. It takes memory too.
+const WORK_PER_ACTIVITY: u64 = 10;
+
+pub(super) struct TaskState {
+    /// Empty while it runs.
+    pub(super) body: Option<BoxTask>,
+    /// When its timer is due, or [`Duration::MAX`].
+    pub(super) wake: Duration,
+    pub(super) group: u32,
+    /// Whether what it returns is its group's result.
+    pub(super) leads: bool,
+    /// Its place in the order of starting.
+    pub(super) serial: u64,
+    pub(super) stream: Stream,
+    pub(super) condition: Option<Box<dyn Condition>>,
+    /// The last evaluation of its condition; zero if it waits for none.
+    pub(super) ticket: u64,
+    /// What the child that it called has returned.
+    pub(super) returned: Option<Box<dyn AnyValue>>,
+}
+
+/// Where a task stands in the tree of spawns, which seeds its random numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stream {
+    pub(super) path: u64,
+    pub(super) children: u64,
+    pub(super) draws: u64,
+}
+
+impl Stream {
+    fn new(path: u64) -> Self {
+        Self { path, children: 0, draws: 0 }
+    }
+
+    pub(super) fn next_child(&mut self) -> u64 {
+        self.children += 1;
+        mix(self.path, self.children)
+    }
+
+    pub(super) fn draw(&mut self, seed: u64) -> u64 {
+        self.draws += 1;
+        mix(mix(!self.path, seed), self.draws)
+    }
+}
+
+/// The `index`th output of the SplitMix64 generator that starts from `state`.
+pub(crate) fn mix(state: u64, index: u64) -> u64 {
+    let z = state.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+/// A child that runs once its parent has finished its step.
+pub(super) struct Spawned {
+    pub(super) child: Child,
+    pub(super) parent: u32,
+    pub(super) caller: Option<u32>,
+    pub(super) path: u64,
+    /// The branch in which it was spawned.
+    pub(super) depth: u32,
+    /// The run of events that it follows.
+    pub(super) after: u32,
+}
+
+impl Engine {
+    pub(super) fn begin_daemon(&mut self, index: usize) -> u32 {
+        let daemon = &self.daemons[index];
+        let path = daemon.name.bytes().fold(u64::MAX, |path, byte| mix(path, byte.into()));
+        let body = (daemon.factory)(&self.model);
+        let root = Root::Daemon(index as u32);
+        let group = self.add_group(Group {
+            open: 1,
+            parent: None,
+            caller: None,
+            root,
+            span: None,
+            activity: None,
+        });
+        self.add_task(Some(body), group, true, path)
+    }
+
+    pub(super) fn begin_directive(&mut self, index: u32) -> u32 {
+        let entry = &self.schedule.entries[index as usize];
+        let (directive_type, arguments) = (entry.directive_type, entry.arguments.clone_any());
+        let root = Root::Directive(index);
+        let group = Group { open: 1, parent: None, caller: None, root, span: None, activity: None };
+        self.begin_activity(directive_type, arguments, group, mix(0, entry.id.cast_unsigned()))
+    }
+
+    pub(super) fn begin_child(
+        &mut self,
+        Spawned { child, parent, caller, path, .. }: Spawned,
+    ) -> u32 {
+        let Group { root, span, .. } = self.groups[parent as usize];
+        let group = Group { open: 1, parent: Some(parent), caller, root, span, activity: None };
+        match child {
+            Child::Activity { directive_type, arguments } => {
+                self.begin_activity(directive_type as u32, arguments, group, path)
+            }
+            Child::Task(body) if caller.is_some() => {
+                let group = self.add_group(group);
+                self.add_task(Some(body), group, true, path)
+            }
+            Child::Task(body) => self.add_task(Some(body), parent, false, path),
+        }
+    }
+
+    fn begin_activity(
+        &mut self,
+        directive_type: u32,
+        arguments: Box<dyn AnyValue>,
+        group: Group,
+        path: u64,
+    ) -> u32 {
+        self.work += WORK_PER_ACTIVITY;
+        let now = self.graph.now;
+        let (parent, span) = (group.span, self.recording.next_span());
+        let directive = match (group.parent, group.root) {
+            (None, Root::Directive(entry)) => Some(self.schedule.entries[entry as usize].id),
+            _ => None,
+        };
+        let activity = Activity { directive_type, start: now, declared: Default::default() };
+        let group = self.add_group(Group { span: Some(span), activity: Some(activity), ..group });
+
+        // From here on, a panic in the model's code is this activity's fault.
+        let task = self.add_task(None, group, true, path);
+        self.running = Some(task);
+        let kind = &self.model_type.directive_types()[directive_type as usize];
+        self.groups[group as usize].activity =
+            Some(Activity { declared: kind.declared_duration(&*arguments), ..activity });
+        self.tasks[task as usize].body = Some(kind.task(&self.model, &*arguments));
+        self.recording.weigh(&*arguments, "the arguments");
+        let started = Started { span, parent, directive, directive_type, start: now, arguments };
+        self.recording.event(now, Record::Started(started));
+        task
+    }
+
+    fn add_group(&mut self, group: Group) -> u32 {
+        self.groups.insert(group) as u32
+    }
+
+    fn add_task(&mut self, body: Option<BoxTask>, group: u32, leads: bool, path: u64) -> u32 {
+        self.serial += 1;
+        self.tasks.insert(TaskState {
+            body,
+            wake: Duration::MAX,
+            group,
+            leads,
+            serial: self.serial,
+            stream: Stream::new(path),
+            condition: None,
+            ticket: 0,
+            returned: None,
+        }) as u32
+    }
+
+    pub(super) fn spawn_child(&mut self, task: u32, child: Child, caller: Option<u32>) {
+        let state = &mut self.tasks[task as usize];
+        let (parent, path) = (state.group, state.stream.next_child());
+        self.groups[parent as usize].open += 1;
+        let (depth, after) = (self.branches.depth(), self.recording.fork());
+        self.spawned.push(Spawned { child, parent, caller, path, depth, after });
+    }
+
+    #[inline]
+    pub(super) fn step(&mut self, task: u32) {
+        self.running = Some(task);
+        self.work += 1;
+        if self.work > self.work_limit {
+            Halt::livelock().raise();
+        }
+        let mut body = self.tasks[task as usize].body.take().expect("a task runs once in a round");
+        let status = body.as_mut().step(self);
+        let state = &mut self.tasks[task as usize];
+        state.body = Some(body);
+        match status {
+            TaskStatus::Delayed(delay) if delay > Duration::ZERO => {
+                state.wake = self.graph.now.saturating_add(delay);
+                self.timers.push(state.wake, task);
+            }
+            TaskStatus::Delayed(Duration::ZERO) => self.due.push(task),
+            TaskStatus::Delayed(delay) => {
+                Halt::failure(&format!("cannot wait for a negative time ({delay})").into()).raise()
+            }
+            TaskStatus::Awaiting(condition) => self.await_condition(task, condition),
+            TaskStatus::Calling(child) => self.spawn_child(task, child, Some(task)),
+            TaskStatus::Completed(output) => self.complete(task, output),
+            TaskStatus::Failed(failure) => Halt::failure(&failure).raise(),
+        }
+        self.running = None;
+    }
+
+    fn complete(&mut self, task: u32, output: Box<dyn AnyValue>) {
+        let TaskState { group, leads, .. } = self.tasks[task as usize];
+        if leads {
+            self.returned(group, output);
+        }
+        self.leave(group);
+        self.running = None;
+        self.tasks.remove(task as usize);
+    }
+}

@@ -1,0 +1,86 @@
+//! Tasks that wait for conditions.
+
+use std::mem;
+
+use merlin_core::protocol::{Condition, Window};
+use merlin_core::time::Duration;
+
+use super::Engine;
+use super::graph::Waiter;
+
+impl Engine {
+    /// The condition is first asked when the round is over.
+    pub(super) fn await_condition(&mut self, task: u32, condition: Box<dyn Condition>) {
+        self.tasks[task as usize].condition = Some(condition);
+        let waiter = self.new_ticket(task);
+        self.graph.voided.push(waiter);
+    }
+
+    /// Makes the entries that earlier evaluations left on nodes dead.
+    fn new_ticket(&mut self, task: u32) -> Waiter {
+        self.serial += 1;
+        self.tasks[task as usize].ticket = self.serial;
+        Waiter { task, ticket: self.serial }
+    }
+
+    /// Asks each condition whose prediction is void for a new one.
+    pub(super) fn check_conditions(&mut self) {
+        let mut voided = mem::take(&mut self.graph.voided);
+        for Waiter { task, ticket } in voided.drain(..) {
+            if self.tasks.get(task as usize).is_some_and(|state| state.ticket == ticket) {
+                self.predict(task, self.graph.now);
+            }
+        }
+        self.graph.voided = voided;
+        self.timers
+            .sweep(|at, task| self.tasks.get(task as usize).is_some_and(|state| state.wake == at));
+    }
+
+    pub(super) fn predict(&mut self, task: u32, from: Duration) {
+        self.work += 1;
+        self.running = Some(task);
+        let window = Window { from, until: self.settings.horizon.max(from) };
+        let state = &mut self.tasks[task as usize];
+        let condition = state.condition.as_ref().expect("a task with a ticket has a condition");
+        let wake =
+            condition.next(&mut self.graph, true, window).map_or(Duration::MAX, |at| at.max(from));
+        self.running = None;
+
+        if wake == self.graph.now {
+            self.graph.reads.clear();
+            return self.wake(task);
+        }
+        if mem::replace(&mut state.wake, wake) != wake && wake <= window.until {
+            self.timers.push(wake, task);
+        }
+        let waiter = self.new_ticket(task);
+        while let Some(node) = self.graph.reads.pop() {
+            let waiters = &mut self.graph.nodes[node as usize].waiters;
+            // A node that never changes would otherwise keep every waiter that something else woke.
+            if waiters.len() == waiters.capacity() {
+                waiters.retain(|old| {
+                    self.tasks
+                        .get(old.task as usize)
+                        .is_some_and(|state| state.ticket == old.ticket)
+                });
+                waiters.reserve(waiters.len());
+            }
+            waiters.push(waiter);
+        }
+    }
+
+    /// A timer is dead if its task has since made another prediction, or ended.
+    #[inline]
+    pub(super) fn wake_if_due(&mut self, task: u32) {
+        if self.tasks.get(task as usize).is_some_and(|state| state.wake == self.graph.now) {
+            self.wake(task);
+        }
+    }
+
+    #[inline]
+    fn wake(&mut self, task: u32) {
+        let state = &mut self.tasks[task as usize];
+        (state.wake, state.ticket, state.condition) = (Duration::MAX, 0, None);
+        self.due.push(task);
+    }
+}

@@ -1,0 +1,42 @@
+//! Gives segments their lengths, which are known only once the next one starts.
+
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+
+use crate::stream::Chunk;
+
+/// A segment whose end is known.
+pub(super) struct Closed<'a> {
+    pub(super) start: Duration,
+    pub(super) extent: Duration,
+    pub(super) dynamics: &'a dyn AnyValue,
+}
+
+/// The last segment of each resource.
+pub(super) struct OpenSegments(Vec<Option<(Duration, Box<dyn AnyValue>)>>);
+
+impl OpenSegments {
+    pub(super) fn new(resources: usize) -> Self {
+        Self((0..resources).map(|_| None).collect())
+    }
+
+    /// Calls `each` on every segment that this chunk closes.
+    #[inline]
+    pub(super) fn feed(&mut self, chunk: &Chunk, mut each: impl FnMut(Closed<'_>)) {
+        let mut open = chunk.segments.segment(0);
+        self.close(chunk.resource, open.0, &mut each);
+        for index in 1..chunk.segments.len() {
+            let next = chunk.segments.segment(index);
+            each(Closed { start: open.0, extent: next.0 - open.0, dynamics: open.1 });
+            open = next;
+        }
+        self.0[chunk.resource] = Some((open.0, open.1.clone_any()));
+    }
+
+    /// Calls `each` on a resource's last segment, if it has any.
+    pub(super) fn close(&mut self, resource: usize, end: Duration, each: impl FnOnce(Closed<'_>)) {
+        if let Some((start, dynamics)) = self.0[resource].take() {
+            each(Closed { start, extent: end - start, dynamics: &*dynamics });
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Results as they leave the engine: typed, in batches, in the order made.
+
+use std::io;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::{AnyValue, Schema, Shape, Value};
+
+/// What a model can produce. Records and chunks refer to it by index.
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    pub(crate) activities: Vec<ActivityInfo>,
+    pub(crate) resources: Vec<ResourceType>,
+    /// The node that each resource records.
+    pub(crate) nodes: Vec<NodeId>,
+    pub(crate) topics: Vec<Publication>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ActivityInfo {
+    pub(crate) name: String,
+    pub(crate) subsystem: Option<String>,
+    pub(crate) arguments: Schema,
+    pub(crate) attributes: Schema,
+}
+
+impl Catalog {
+    pub(crate) fn new(
+        model: &dyn ModelType,
+        resources: Vec<(ResourceType, NodeId)>,
+        topics: Vec<Publication>,
+    ) -> Self {
+        let activities = model.directive_types().iter().map(|kind| {
+            let parameters = kind
+                .input()
+                .parameters()
+                .into_iter()
+                .map(|parameter| (parameter.name, parameter.schema));
+            ActivityInfo {
+                name: kind.name().into(),
+                subsystem: kind.subsystem().map(Into::into),
+                arguments: Shape::Struct(parameters.collect()).into(),
+                attributes: kind.output().schema(),
+            }
+        });
+        let (resources, nodes) = resources.into_iter().unzip();
+        Self { activities: activities.collect(), resources, nodes, topics }
+    }
+}
+
+/// What is known of a run before it starts.
+#[derive(Clone, Debug)]
+pub(crate) struct Header {
+    pub(crate) catalog: Arc<Catalog>,
+    /// The date at which the engine's time is zero.
+    pub(crate) epoch: Timestamp,
+    /// The engine's time at which results begin: zero, unless the run resumes a saved one. Files
+    /// count from here, so a span that was already running starts at a negative offset.
+    pub(crate) from: Duration,
+    /// The engine's time at which they end if all goes well.
+    pub(crate) horizon: Duration,
+    /// The configuration's arguments as the plan gave them.
+    pub(crate) configuration: Arc<Value>,
+    /// The ids of all directives, sorted.
+    pub(crate) directive_ids: Arc<[i64]>,
+    /// Whether the results list events.
+    pub(crate) events: bool,
+}
+
+/// The date at one of the engine's times.
+pub(crate) fn date(epoch: Timestamp, time: Duration) -> Timestamp {
+    epoch.checked_add(SignedDuration::from_micros(time.as_micros())).unwrap_or(Timestamp::MAX)
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ending {
+    /// The engine's time up to which the results hold.
+    pub(crate) time: Duration,
+    /// Whether it stopped short, on a fault or on request.
+    pub(crate) canceled: bool,
+}
+
+/// Takes a run's results, on a thread of its own.
+pub(crate) trait Sink: Send {
+    fn write(&mut self, batch: &Batch) -> io::Result<()>;
+
+    /// Spans that have not ended by now are unfinished.
+    fn finish(&mut self, ending: Ending) -> io::Result<()>;
+}
+
+/// Some of a run's results. It holds whole instants.
+pub(crate) struct Batch {
+    pub(crate) records: Vec<Record>,
+    pub(crate) chunks: Vec<Chunk>,
+}
+
+/// The next segments of one resource, at least one. Each lasts until the next starts.
+pub(crate) struct Chunk {
+    pub(crate) resource: usize,
+    pub(crate) segments: Box<dyn Segments>,
+}
+
+/// Numbers a run's spans from 0, in the order in which they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SpanKey(pub(crate) u64);
+
+/// Something that happened. `Started`, `Returned` and `Published` are events, and belong to the
+/// last `Run` of the last `Round`. Those before a batch's first `Round` restore a saved run's spans.
+pub(crate) enum Record {
+    /// Begins the events of a round that has any.
+    Round {
+        time: Duration,
+    },
+    /// Begins a sequence of events with no spawn among them. Runs are numbered from 1 in each
+    /// round. This one comes after the run `after`, or after nothing if that is 0, and is
+    /// concurrent with the others that do.
+    Run {
+        after: u32,
+    },
+    Started(Started),
+    /// The body has returned, though descendants may keep the span open.
+    Returned {
+        span: SpanKey,
+        attributes: Box<dyn AnyValue>,
+    },
+    Ended {
+        span: SpanKey,
+        time: Duration,
+    },
+    Published {
+        topic: u32,
+        span: Option<SpanKey>,
+        value: Box<dyn AnyValue>,
+    },
+}
+
+pub(crate) struct Started {
+    pub(crate) span: SpanKey,
+    /// It is still open.
+    pub(crate) parent: Option<SpanKey>,
+    /// Only on a directive's own span.
+    pub(crate) directive: Option<i64>,
+    pub(crate) directive_type: u32,
+    pub(crate) start: Duration,
+    pub(crate) arguments: Box<dyn AnyValue>,
+}

@@ -5,19 +5,24 @@
 //! and a comparison agrees at every microsecond with what the model would have read there.
 
 mod activities;
+mod checker;
+mod curve;
 mod discrete;
 mod interval;
 mod occupancy;
 mod pieces;
 mod real;
+mod run;
 mod tally;
 mod violation;
 mod windows;
 
 pub use activities::{Activities, Activity};
+pub use checker::{Checker, Constraint, Registration, SpanRecord};
 pub use discrete::DiscreteProfile;
 pub use interval::Interval;
 pub use real::RealProfile;
+pub use run::Run;
 pub use tally::Tally;
 pub use violation::{Reading, Verdict, Violation};
 pub use windows::Windows;

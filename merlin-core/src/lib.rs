@@ -28,6 +28,7 @@ pub mod prelude {
         ActivityActions, call, call_task, date, defer, defer_task, delay, delay_until, now, repeat,
         spawn, spawn_task, wait_until,
     };
+    pub use crate::constraints::{Run, Verdict, Violation, Windows};
     pub use crate::macros::*;
     pub use crate::protocol::Condition;
     pub use crate::random;

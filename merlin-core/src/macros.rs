@@ -74,6 +74,27 @@ pub use merlin_macros::auto_value_mapper;
 /// itself be a parameter of a configuration or an activity, and then a plan gives only the fields
 /// that it wants to change.
 pub use merlin_macros::configuration;
+/// Makes a function a flight rule, which `check` and the report hold every simulation to.
+///
+/// It takes a mission or a subsystem, and the [`Run`](crate::constraints::Run). It returns a
+/// [`Verdict`](crate::constraints::Verdict), most often the windows in which the rule holds. Its
+/// name is the function's own or the string given, and its doc comment is shown with its violations.
+///
+/// ```
+/// use merlin_core::prelude::*;
+/// # struct Mission { charge: Accumulator }
+/// # #[mission_model]
+/// # impl Mission {
+/// #     fn new(model: &mut Builder) -> Self { Self { charge: model.accumulator("charge", 1.0) } }
+/// # }
+///
+/// /// The battery keeps a reserve for safe mode.
+/// #[constraint("PWR-3")]
+/// fn battery_reserve(mission: &Mission, run: &Run) -> Windows {
+///     run.real(mission.charge).at_least(0.3)
+/// }
+/// ```
+pub use merlin_macros::constraint;
 /// Says what an [`activity_type`] does, and offers it to the plans of its model.
 ///
 /// It goes on an `impl` block with a method `async fn run(&self, model: &Model)`. The method need

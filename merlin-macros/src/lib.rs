@@ -5,6 +5,7 @@
 #![allow(missing_docs, reason = "documented where merlin-core exports them")]
 
 mod block;
+mod constraint;
 mod data;
 mod effect_model;
 mod mission_model;
@@ -49,6 +50,11 @@ pub fn mission_model(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn validations(options: TokenStream, item: TokenStream) -> TokenStream {
     validations::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn constraint(options: TokenStream, item: TokenStream) -> TokenStream {
+    constraint::expand(options.into(), item.into()).into()
 }
 
 // In their proper places these two are read by an enclosing macro, and never get here.

@@ -1,8 +1,12 @@
 //! The command line that every mission binary shares. Each command has a file of its own.
 
+mod answer;
+mod check;
 mod convert;
+mod explain;
 mod input;
 mod overrides;
+mod report;
 mod simulate;
 
 use std::error::Error;
@@ -30,6 +34,10 @@ struct Cli {
 enum Command {
     /// Simulate a plan and write its results
     Simulate(simulate::Simulate),
+    /// Simulate a plan and list its violations of the mission's constraints
+    Check(check::Check),
+    /// Show what gives a resource its value at some time
+    Explain(explain::Explain),
     /// Rewrite a plan of any shape as a version 2 plan that PlanDev imports
     Convert(convert::Convert),
 }
@@ -66,6 +74,8 @@ fn run(model_types: ModelTypes) -> Outcome {
     let model = || choose_model(model_types, cli.model.as_deref());
     match cli.command {
         Command::Simulate(command) => command.run(model()?),
+        Command::Check(command) => command.run(model()?),
+        Command::Explain(command) => command.run(model()?),
         Command::Convert(command) => command.run(),
     }
 }

@@ -13,6 +13,7 @@ mod schedule;
 mod scheduler;
 mod tasks;
 mod timers;
+mod trace;
 mod waiting;
 
 use std::mem;
@@ -35,6 +36,7 @@ use recording::Recording;
 pub(crate) use schedule::{Entry, Schedule};
 use tasks::{Spawned, TaskState};
 use timers::Timers;
+pub(crate) use trace::{Emitted, Inspected, Observer};
 
 /// How many steps pass before the caller gets a chance to write results, report or cancel.
 const STEPS_PER_ADVANCE: u64 = 4096;
@@ -65,6 +67,7 @@ pub(crate) struct Engine {
     daemons: Vec<Daemon>,
     schedule: Schedule,
     recording: Recording,
+    pub(crate) observer: Option<Observer>,
 
     tasks: Slab<TaskState>,
     groups: Slab<Group>,
@@ -105,6 +108,7 @@ impl Engine {
         let catalog = Catalog::new(&*model_type, resources, published);
         Ok(Self {
             recording: Recording::new(catalog, recording),
+            observer: None,
             model_type,
             model,
             settings,

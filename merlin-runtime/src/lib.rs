@@ -1,18 +1,22 @@
 //! Simulates plans against mission models written with [`merlin_core`].
 
+pub mod check;
 mod cli;
 mod engine;
 mod error;
+pub mod explain;
 mod fault;
 mod instantiate;
 mod output;
 mod output_file;
 mod panics;
 pub mod plan;
+mod report;
 pub mod results;
 mod simulation;
 mod stream;
 pub mod table;
+mod wording;
 
 pub use cli::main;
 pub use error::Error;

@@ -9,3 +9,4 @@ mod segments;
 mod spool;
 
 pub(crate) use aerie::AerieSink;
+pub(crate) use dates::day_of_year;

@@ -101,6 +101,11 @@ impl Results {
         (0..self.spans.len()).map(|index| Span { results: self, index })
     }
 
+    /// The span with this [index](Span::index).
+    pub fn span(&self, index: usize) -> Option<Span<'_>> {
+        (index < self.spans.len()).then_some(Span { results: self, index })
+    }
+
     /// The events of the topics that the model publishes, in the order of time.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
         self.events.iter().map(|data| Event { results: self, data })

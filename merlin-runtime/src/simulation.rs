@@ -78,12 +78,7 @@ impl Simulation {
     /// Like [`run`](Self::run), but after a fault it gives the results so far, with
     /// [`Results::fault`] set.
     pub fn run_partial(self) -> Result<Results, Error> {
-        let mut run = self.start()?;
-        let mut results = run.results();
-        let (last, outcome) = run.drive(|_| ControlFlow::Continue(()));
-        results.absorb(last);
-        results.end(outcome.ending, outcome.fault);
-        Ok(results)
+        Ok(self.start()?.keep())
     }
 
     /// Builds the model.
@@ -131,6 +126,15 @@ impl Run {
     /// Empty results for this run to fill.
     pub(crate) fn results(&self) -> Results {
         Results::new(self.header.clone(), self.engine.model().clone())
+    }
+
+    /// Runs to the horizon or a fault, and keeps the results in memory.
+    pub(crate) fn keep(&mut self) -> Results {
+        let mut results = self.results();
+        let (last, outcome) = self.drive(|_| ControlFlow::Continue(()));
+        results.absorb(last);
+        results.end(outcome.ending, outcome.fault);
+        results
     }
 
     /// Runs to the horizon, a fault or a break from `pause`, which is called every few thousand

@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
+use merlin_core::parameters::Parameter;
 use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{AnyValue, Schema, Shape, Value};
@@ -11,6 +12,8 @@ use merlin_core::value::{AnyValue, Schema, Shape, Value};
 /// What a model can produce. Records and chunks refer to it by index.
 #[derive(Debug)]
 pub(crate) struct Catalog {
+    pub(crate) model: String,
+    pub(crate) configuration: Vec<Parameter>,
     pub(crate) activities: Vec<ActivityInfo>,
     pub(crate) resources: Vec<ResourceType>,
     /// The node that each resource records.
@@ -21,6 +24,7 @@ pub(crate) struct Catalog {
 #[derive(Debug)]
 pub(crate) struct ActivityInfo {
     pub(crate) name: String,
+    pub(crate) description: Option<String>,
     pub(crate) subsystem: Option<String>,
     pub(crate) arguments: Schema,
     pub(crate) attributes: Schema,
@@ -40,13 +44,21 @@ impl Catalog {
                 .map(|parameter| (parameter.name, parameter.schema));
             ActivityInfo {
                 name: kind.name().into(),
+                description: kind.description().map(Into::into),
                 subsystem: kind.subsystem().map(Into::into),
                 arguments: Shape::Struct(parameters.collect()).into(),
                 attributes: kind.output().schema(),
             }
         });
         let (resources, nodes) = resources.into_iter().unzip();
-        Self { activities: activities.collect(), resources, nodes, topics }
+        Self {
+            model: model.name().into(),
+            configuration: model.configuration().parameters(),
+            activities: activities.collect(),
+            resources,
+            nodes,
+            topics,
+        }
     }
 }
 

@@ -1,12 +1,14 @@
 use std::ops::RangeBounds;
 use std::rc::Rc;
 
+use super::curve::Curve;
 use super::interval::Cut;
 use super::occupancy::Occupancy;
 use super::pieces::Pieces;
-use super::real::{Label, Line};
-use super::violation::Evidence;
-use super::{Interval, RealProfile, Violation, Windows};
+use super::violation::{Evidence, Label};
+use crate::protocol::Linear;
+
+use super::{Interval, RealProfile, Verdict, Violation, Windows};
 use crate::time::Duration;
 
 /// One activity that ran.
@@ -15,6 +17,8 @@ use crate::time::Duration;
 pub struct Activity<'a, A> {
     /// The index of its span in the results.
     pub id: usize,
+    /// The name of its type in plans, with the prefix of its subsystem if that has one.
+    pub activity_type: &'a str,
     /// When it ran: from its start up to but not including its end, so that activities may follow
     /// each other without overlapping. One that took no time has its instant, and an unfinished
     /// one lasts to the end of the simulation.
@@ -71,11 +75,24 @@ impl<'a, A> Activities<'a, A> {
         changes.sort_by_key(|change| change.0);
         let lines = changes.into_iter().scan(0.0, |count, (time, change)| {
             *count += change;
-            Some((time, Line { initial: *count, rate: 0.0 }))
+            Some((time, Linear { initial: *count, rate: 0.0 }))
         });
         let label = Label::new(&format!("{} running", self.name), None);
-        let profile = RealProfile::from_lines(label, Pieces::new(self.scope, lines));
-        RealProfile { evidence: self.evidence(), ..profile }
+        let curve = Curve::new(label, Pieces::new(self.scope, lines));
+        RealProfile::of(Curve { evidence: self.evidence(), ..curve })
+    }
+
+    /// Holds each activity to a rule while it runs. The rule should look at profiles
+    /// [`during`](RealProfile::during) the activity, or each will cost a pass over the whole plan.
+    pub fn each<V: Verdict>(&self, mut rule: impl FnMut(&Activity<'a, A>) -> V) -> Vec<Violation> {
+        let mut violations = Vec::new();
+        for activity in self.iter() {
+            for mut violation in rule(activity).violations(activity.interval) {
+                violation.involve([activity.id]);
+                violations.push(violation);
+            }
+        }
+        violations
     }
 
     /// A violation for each pair, one of these and one of the others, that run at the same time.

@@ -1,6 +1,8 @@
+use super::curve::Curve;
 use super::pieces::Pieces;
-use super::real::{Label, Line};
-use super::violation::Evidence;
+use super::violation::{Evidence, Label};
+use crate::protocol::Linear;
+
 use super::{Interval, RealProfile, Windows};
 use crate::time::Duration;
 use crate::value::{Value, ValueMapper};
@@ -26,7 +28,7 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
     /// A profile from outside the model. Each segment is a start and a value.
     ///
     /// # Panics
-    /// If the segments are out of order.
+    /// If the segments are out of order, or begin after the scope does.
     #[track_caller]
     pub fn new(
         name: &str,
@@ -39,6 +41,12 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
     /// The value at this instant, if that is in the scope.
     pub fn at(&self, time: Duration) -> Option<&T> {
         self.steps.at(time).map(|step| step.value)
+    }
+
+    /// The same profile in a narrower scope.
+    #[must_use]
+    pub fn during(&self, scope: impl Into<Interval>) -> Self {
+        Self { label: self.label.clone(), steps: self.steps.during(scope.into()) }
     }
 
     /// Where it has this value.
@@ -69,9 +77,9 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
         let lines = self.steps.map(|value| {
             let initial = number(value);
             assert!(initial.is_finite(), "a value of `{}` became {initial}", self.label.name);
-            Line { initial, rate: 0.0 }
+            Linear { initial, rate: 0.0 }
         });
-        RealProfile::from_lines(self.label.clone(), lines)
+        RealProfile::of(Curve::new(self.label.clone(), lines))
     }
 
     fn changes_where(&self, test: impl Fn(&T, &T) -> bool) -> Windows {

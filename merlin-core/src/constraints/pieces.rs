@@ -31,8 +31,9 @@ impl<T> Pieces<T> {
             }
             replaces
         });
-        let known = starts.first().map_or(scope.to, |first| Cut::before(first.0));
-        Self { scope: Interval { from: scope.from.max(known), ..scope }, starts: Rc::new(starts) }
+        let covers = starts.first().is_some_and(|first| first.0 <= scope.start());
+        assert!(covers, "a profile needs a value from the start of its scope");
+        Self { scope, starts: Rc::new(starts) }
     }
 
     pub(super) fn during(&self, scope: Interval) -> Self {
@@ -94,6 +95,9 @@ impl<T> Pieces<T> {
         T: Clone,
     {
         assert!(delay >= Duration::ZERO, "a profile cannot be delayed by a negative time");
+        if self.scope.is_empty() {
+            return self.clone();
+        }
         let held = self.starts.first().map(|(start, value)| (*start, hold(value)));
         let reach = self.scope.shift(-delay - Duration::MICROSECOND, -delay);
         let later = self

@@ -1,6 +1,8 @@
+use super::curve::Curve;
 use super::pieces::Pieces;
-use super::real::{Label, Line};
-use super::{Interval, RealProfile, Windows};
+use super::violation::Label;
+use super::{Interval, Windows};
+use crate::protocol::Linear;
 use crate::time::Duration;
 
 /// A total of time that varies over the plan, exact to the microsecond. It comes from
@@ -16,14 +18,14 @@ use crate::time::Duration;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Tally {
-    micros: RealProfile,
+    micros: Curve,
     /// How long it takes until a rolling window lies wholly within the scope.
     filling: Duration,
 }
 
 impl Tally {
     pub(super) fn accumulated(windows: &Windows, scope: Interval) -> Self {
-        let line = |total: Duration, rate| Line { initial: total.as_micros() as f64, rate };
+        let line = |total: Duration, rate| Linear { initial: total.as_micros() as f64, rate };
         let mut total = Duration::ZERO;
         let mut lines = vec![(scope.start(), line(total, 0.0))];
         for window in windows.iter() {
@@ -31,7 +33,7 @@ impl Tally {
             total += window.duration();
             lines.push((window.end(), line(total, 0.0)));
         }
-        let micros = RealProfile {
+        let micros = Curve {
             label: Label::new("time so far", None),
             lines: Pieces::new(scope, lines),
             tick: Duration::MICROSECOND,
@@ -44,7 +46,10 @@ impl Tally {
         let label = Label::new(&format!("time in the last {width}"), None);
         let evidence = self.micros.evidence.shift(Duration::ZERO, width);
         let earlier = self.micros.delayed(width);
-        Self { micros: RealProfile { label, evidence, ..self.micros - earlier }, filling: width }
+        Self {
+            micros: Curve { label, evidence, ..self.micros.sum(&earlier, -1.0) },
+            filling: width,
+        }
     }
 
     /// The total at this instant, if that is in the scope.
@@ -54,7 +59,7 @@ impl Tally {
 
     /// Where the total is `limit` or less.
     pub fn at_most(&self, limit: Duration) -> Windows {
-        self.micros.at_most(limit.as_micros() as f64)
+        !self.micros.above(limit.as_micros() as f64)
     }
 
     /// Where the total is `limit` or more. A rolling window that still reaches back before the
@@ -62,6 +67,6 @@ impl Tally {
     pub fn at_least(&self, limit: Duration) -> Windows {
         let scope = self.micros.lines.scope;
         let filling = scope.start()..scope.start().saturating_add(self.filling);
-        self.micros.at_least(limit.as_micros() as f64) | Windows::new(scope, [filling])
+        !self.micros.below(limit.as_micros() as f64) | Windows::new(scope, [filling])
     }
 }

@@ -48,6 +48,24 @@ pub struct Reading {
     pub time: Duration,
 }
 
+/// What a profile is called in a [`Reading`].
+#[derive(Clone, Debug)]
+pub(super) struct Label {
+    pub(super) name: Rc<str>,
+    pub(super) unit: Option<Rc<str>>,
+}
+
+impl Label {
+    pub(super) fn new(name: &str, unit: Option<&str>) -> Self {
+        Self { name: name.into(), unit: unit.map(Into::into) }
+    }
+
+    pub(super) fn reading(&self, value: Value, time: Duration) -> Reading {
+        let unit = self.unit.as_deref().map(Into::into);
+        Reading { quantity: self.name.to_string(), value, limit: None, unit, time }
+    }
+}
+
 /// What a rule may return: the [`Windows`] in which it holds, a `bool` for the whole time, a list
 /// of violations, or an array of these for a rule with several parts.
 pub trait Verdict {

@@ -23,7 +23,7 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub(super) fn new(model: &Model, part: usize) -> Self {
+    pub(crate) fn new(model: &Model, part: usize) -> Self {
         Self {
             instance: model
                 .clone()
@@ -51,7 +51,23 @@ impl Scope {
         self.instance.start
     }
 
-    fn model(&self, part: usize) -> &dyn Any {
+    /// The path and the type of each part of the mission.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (&str, TypeId)> {
+        self.instance.layout.parts.iter().map(|part| (&part.path[..], part.model))
+    }
+
+    /// The directive types that an activity has within this part, or else the closest owner that has any.
+    pub(crate) fn nearest_directive_types(&self, activity: TypeId) -> Vec<usize> {
+        let Layout { parts, directive_types } = &*self.instance.layout;
+        let owners = std::iter::successors(Some(self.part), |&part| parts[part].owner);
+        let mut offered = owners.map(|owner| -> Vec<_> {
+            let within = parts[owner].within.clone();
+            within.filter_map(|part| directive_types.get(&(part, activity)).copied()).collect()
+        });
+        offered.find(|offered| !offered.is_empty()).unwrap_or_default()
+    }
+
+    pub(crate) fn model(&self, part: usize) -> &dyn Any {
         self.instance.layout.find(&*self.instance.mission, part)
     }
 

@@ -34,6 +34,11 @@ impl Value {
         Self::written_by(true, &|out| value.encode_any(out))
     }
 
+    /// The one value that `write` writes.
+    pub fn build(write: impl Fn(&mut dyn Encoder)) -> Self {
+        Self::written_by(false, &write)
+    }
+
     pub(crate) fn written_by(snapshot: bool, write: &dyn Fn(&mut dyn Encoder)) -> Self {
         let mut tree = TreeEncoder { open: Vec::new(), root: Self::Null, snapshot };
         write(&mut tree);

@@ -9,8 +9,8 @@ use same_file::Handle;
 
 use super::overrides::Override;
 use super::{Outcome, Usage};
-use crate::OutputFile;
 use crate::plan::{self, Plan, PlanError, Problem, SimulationConfig};
+use crate::{Error, OutputFile, Simulation};
 
 #[derive(Args)]
 pub(super) struct PlanArgs {
@@ -58,6 +58,14 @@ impl PlanArgs {
             change.apply(&mut plan.configuration, model)?;
         }
         if problems.is_empty() { Ok(plan) } else { Err(self.refusal(problems)) }
+    }
+
+    /// Has the model accept the plan, or says what is wrong with it.
+    pub(super) fn simulation(&self, model: Box<dyn ModelType>, plan: &Plan) -> Outcome<Simulation> {
+        match Simulation::of(model.into(), plan) {
+            Err(Error::Plan(error)) => Err(self.refusal(error.problems)),
+            simulation => Ok(simulation?),
+        }
     }
 
     /// The error for a plan that has these problems.

@@ -8,9 +8,9 @@ use clap::Args;
 use merlin_core::protocol::ModelType;
 
 use super::input::PlanArgs;
+use super::report::ReportArgs;
 use super::{Outcome, say};
 use crate::output::AerieSink;
-use crate::{Error, Simulation};
 
 #[derive(Args)]
 pub(super) struct Simulate {
@@ -19,18 +19,22 @@ pub(super) struct Simulate {
     /// Where to write the results; - is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 impl Simulate {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
         let mut file = self.input.create_output(&self.output)?;
+        let report = self.report.create(&self.input, &self.output)?;
         let plan = self.input.load(Some(&*model))?;
-        let mut run = match Simulation::of(model.into(), &plan) {
-            Err(Error::Plan(error)) => return Err(self.input.refusal(error.problems)),
-            simulation => simulation?.start()?,
-        };
+        let mut run = self.input.simulation(model, &plan)?.start()?;
+        let mut kept = report.is_some().then(|| run.results());
         let mut sink = AerieSink::new(&mut file, &run.header, std::env::temp_dir());
-        let outcome = run.stream(&mut sink, None, |_| ControlFlow::Continue(()))?;
+        let outcome = run.stream(&mut sink, kept.as_mut(), |_| ControlFlow::Continue(()))?;
+        if let (Some(report), Some(results)) = (report, &kept) {
+            report.write(&plan, &results.check())?;
+        }
         let Some(fault) = outcome.fault else {
             file.commit()?;
             return Ok(ExitCode::SUCCESS);

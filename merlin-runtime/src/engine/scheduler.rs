@@ -14,7 +14,7 @@ use super::tasks::TaskState;
 use crate::stream::Record;
 
 impl Engine {
-    fn task(&mut self) -> &mut TaskState {
+    pub(super) fn task(&mut self) -> &mut TaskState {
         &mut self.tasks[self.running.expect("only a running task has the scheduler") as usize]
     }
 
@@ -63,6 +63,9 @@ impl Scheduler for Engine {
                 Err(failure) => Halt::effect(cell, &failure).at(source).raise(),
             }
             self.graph.touch(cell);
+        }
+        if self.observer.is_some() {
+            self.observe(topic, event, source);
         }
         if !self.topics[topic].published.is_empty() {
             self.publish(topic, event);

@@ -31,7 +31,7 @@ impl<'a> Profile<'a> {
     }
 
     /// There is none if the run halted in its first instant.
-    fn stored(self) -> Option<&'a dyn Segments> {
+    pub(crate) fn stored(self) -> Option<&'a dyn Segments> {
         self.results.profiles[self.index].as_deref()
     }
 

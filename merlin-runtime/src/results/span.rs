@@ -24,8 +24,12 @@ impl<'a> Span<'a> {
         &self.results.spans[self.index]
     }
 
+    pub(crate) fn directive_type(self) -> usize {
+        self.data().started.directive_type as usize
+    }
+
     pub(crate) fn info(self) -> &'a ActivityInfo {
-        &self.results.header.catalog.activities[self.data().started.directive_type as usize]
+        &self.results.header.catalog.activities[self.directive_type()]
     }
 
     /// Its place in [`Results::spans`].

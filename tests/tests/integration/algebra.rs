@@ -181,7 +181,7 @@ proptest! {
 
     #[test]
     fn a_violation_has_the_worst_value(segments in segments()) {
-        let rule = RealProfile::new("x", scope(), segments.clone()).within(-1.5..=1.5);
+        let rule = RealProfile::new("x", scope(), segments.clone()).between(-1.5, 1.5);
         for violation in rule.violations(scope()) {
             let times = (0..=END).map(micros).filter(|&time| violation.window.contains(time));
             let values: Vec<f64> = times.map(|time| read(&segments, time)).collect();

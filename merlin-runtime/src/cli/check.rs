@@ -1,0 +1,45 @@
+//! `check`: a plan in, its violations out.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Args;
+use merlin_core::protocol::ModelType;
+
+use super::answer::AnswerArgs;
+use super::input::PlanArgs;
+use super::report::ReportArgs;
+use super::{Outcome, say};
+
+#[derive(Args)]
+pub(super) struct Check {
+    #[command(flatten)]
+    input: PlanArgs,
+    #[command(flatten)]
+    answer: AnswerArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+impl Check {
+    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+        let mut file = self.input.create_output(&self.answer.output)?;
+        let report = self.report.create(&self.input, &self.answer.output)?;
+        let plan = self.input.load(Some(&*model))?;
+        let results = self.input.simulation(model, &plan)?.events(false).run_partial()?;
+        let check = results.check();
+        if self.answer.is_json() {
+            check.write_json(&mut file)?;
+        } else {
+            write!(file, "{check}")?;
+        }
+        file.commit()?;
+        if self.answer.output != *"-" {
+            say(check.summary());
+        }
+        if let Some(report) = report {
+            report.write(&plan, &check)?;
+        }
+        Ok(if check.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}

@@ -1,0 +1,69 @@
+//! `explain`: why a resource has its value.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Args;
+use merlin_core::protocol::ModelType;
+use merlin_core::time::{Duration, Timestamp, parse_timestamp};
+
+use super::answer::AnswerArgs;
+use super::input::PlanArgs;
+use super::{Outcome, Usage};
+use crate::explain::ExplainError;
+
+#[derive(Args)]
+pub(super) struct Explain {
+    #[command(flatten)]
+    input: PlanArgs,
+    /// The resource's name, such as power/charge
+    #[arg(long, value_name = "NAME")]
+    resource: String,
+    /// A date, or a time after the start of the plan such as 36h
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    at: Moment,
+    /// How many effects the text lists for each cell, the latest ones
+    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    effects: usize,
+    #[command(flatten)]
+    answer: AnswerArgs,
+}
+
+#[derive(Clone)]
+enum Moment {
+    Date(Timestamp),
+    Offset(Duration),
+}
+
+fn moment(text: &str) -> Result<Moment, String> {
+    match (parse_timestamp(text), text.parse()) {
+        (Ok(date), _) => Ok(Moment::Date(date)),
+        (_, Ok(offset)) => Ok(Moment::Offset(offset)),
+        (Err(as_date), Err(as_offset)) => Err(format!("{as_date}; and {as_offset}")),
+    }
+}
+
+impl Explain {
+    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+        let mut file = self.input.create_output(&self.answer.output)?;
+        let plan = self.input.load(Some(&*model))?;
+        let since_start = |date: Timestamp| {
+            Duration::from_micros(date.as_microsecond() - plan.window().start.as_microsecond())
+        };
+        let time = match self.at {
+            Moment::Date(date) => since_start(date),
+            Moment::Offset(offset) => since_start(plan.start).saturating_add(offset),
+        };
+        let explanation = match self.input.simulation(model, &plan)?.explain(&self.resource, time) {
+            Err(ExplainError::Simulation(error)) => return Err(error.into()),
+            answer => answer.map_err(|misuse| Usage(misuse.to_string()))?,
+        };
+        if self.answer.is_json() {
+            explanation.write_json(&mut file)?;
+        } else {
+            write!(file, "{explanation:.*}", self.effects.min(u16::MAX.into()))?;
+        }
+        file.commit()?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

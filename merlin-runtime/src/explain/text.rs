@@ -1,0 +1,78 @@
+//! An explanation as a tree, for people.
+
+use std::fmt;
+
+use merlin_core::value::{Schema, Value};
+
+use super::{Effect, Explanation, Factor};
+use crate::output::day_of_year;
+use crate::wording::{self, counted, printable};
+
+/// Deeper factors line up with this level, so that a long chain does not make the text quadratic.
+const DEEPEST: usize = 24;
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "At {}:", day_of_year(self.date))?;
+        let mut shown = vec![false; self.factors.len()];
+        let mut pending = vec![(0, 0)];
+        while let Some((place, depth)) = pending.pop() {
+            let factor = &self.factors[place];
+            let indent = "  ".repeat(DEEPEST.min(depth));
+            write!(out, "{indent}{} = {}", factor.name, printable(&value(factor)))?;
+            let is_bare = factor.inputs.is_empty() && factor.effects.is_empty();
+            if std::mem::replace(&mut shown[place], true) && !is_bare {
+                writeln!(out, " (see above)")?;
+                continue;
+            }
+            writeln!(out, "{}", if factor.has_memory { ", built up over time" } else { "" })?;
+            write_effects(out, &indent, factor, &factor.effects, "")?;
+            write_effects(out, &indent, factor, &factor.past_effects, "past: ")?;
+            pending.extend(factor.inputs.iter().rev().map(|&input| (input, depth + 1)));
+        }
+        Ok(())
+    }
+}
+
+fn value(factor: &Factor) -> String {
+    let value = wording::value(&factor.value, factor.schema.as_ref());
+    let unit = factor.schema.as_ref().and_then(|schema| schema.unit.as_deref()).unwrap_or("per ");
+    let per = if unit == "per " { "second" } else { "/s" };
+    match factor.rate {
+        Some(rate) if rate != 0.0 => {
+            let way = if rate > 0.0 { "rising" } else { "falling" };
+            format!("{value}, {way} {} {unit}{per}", wording::number(rate.abs(), 6))
+        }
+        _ => value,
+    }
+}
+
+fn write_effects(
+    out: &mut fmt::Formatter<'_>,
+    indent: &str,
+    factor: &Factor,
+    effects: &[Effect],
+    label: &str,
+) -> fmt::Result {
+    let hidden = out.precision().map_or(0, |most| effects.len().saturating_sub(most));
+    if hidden > 0 && label.is_empty() {
+        writeln!(out, "{indent}  * {}", counted(hidden, "earlier effect", "earlier effects"))?;
+    }
+    for Effect { date, change, by } in &effects[hidden..] {
+        let change = printable(&described(change, factor.schema.as_ref()));
+        writeln!(out, "{indent}  * {label}{change} at {} by {by}", day_of_year(*date))?;
+    }
+    Ok(())
+}
+
+fn described(change: &Value, schema: Option<&Schema>) -> String {
+    match change {
+        Value::Null => "changed".into(),
+        Value::Struct(fields) if let [(verb, object)] = &fields[..] => match &verb[..] {
+            "set" | "add" => format!("{verb} {}", wording::value(object, schema)),
+            "toggle" => verb.clone(),
+            _ => format!("{verb} {}", wording::value(object, None)),
+        },
+        _ => wording::value(change, None),
+    }
+}

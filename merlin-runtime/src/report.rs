@@ -1,0 +1,55 @@
+//! One self-contained page that shows a run.
+//!
+//! The page's script is in `report/page/`. It is given a [`manifest`] and the [`blocks`] of numbers
+//! and text that it points to.
+
+mod blocks;
+mod manifest;
+mod page;
+mod plots;
+mod rules;
+mod spans;
+
+use std::io::{self, Write};
+
+use merlin_core::value::Value;
+
+use crate::check::Check;
+use crate::plan::{Plan, Window};
+use crate::wording::{self, grouped};
+pub(crate) use page::Page;
+
+impl Check<'_> {
+    /// Writes the results and their violations as an HTML page that works offline.
+    ///
+    /// The plan gives the page its title, and the directives their names.
+    pub fn write_report(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
+        let results = self.results;
+        let (header, catalog) = (&results.header, &results.header.catalog);
+        let window =
+            Window { start: results.date(header.from), duration: header.horizon - header.from };
+        let mut page = Page::new(&plan.name, &catalog.model, window);
+        page.blocks.origin = header.from;
+        page.manifest.reached = (*results.window().end() - header.from).as_micros();
+        page.manifest.fault = (!results.is_complete())
+            .then(|| results.fault().map_or("It was canceled.".into(), ToString::to_string));
+        for parameter in &catalog.configuration {
+            let value = header.configuration.get(&parameter.name).or(parameter.default.as_ref());
+            let text = wording::value(value.unwrap_or(&Value::Null), Some(&parameter.schema));
+            page.manifest.configuration.push((parameter.name.clone(), text));
+        }
+
+        let unfinished = results.spans().filter(|span| span.end().is_none()).count();
+        page.fact("directives", grouped(header.directive_ids.len()));
+        page.fact("activities", grouped(results.spans().len()));
+        if unfinished > 0 {
+            page.fact("unfinished", grouped(unfinished));
+        }
+        page.fact("resources", grouped(results.profiles().len()));
+
+        page.spans(plan, self);
+        results.profiles().for_each(|profile| page.profile(profile));
+        page.rules(self.findings());
+        page.write(out)
+    }
+}

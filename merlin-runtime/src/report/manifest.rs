@@ -1,0 +1,79 @@
+//! The index of a page's data. The types in `page/data.js` mirror these.
+
+use serde::Serialize;
+
+use super::blocks::Block;
+
+#[derive(Default, Serialize)]
+pub(super) struct Manifest {
+    pub(super) title: String,
+    pub(super) model: String,
+    /// The start, as days since 1970 and microseconds into the day, which doubles hold exactly.
+    pub(super) origin: (i64, i64),
+    pub(super) duration: i64,
+    pub(super) reached: i64,
+    pub(super) fault: Option<String>,
+    pub(super) facts: Vec<(String, String)>,
+    pub(super) configuration: Vec<(String, String)>,
+    pub(super) types: Vec<ActivityType>,
+    pub(super) spans: Spans,
+    pub(super) plots: Vec<Plot>,
+    pub(super) rules: Vec<Rule>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ActivityType {
+    pub(super) name: String,
+    pub(super) subsystem: Option<String>,
+    pub(super) description: Option<String>,
+}
+
+/// Stretches of time, in order of their starts.
+#[derive(Default, Serialize)]
+pub(super) struct Stretches {
+    pub(super) start: Block,
+    pub(super) end: Block,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Spans {
+    pub(super) start: Block,
+    pub(super) end: Block,
+    pub(super) r#type: Block,
+    pub(super) parent: Block,
+    pub(super) unfinished: Block,
+    pub(super) violating: Block,
+    pub(super) details: Block,
+}
+
+#[derive(Serialize)]
+pub(super) struct Plot {
+    pub(super) name: String,
+    pub(super) unit: Option<String>,
+    pub(super) description: Option<String>,
+    pub(super) times: Block,
+    /// The violations whose worst value is this resource's, and the limits that they break.
+    pub(super) violations: Stretches,
+    pub(super) limits: Vec<f64>,
+    #[serde(flatten)]
+    pub(super) series: Series,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum Series {
+    Line { values: Block, rates: Option<Block> },
+    Modes { values: Block, labels: Block },
+    Bands { percentiles: [Block; 5] },
+}
+
+#[derive(Serialize)]
+pub(super) struct Rule {
+    pub(super) name: String,
+    pub(super) description: Option<String>,
+    pub(super) error: Option<String>,
+    pub(super) count: usize,
+    #[serde(flatten)]
+    pub(super) violations: Stretches,
+    pub(super) notes: Block,
+}

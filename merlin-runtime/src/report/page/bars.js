@@ -1,0 +1,154 @@
+// Draws a track's spans as bars, and finds the one under the pointer.
+
+import { formatLength, formatTime } from "report/format.js";
+import { backdrop } from "report/rows.js";
+import { detailsOf, spans, typeOf } from "report/spans.js";
+import { colors, font, hue } from "report/theme.js";
+import { update, view } from "report/view.js";
+
+/** @import { Content } from "report/rows.js" */
+/** @import { Lane, Track } from "report/spans.js" */
+/** @import { Surface } from "report/surface.js" */
+
+const PADDING = 3;
+/** A bar narrower than this is drawn as part of a crowd. */
+const NARROW = 3;
+const FADED = 0.25;
+const CROWD_OPACITIES = [0, FADED, 0.6, 0.8, 1, 1];
+const VIOLATING = CROWD_OPACITIES.length - 1;
+
+/** @param {Track} track */
+const pitch = (track) => (track.lanes().length > 2 ? 13 : 18);
+
+/** @param {Track} track */
+export const trackHeight = (track) => track.lanes().length * pitch(track) + 2 * PADDING;
+
+/** @param {number} span */
+const isFaded = (span) => view.emphasis !== null && !view.emphasis[span];
+
+/**
+ * @param {Track} track
+ * @param {number} hueIndex
+ * @returns {Content}
+ */
+export function bars(track, hueIndex) {
+  return {
+    draw(surface) {
+      backdrop(surface);
+      surface.gutterText(track.spans.length.toLocaleString("en"));
+      surface.pen.font = font(500, pitch(track) > 13 ? 11 : 9);
+      surface.clipped(() =>
+        track.lanes().forEach((lane, index) => {
+          drawLane(surface, lane, hue(hueIndex), PADDING + index * pitch(track), pitch(track) - 1);
+        }),
+      );
+    },
+    find(time, y, slack) {
+      const lane = track.lanes()[Math.floor((y - PADDING) / pitch(track))];
+      const span = lane ? nearest(lane, time, slack) : null;
+      if (span === null) return null;
+      const [from, to] = [spans.start[span], spans.end[span]];
+      const length = spans.unfinished[span] ? "unfinished" : formatLength(to - from);
+      const tip = `${detailsOf(span).name ?? typeOf(span).name}\n${formatTime(from, view.clock)} · ${length}`;
+      return { tip, from, to, choose: () => update("selection", { span }) };
+    },
+  };
+}
+
+/**
+ * @param {Lane} lane
+ * @param {number} time
+ * @param {number} slack How far away a span may be.
+ */
+function nearest(lane, time, slack) {
+  let best = null;
+  for (let index = lane.seek(time - slack); spans.start[lane.spans[index]] <= time + slack; index++) {
+    const span = lane.spans[index];
+    const distance = Math.max(spans.start[span] - time, time - spans.end[span], 0);
+    if (distance <= slack) [best, slack] = [span, distance];
+  }
+  return best;
+}
+
+/**
+ * Every span leaves a mark. Those too narrow to be seen alone darken their pixels by their number.
+ * @param {Surface} surface
+ * @param {Lane} lane
+ * @param {string} color
+ * @param {number} top
+ * @param {number} height
+ */
+function drawLane(surface, lane, color, top, height) {
+  const crowd = new Uint8Array(surface.width + 2);
+  let covered = -Infinity;
+  let selected = false;
+  for (let index = lane.seek(view.from); index < lane.spans.length; index++) {
+    const span = lane.spans[index];
+    if (spans.start[span] > view.to) break;
+    if (spans.end[span] < view.from) continue;
+    const [left, right] = [surface.x(spans.start[span]), surface.x(spans.end[span])];
+    selected ||= span === view.span;
+    if (right - left >= NARROW && right >= covered + 1) {
+      drawBar(surface, span, color, left, right, top, height);
+      covered = right;
+      continue;
+    }
+    const pixel = Math.max(0, Math.floor(left));
+    const next = Math.min(VIOLATING - 1, Math.max(3, crowd[pixel] + 1));
+    const level = isFaded(span) ? 1 : spans.violating[span] ? VIOLATING : next;
+    crowd[pixel] = Math.max(crowd[pixel], level);
+    crowd[pixel + 1] = Math.max(crowd[pixel + 1], level === VIOLATING ? level : Math.min(level, 2));
+  }
+  for (let left = 0, right = 1; left < crowd.length; left = right++) {
+    const level = crowd[left];
+    while (crowd[right] === level) right++;
+    if (level === 0) continue;
+    surface.ink(level === VIOLATING ? colors.bad : color, CROWD_OPACITIES[level]);
+    surface.pen.fillRect(left, top, right - left, height);
+  }
+  if (selected && view.span !== null) {
+    const left = surface.x(spans.start[view.span]);
+    const pen = surface.ink(colors.ink);
+    pen.lineWidth = 2;
+    pen.beginPath();
+    pen.roundRect(left - 1, top - 1, Math.max(2, surface.x(spans.end[view.span]) - left) + 2, height + 2, 4);
+    pen.stroke();
+  }
+}
+
+/**
+ * @param {Surface} surface
+ * @param {number} span
+ * @param {string} color
+ * @param {number} left
+ * @param {number} right
+ * @param {number} top
+ * @param {number} height
+ */
+function drawBar(surface, span, color, left, right, top, height) {
+  const unfinished = spans.unfinished[span];
+  const opacity = isFaded(span) ? FADED : 1;
+  const pen = surface.ink(spans.violating[span] ? colors.bad : color, opacity);
+  const width = right - left - 0.5;
+  if (width < 8 && !unfinished) {
+    pen.fillRect(left, top, width, height);
+    return;
+  }
+  pen.beginPath();
+  if (unfinished) {
+    // An arrow: it runs on past the end of the simulation.
+    const neck = Math.max(left, right - height / 2);
+    const corners = [[left, top], [neck, top], [right, top + height / 2], [neck, top + height], [left, top + height]];
+    for (const [x, y] of corners) pen.lineTo(x, y);
+  } else {
+    pen.roundRect(left, top, width, height, 3);
+  }
+  pen.fill();
+  if (width < 40) return;
+  const { name, given } = detailsOf(span);
+  const facts = given.slice(0, 4).map(([field, value]) => `${field} ${value}`);
+  const title = (name ?? typeOf(span).name) + (unfinished ? " (unfinished)" : "");
+  surface.ink(isFaded(span) ? colors.soft : colors["on-hue"]);
+  const full = [title, ...facts].join("  ·  ");
+  surface.caption(width > full.length * 6 ? full : title, left, right, top + height / 2 + 0.5);
+}

@@ -1,0 +1,185 @@
+// Draws numbers over time: lines and steps, and the percentile bands of a sweep.
+
+import { countUpTo, integers, lazy, numbers, run } from "report/data.js";
+import { formatNumber, formatShort } from "report/format.js";
+import { colors, hue } from "report/theme.js";
+import { extremes, thin, valueIn } from "report/thinning.js";
+import { roundStep } from "report/ticks.js";
+import { WHOLE } from "report/view.js";
+
+/** @import { BandPlot, LinePlot } from "report/data.js" */
+/** @import { Content } from "report/rows.js" */
+/** @import { Surface } from "report/surface.js" */
+/** @import { Column, Profile } from "report/thinning.js" */
+
+const INSET = 8;
+
+/**
+ * Fits a vertical scale to the values in sight, and draws it. Returns each value's height.
+ * @param {Surface} surface
+ * @param {number[]} range
+ */
+function scale(surface, [lowest, highest]) {
+  const size = Math.max(Math.abs(lowest), Math.abs(highest));
+  if (!(highest - lowest > size * 1e-12)) {
+    if (lowest <= highest) surface.gutterText(formatShort(lowest));
+    return (/** @type {number} */ _) => surface.height / 2;
+  }
+  // Rounding errors must not push the scale out to the next round number.
+  const step = roundStep(highest / 6 - lowest / 6);
+  const [low, high] = [Math.floor(lowest / step + 1e-6) * step, Math.ceil(highest / step - 1e-6) * step];
+  const y = (/** @type {number} */ value) => INSET + ((high - value) / (high - low)) * (surface.height - 2 * INSET);
+  const middle = low < 0 && high > 0 ? 0 : (low + high) / 2;
+  const roomy = Math.min(y(middle) - y(high), y(low) - y(middle)) > (middle === 0 ? 11 : 30);
+  const ticks = roomy ? [low, middle, high] : [low, high];
+  const labels = ticks.map(formatShort);
+  const distinct = new Set(labels).size === labels.length;
+  ticks.forEach((tick, index) => {
+    surface.ink(colors.grid).fillRect(0, Math.round(y(tick)), surface.width, 1);
+    // Where the digits that fit are all the same, the upper ticks say how far above the lowest they are.
+    surface.gutterText(distinct || index === 0 ? labels[index] : `+${formatNumber(tick - low, 2)}`, y(tick));
+  });
+  return y;
+}
+
+/**
+ * @param {Surface} surface
+ * @param {Column[]} columns
+ * @param {(value: number) => number} y
+ * @param {string} color
+ */
+function drawLine(surface, columns, y, color) {
+  const pen = surface.ink(color);
+  pen.lineWidth = columns.length > surface.width / 4 ? 1 : 1.5;
+  pen.lineJoin = "bevel";
+  pen.beginPath();
+  columns.forEach((column, index) => {
+    const previous = columns[index - 1];
+    let [top, bottom] = [y(column.high), y(column.low)];
+    if (column.joined && column.x - previous.x < 2) {
+      // Neighbours are joined by stretching this column, which is far quicker than a stroke.
+      [top, bottom] = [Math.min(top, y(previous.last)), Math.max(bottom, y(previous.last))];
+      pen.fillRect(previous.x, y(previous.last) - 0.5, column.x - previous.x, 1);
+    } else if (column.joined) {
+      pen.moveTo(previous.x, y(previous.last));
+      pen.lineTo(column.x, y(column.first));
+    }
+    const half = pen.lineWidth / 2;
+    pen.fillRect(Math.floor(column.x) + 0.5 - half, top - half, pen.lineWidth, bottom - top + pen.lineWidth);
+  });
+  pen.stroke();
+}
+
+/**
+ * Tints the area between a line and the height `base`.
+ * @param {Surface} surface
+ * @param {Column[]} columns
+ * @param {(value: number) => number} y
+ * @param {number} base
+ */
+function drawArea({ pen }, columns, y, base) {
+  pen.beginPath();
+  columns.forEach((column, index) => {
+    const next = columns[index + 1];
+    if (!column.joined) pen.moveTo(column.x, base);
+    // Where corners crowd, the area stops short of them: a jagged edge is slow to fill.
+    const crowded = column.joined && next?.joined && next.x - columns[index - 1].x < 3;
+    if (!crowded) {
+      pen.lineTo(column.x, y(column.first));
+      pen.lineTo(column.x, y(column.last));
+    } else if (index % 2 === 0) {
+      pen.lineTo(column.x, Math.min(Math.max(base, y(column.high)), y(column.low)));
+    }
+    if (!next?.joined) pen.lineTo(column.x, base);
+  });
+  pen.fill();
+}
+
+/**
+ * @param {string} text
+ * @param {string | null} unit
+ */
+const withUnit = (text, unit) => (unit ? `${text} ${unit}` : text);
+
+/**
+ * @param {number[]} range
+ * @param {string | null} unit
+ */
+function describeRange([low, high], unit) {
+  if (low > high) return "";
+  const text = (/** @type {number} */ value) => formatShort(Number(value.toPrecision(4)));
+  return withUnit(low === high ? formatNumber(low) : `${text(low)} to ${text(high)}`, unit);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {number} time
+ */
+function valueAt(profile, time) {
+  const segment = countUpTo(profile.times, time) - 1;
+  return segment < 0 || time > profile.end ? NaN : valueIn(profile, segment, time);
+}
+
+/**
+ * @param {LinePlot} plot
+ * @param {number} hueIndex
+ * @returns {Required<Pick<Content, "draw" | "value">>}
+ */
+export function line(plot, hueIndex) {
+  const profile = lazy(() => ({
+    times: integers(plot.times),
+    values: numbers(plot.values),
+    rates: plot.rates && numbers(plot.rates),
+    end: run.reached,
+  }));
+  const range = lazy(() => describeRange(extremes(thin(profile(), 0, WHOLE, 1)), plot.unit));
+  return {
+    draw(surface) {
+      const columns = thin(profile(), surface.from, surface.to, surface.width);
+      const [low, high] = extremes(columns);
+      const y = scale(surface, [Math.min(low, ...plot.limits), Math.max(high, ...plot.limits)]);
+      surface.ink(hue(hueIndex), 0.11);
+      drawArea(surface, columns, y, Math.min(Math.max(y(0), INSET), surface.height - INSET));
+      drawLine(surface, columns, y, hue(hueIndex));
+      const pen = surface.ink(colors.bad, 0.8);
+      for (const limit of plot.limits) {
+        for (let x = 0; x < surface.width - 4; x += 8) pen.fillRect(x, Math.round(y(limit)), 4, 1);
+      }
+    },
+    value: (time) => (time === null ? range() : withUnit(formatNumber(valueAt(profile(), time)), plot.unit)),
+  };
+}
+
+/**
+ * @param {BandPlot} plot
+ * @param {number} hueIndex
+ * @returns {Required<Pick<Content, "draw" | "value">>}
+ */
+export function bands(plot, hueIndex) {
+  const profiles = lazy(() => {
+    const times = integers(plot.times);
+    return plot.percentiles.map(numbers).map((values) => {
+      const slope = (/** @type {number} */ index) => (values[index + 1] - values[index]) / (times[index + 1] - times[index]);
+      return { times, values, rates: values.map((_, index) => slope(index) * 1e6 || 0), end: times.at(-1) ?? 0 };
+    });
+  });
+  return {
+    draw(surface) {
+      const [p5, p25, median, p75, p95] = profiles().map((each) => thin(each, surface.from, surface.to, surface.width));
+      const y = scale(surface, [extremes(p5)[0], extremes(p95)[1]]);
+      for (const [lower, upper] of [[p5, p95], [p25, p75]]) {
+        const pen = surface.ink(hue(hueIndex), 0.2);
+        pen.beginPath();
+        for (const column of upper) pen.lineTo(column.x, y(column.high));
+        for (const column of lower.toReversed()) pen.lineTo(column.x, y(column.low));
+        pen.fill();
+      }
+      drawLine(surface, median, y, hue(hueIndex));
+    },
+    value(time) {
+      if (time === null) return withUnit("median, 50%, 90%", plot.unit && `in ${plot.unit}`);
+      const [p5, , median, , p95] = profiles().map((each) => valueAt(each, time));
+      return `${withUnit(formatNumber(median, 4), plot.unit)} (${describeRange([p5, p95], null)})`;
+    },
+  };
+}

@@ -1,0 +1,110 @@
+// Times and numbers as planners write them.
+
+import { run } from "report/data.js";
+
+/** @typedef {"ordinal" | "calendar" | "elapsed"} Clock */
+
+export const SECOND = 1e6;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/**
+ * @param {number} value
+ * @param {number} digits
+ */
+const pad = (value, digits) => String(Math.floor(value)).padStart(digits, "0");
+
+/**
+ * How long after midnight the simulation starts on this clock.
+ * @param {Clock} clock
+ */
+export const phase = (clock) => (clock === "elapsed" ? 0 : run.origin[1]);
+
+/**
+ * @param {number} time
+ * @param {Clock} clock
+ */
+export function formatDay(time, clock) {
+  const days = Math.floor((time + phase(clock)) / DAY);
+  if (clock === "elapsed") return `+${days}d`;
+  const date = new Date((run.origin[0] + days) * (DAY / 1000));
+  const year = pad(date.getUTCFullYear(), 4);
+  if (clock === "calendar") return `${year}-${pad(date.getUTCMonth() + 1, 2)}-${pad(date.getUTCDate(), 2)}`;
+  const newYear = new Date(date).setUTCMonth(0, 1);
+  return `${year}-${pad((date.getTime() - newYear) / (DAY / 1000) + 1, 3)}`;
+}
+
+/**
+ * The time of day, with just the digits needed to tell apart times that differ by `resolution`.
+ * @param {number} time
+ * @param {Clock} clock
+ * @param {number} resolution
+ */
+export function formatTimeOfDay(time, clock, resolution) {
+  const micros = (time + phase(clock)) % DAY;
+  const text = `${pad(micros / HOUR, 2)}:${pad((micros / MINUTE) % 60, 2)}`;
+  if (resolution >= MINUTE) return text;
+  const seconds = `${text}:${pad((micros / SECOND) % 60, 2)}`;
+  if (resolution >= SECOND) return seconds;
+  return `${seconds}.${pad(micros % SECOND, 6).slice(0, resolution >= 1000 ? 3 : 6)}`;
+}
+
+/**
+ * A date and time. It is exact unless a resolution is given.
+ * @param {number} time
+ * @param {Clock} clock
+ * @param {number} [resolution]
+ */
+export function formatTime(time, clock, resolution) {
+  resolution ??= [SECOND, 1000].find((unit) => (time + phase(clock)) % unit === 0) ?? 1;
+  return `${formatDay(time, clock)}${clock === "ordinal" ? "T" : " "}${formatTimeOfDay(time, clock, resolution)}`;
+}
+
+/**
+ * A length of time in its two largest units.
+ * @param {number} micros
+ */
+export function formatLength(micros) {
+  if (micros === 0) return "an instant";
+  if (micros < 1000) return `${Math.round(micros)} µs`;
+  if (micros < SECOND) return `${formatNumber(micros / 1000, 3)} ms`;
+  if (micros < MINUTE) return `${formatNumber(micros / SECOND, 4)} s`;
+  /** @type {[number, string][]} */
+  const units = [[DAY, "d"], [HOUR, "h"], [MINUTE, "min"], [SECOND, "s"]];
+  const [[large, largeName], [small, smallName]] = units.filter(([size]) => size <= micros);
+  const rest = Math.floor((micros % large) / small);
+  return `${Math.floor(micros / large)} ${largeName}${rest ? ` ${rest} ${smallName}` : ""}`;
+}
+
+/**
+ * @param {number} value
+ * @param {number} digits How many are significant, though a whole part is never rounded.
+ */
+export function formatNumber(value, digits = 6) {
+  if (Number.isNaN(value)) return "none";
+  const size = Math.abs(value);
+  if (size !== 0 && (size >= 1e15 || size < 1e-4)) {
+    return Number(value.toPrecision(digits)).toExponential().replace("e+", "e");
+  }
+  const rounded = size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
+  return String(rounded).replace(/(?<![.\d])\d{5,}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/**
+ * A number short enough for an axis, such as 1.25M.
+ * @param {number} value
+ */
+export function formatShort(value) {
+  const power = Math.floor(Math.log10(Math.abs(value)) / 3);
+  if (Math.abs(value) < 1e4 || power > 4) return formatNumber(value, 5);
+  return formatNumber(value / 1000 ** power, 5) + " kMGT"[power];
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ */
+export function counted(count, one, many = `${one}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}

@@ -1,0 +1,41 @@
+// The heading: what was simulated, and how it went.
+
+import { run } from "report/data.js";
+import { definitions, element, part } from "report/dom.js";
+import { counted, formatLength, formatTime } from "report/format.js";
+import { frame, listen, view } from "report/view.js";
+
+/** The run's outcome in a few words, and its tone. */
+function verdict() {
+  const violations = run.rules.reduce((sum, rule) => sum + rule.count, 0);
+  const unchecked = run.rules.filter((rule) => rule.error !== null).length;
+  if (run.fault !== null) return ["Incomplete run", "bad"];
+  if (violations > 0) return [counted(violations, "violation"), "bad"];
+  if (unchecked > 0) return [`${counted(unchecked, "constraint")} not checked`, "bad"];
+  if (run.rules.length === 0) return ["", ""];
+  return [run.rules.length === 1 ? "The constraint holds" : `All ${run.rules.length} constraints hold`, "good"];
+}
+
+function showTimes() {
+  const clock = view.clock === "elapsed" ? "ordinal" : view.clock;
+  const dates = `${formatTime(0, clock)} to ${formatTime(run.duration, clock)} UTC`;
+  part("window").textContent = [run.model, dates, formatLength(run.duration)].join("  ·  ");
+  if (run.fault === null) return;
+  const heading = element("button", {}, `The run stopped at ${formatTime(run.reached, view.clock)}`);
+  heading.onclick = () => frame(run.reached, run.reached);
+  part("fault").replaceChildren(heading, element("pre", {}, run.fault));
+  part("fault").hidden = false;
+}
+
+export function addSummary() {
+  document.title = part("title").textContent = part("title").title = run.title;
+  for (const [label, value] of run.facts) {
+    part("facts").append(element("div", {}, element("dt", {}, label), element("dd", {}, value)));
+  }
+  const [textContent, className] = verdict();
+  Object.assign(part("status"), { textContent, className, hidden: !textContent });
+  part("configuration").append(element("h2", {}, "Configuration"), definitions(run.configuration));
+  part("configuration").hidden = run.configuration.length === 0;
+  showTimes();
+  listen(["clock"], showTimes);
+}

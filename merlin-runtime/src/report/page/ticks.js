@@ -1,0 +1,36 @@
+// Round numbers for the axes.
+
+import { DAY, HOUR, MINUTE, SECOND, phase } from "report/format.js";
+import { view } from "report/view.js";
+
+const TIME_STEPS = [
+  ...[1, 2, 5, 10, 15, 30].map((count) => count * SECOND),
+  ...[1, 2, 5, 10, 15, 30].map((count) => count * MINUTE),
+  ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
+  ...[1, 2, 4, 7, 14, 28].map((count) => count * DAY),
+];
+
+/**
+ * The smallest of 1, 2, 5, 10, 20 and so on, or their fractions, that is at least `least`.
+ * @param {number} least
+ */
+export function roundStep(least) {
+  const decade = 10 ** Math.floor(Math.log10(least));
+  return decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
+}
+
+/**
+ * Round times on the reader's clock, far enough apart for their labels.
+ * @param {number} width Of the time axis, in pixels.
+ */
+export function timeTicks(width) {
+  const pixel = (view.to - view.from) / width;
+  const step =
+    pixel * 120 < SECOND / 2
+      ? Math.max(1, roundStep(pixel * 120))
+      : (TIME_STEPS.find((each) => each >= pixel * 76) ?? roundStep((pixel * 76) / DAY) * DAY);
+  const offset = phase(view.clock);
+  const first = Math.ceil((view.from + offset) / step);
+  const count = Math.floor((view.to + offset) / step) - first + 1;
+  return { step, times: Array.from({ length: count }, (_, index) => (first + index) * step - offset) };
+}

@@ -1,0 +1,64 @@
+//! Constraints and their violations, which also mark the plots that they concern.
+
+use merlin_core::constraints::Violation;
+use rustc_hash::FxHashMap;
+
+use super::Page;
+use super::blocks::Blocks;
+use super::manifest::{Rule, Stretches};
+use crate::check::Finding;
+use crate::wording;
+
+/// A rule whose limit varies from one activity to the next would fill its plot with lines.
+const MOST_LIMITS: usize = 4;
+
+impl Page {
+    /// The plots must have been added.
+    pub(super) fn rules(&mut self, findings: &[Finding]) {
+        let mut by_resource = FxHashMap::<&str, Vec<&Violation>>::default();
+        for Finding { name, description, violations, error, .. } in findings {
+            let notes = violations.iter().map(|Violation { worst, activities, .. }| {
+                (worst.as_ref().map(wording::reading), activities)
+            });
+            self.manifest.rules.push(Rule {
+                name: name.clone(),
+                description: description.map(Into::into),
+                error: error.clone(),
+                count: violations.len(),
+                violations: stretches(&mut self.blocks, violations.iter()),
+                notes: self.blocks.lines(notes),
+            });
+            for violation in violations {
+                if let Some(worst) = &violation.worst {
+                    by_resource.entry(&worst.quantity).or_default().push(violation);
+                }
+            }
+        }
+        for plot in &mut self.manifest.plots {
+            let Some(violations) = by_resource.get_mut(&plot.name[..]) else { continue };
+            violations.sort_by_key(|violation| violation.window.start());
+            plot.violations = stretches(&mut self.blocks, violations.iter().copied());
+            for limit in
+                violations.iter().filter_map(|each| each.worst.as_ref()?.limit.as_ref()?.as_f64())
+            {
+                if limit.is_finite()
+                    && plot.limits.len() < MOST_LIMITS
+                    && !plot.limits.contains(&limit)
+                {
+                    plot.limits.push(limit);
+                }
+            }
+        }
+    }
+}
+
+fn stretches<'a>(
+    blocks: &mut Blocks,
+    violations: impl Iterator<Item = &'a Violation> + Clone,
+) -> Stretches {
+    let windows = violations.map(|violation| violation.window);
+    Stretches {
+        start: blocks.times(windows.clone().map(|window| window.start())),
+        end: blocks.times(windows.map(|window| window.end())),
+    }
+}

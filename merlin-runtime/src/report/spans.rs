@@ -1,0 +1,51 @@
+//! Activities as columns, and a line of details for each.
+
+use merlin_core::value::Value;
+use rustc_hash::FxHashMap;
+
+use super::Page;
+use super::manifest::{ActivityType, Spans};
+use crate::check::Check;
+use crate::plan::Plan;
+use crate::results::Span;
+use crate::wording;
+
+impl Page {
+    pub(super) fn spans(&mut self, plan: &Plan, check: &Check<'_>) {
+        let results = check.results;
+        let types = results.header.catalog.activities.iter().map(|activity| ActivityType {
+            name: activity.name.clone(),
+            subsystem: activity.subsystem.clone(),
+            description: activity.description.clone(),
+        });
+        self.manifest.types = types.collect();
+
+        let mut violating = vec![0.0; results.spans().len()];
+        for violation in check.findings().iter().flat_map(|finding| &finding.violations) {
+            violation.activities.iter().for_each(|&span| violating[span] = 1.0);
+        }
+        let named = plan.directives.iter().filter(|each| each.name != each.activity_type);
+        let names: FxHashMap<_, _> = named.map(|each| (each.id, &each.name)).collect();
+        let details = |span: Span<'_>| {
+            let given = wording::fields(Value::of(span.arguments()), Some(&span.info().arguments));
+            let computed = span.attributes().map(Value::of).filter(|value| *value != Value::Null);
+            let computed =
+                computed.map(|value| wording::fields(value, Some(&span.info().attributes)));
+            let name = span.directive().and_then(|id| names.get(&id));
+            // An id goes as text, since a double would round a large one.
+            (span.directive().map(|id| id.to_string()), name, given, computed.unwrap_or_default())
+        };
+
+        let (blocks, end) = (&mut self.blocks, *results.window().end());
+        let parent = |span: Span<'_>| span.parent().map_or(-1, |parent| parent.index() as i64);
+        self.manifest.spans = Spans {
+            start: blocks.times(results.spans().map(Span::start)),
+            end: blocks.times(results.spans().map(|span| span.end().unwrap_or(end))),
+            r#type: blocks.numbers(results.spans().map(|span| span.directive_type() as f64)),
+            parent: blocks.integers(results.spans().map(parent)),
+            unfinished: blocks.numbers(results.spans().map(|span| span.end().is_none().into())),
+            violating: blocks.numbers(violating),
+            details: blocks.lines(results.spans().map(details)),
+        };
+    }
+}

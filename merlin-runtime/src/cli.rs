@@ -5,7 +5,9 @@ mod check;
 mod convert;
 mod explain;
 mod input;
+mod interrupt;
 mod overrides;
+mod progress;
 mod report;
 mod simulate;
 
@@ -71,6 +73,8 @@ pub fn main<M: MerlinPlugin>() -> ExitCode {
 
 fn run(model_types: ModelTypes) -> Outcome {
     let cli = Cli::parse();
+    #[cfg(unix)]
+    interrupt::survive_file_size_limit()?;
     let model = || choose_model(model_types, cli.model.as_deref());
     match cli.command {
         Command::Simulate(command) => command.run(model()?),

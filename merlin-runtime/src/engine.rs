@@ -18,6 +18,7 @@ mod waiting;
 
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use merlin_core::protocol::{Model, ModelError, ModelType};
 use merlin_core::time::{Duration, Timestamp};
@@ -90,6 +91,7 @@ pub(crate) struct Engine {
 
     work: u64,
     work_limit: u64,
+    interrupted: Arc<AtomicBool>,
 }
 
 impl Engine {
@@ -130,11 +132,21 @@ impl Engine {
             running: None,
             work: 0,
             work_limit: 0,
+            interrupted: Arc::default(),
         })
     }
 
     pub(crate) fn model(&self) -> &Model {
         &self.model
+    }
+
+    pub(crate) fn model_type(&self) -> &dyn ModelType {
+        &*self.model_type
+    }
+
+    /// Once this is set, [`advance`](Self::advance) returns after each instant, however slow.
+    pub(crate) fn pause_when(&mut self, interrupted: Arc<AtomicBool>) {
+        self.interrupted = interrupted;
     }
 
     pub(crate) fn catalog(&self) -> &Arc<Catalog> {
@@ -151,12 +163,15 @@ impl Engine {
     /// After a fault, all that can still be done is to [`finish`](Self::finish).
     pub(crate) fn advance(&mut self, until: Duration) -> Result<bool, Box<Fault>> {
         self.guarded(|engine| {
-            let pause = engine.work + STEPS_PER_ADVANCE;
+            let mut pause = engine.work + STEPS_PER_ADVANCE;
             while let Some(instant) = engine.next_instant().filter(|instant| *instant <= until) {
                 if engine.work >= pause {
                     return true;
                 }
                 engine.run_instant(instant);
+                if engine.interrupted.load(Ordering::Relaxed) {
+                    pause = 0;
+                }
             }
             false
         })

@@ -21,6 +21,7 @@ mod wording;
 pub use cli::main;
 pub use error::Error;
 pub use fault::{Culprit, Fault, FaultKind, SourceLocation};
+pub use output::{Format, ResultsFile};
 pub use output_file::OutputFile;
 pub use results::Results;
 pub use simulation::Simulation;

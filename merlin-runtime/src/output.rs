@@ -3,10 +3,17 @@
 mod aerie;
 mod causal;
 mod dates;
+mod declaration;
+mod fault_report;
 mod json;
 mod open_spans;
+mod plandev;
+mod results_file;
 mod segments;
 mod spool;
+mod summary;
+mod tables;
 
-pub(crate) use aerie::AerieSink;
 pub(crate) use dates::day_of_year;
+pub use results_file::{Format, ResultsFile};
+pub(crate) use summary::Summary;

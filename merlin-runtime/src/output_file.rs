@@ -1,19 +1,21 @@
 //! Files that appear whole or not at all.
 
+mod pending;
+
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use pending::Pending;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A buffered file that takes its name only when it is [committed](Self::commit).
 ///
-/// Until then it has a hidden name in the same folder, so a failure leaves an earlier file as it
-/// was. Dropping it discards it. What cannot be replaced is written directly: a pipe, a device, and
-/// standard output, which is called `-`. Every error names the path.
+/// A failure before then leaves an earlier file as it was, and dropping it discards it. What cannot
+/// be replaced is written directly: a pipe, a device, and standard output, which is called `-`.
+/// Every error names the path.
 ///
 /// ```
 /// # use std::io::Write;
@@ -29,7 +31,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub struct OutputFile {
     path: PathBuf,
     out: BufWriter<Box<dyn Write + Send>>,
-    hidden: Option<TempPath>,
+    pending: Option<Pending>,
 }
 
 impl OutputFile {
@@ -39,10 +41,10 @@ impl OutputFile {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let new = |path, out, hidden| Self {
+        let new = |path, out, pending| Self {
             path,
             out: BufWriter::with_capacity(BUFFER_BYTES, out),
-            hidden,
+            pending,
         };
         if path == "-" {
             return Ok(new(path.into(), Box::new(io::stdout()), None));
@@ -57,33 +59,44 @@ impl OutputFile {
         if earlier.as_ref().is_some_and(|earlier| earlier.permissions().readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
+        if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it names a folder"));
+        }
         // A link stays a link, and what it points to is replaced.
         let path =
             if earlier.is_some() && path.is_symlink() { path.canonicalize()? } else { path.into() };
-        let folder = path.parent().ok_or(io::ErrorKind::InvalidFilename)?;
-        // `create_new` gives the usual permissions, where tempfile's own would be private.
-        let mut names = tempfile::Builder::new();
-        let (file, hidden) =
-            names.prefix(".merlin-").make_in(folder, |path| File::create_new(path))?.into_parts();
+        let pending = Pending::new(
+            Path::new(".").join(path.parent().ok_or(io::ErrorKind::InvalidFilename)?),
+        )?;
         if let Some(earlier) = earlier {
-            file.set_permissions(earlier.permissions())?;
+            pending.file.set_permissions(earlier.permissions())?;
         }
-        Ok(new(path, Box::new(file), Some(hidden)))
+        Ok(new(path, Box::new(pending.file.try_clone()?), Some(pending)))
+    }
+
+    /// The name that it will take, or `None` if it is written directly.
+    pub fn path(&self) -> Option<&Path> {
+        self.pending.as_ref().map(|_| &*self.path)
+    }
+
+    /// A folder for temporary files. Its own is best: the system's may be small, or in memory.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.pending.as_ref().map_or_else(std::env::temp_dir, |pending| pending.folder.clone())
+    }
+
+    /// Changes the name that it will take from `NAME.EXT` to `NAME.partial.EXT`.
+    pub fn mark_partial(&mut self) {
+        if self.pending.is_some() {
+            self.path = beside(&self.path, "partial");
+        }
     }
 
     /// Writes what is buffered and gives the file its name.
     pub fn commit(mut self) -> io::Result<()> {
         self.flush()?;
         drop(self.out);
-        let Some(hidden) = self.hidden else { return Ok(()) };
-        hidden.persist(&self.path).map_err(|failure| naming(&self.path, &failure.error))
-    }
-
-    /// Commits it as `NAME.partial.EXT`, and gives that path unless it was written directly.
-    pub fn commit_partial(mut self) -> io::Result<Option<PathBuf>> {
-        let partial = self.hidden.is_some().then(|| beside(&self.path, "partial"));
-        self.path = partial.clone().unwrap_or(self.path);
-        self.commit().map(|()| partial)
+        let Some(pending) = self.pending else { return Ok(()) };
+        pending.rename(&self.path).map_err(|error| naming(&self.path, &error))
     }
 }
 

@@ -30,11 +30,12 @@ use std::path::Path;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 
-pub(crate) use anchors::Start;
+pub(crate) use anchors::{Start, count_outside};
 pub use config::SimulationConfig;
 pub use problem::{PlanError, Problem};
 pub(crate) use read::draft;
 pub(crate) use source::load;
+pub(crate) use write::plan_date;
 
 /// Activities to start, the time that they lie in and the model's configuration.
 #[derive(Clone, Debug, PartialEq)]

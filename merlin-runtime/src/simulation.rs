@@ -14,7 +14,7 @@ use crate::Error;
 use crate::engine::{Engine, Schedule, Settings};
 use crate::fault::Fault;
 use crate::instantiate::instantiate;
-use crate::plan::Plan;
+use crate::plan::{Plan, count_outside};
 use crate::results::Results;
 use crate::stream::{Batch, Ending, Header, Sink};
 
@@ -81,6 +81,11 @@ impl Simulation {
         Ok(self.start()?.keep())
     }
 
+    /// How many directives lie before the simulated window, and how many after it.
+    pub(crate) fn outside(&self) -> (usize, usize) {
+        count_outside(self.schedule.entries.iter().map(|entry| entry.start), self.settings.horizon)
+    }
+
     /// Builds the model.
     pub(crate) fn start(self) -> Result<Run, Error> {
         let mut directive_ids: Vec<_> =
@@ -96,6 +101,7 @@ impl Simulation {
             configuration: Arc::new(self.given_configuration),
             directive_ids: directive_ids.into(),
             events: self.settings.events,
+            chosen: None,
         };
         Ok(Run { engine, header })
     }

@@ -79,6 +79,16 @@ pub(crate) struct Header {
     pub(crate) directive_ids: Arc<[i64]>,
     /// Whether the results list events.
     pub(crate) events: bool,
+    /// Whether each resource is written to files, unless all are.
+    pub(crate) chosen: Option<Arc<[bool]>>,
+}
+
+impl Header {
+    /// The resources that files hold, with their indices.
+    pub(crate) fn written_resources(&self) -> impl Iterator<Item = (usize, &ResourceType)> {
+        let is_chosen = |index: usize| self.chosen.as_ref().is_none_or(|chosen| chosen[index]);
+        self.catalog.resources.iter().enumerate().filter(move |(index, _)| is_chosen(*index))
+    }
 }
 
 /// The date at one of the engine's times.
@@ -101,6 +111,17 @@ pub(crate) trait Sink: Send {
 
     /// Spans that have not ended by now are unfinished.
     fn finish(&mut self, ending: Ending) -> io::Result<()>;
+}
+
+/// Several sinks take the same results.
+impl Sink for Vec<&mut dyn Sink> {
+    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        self.iter_mut().try_for_each(|sink| sink.write(batch))
+    }
+
+    fn finish(&mut self, ending: Ending) -> io::Result<()> {
+        self.iter_mut().try_for_each(|sink| sink.finish(ending))
+    }
 }
 
 /// Some of a run's results. It holds whole instants.

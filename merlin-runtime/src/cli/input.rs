@@ -1,5 +1,6 @@
 //! The flags that say which plan a command works on.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,6 +10,7 @@ use same_file::Handle;
 
 use super::overrides::Override;
 use super::{Outcome, Usage};
+use crate::instantiate::instantiate;
 use crate::plan::{self, Plan, PlanError, Problem, SimulationConfig};
 use crate::{Error, OutputFile, Simulation};
 
@@ -35,6 +37,9 @@ pub(super) struct PlanArgs {
     /// Stop after this long, such as 36h
     #[arg(long, conflicts_with = "end")]
     duration: Option<Duration>,
+    /// Pick the random numbers that the model draws
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
 }
 
 impl PlanArgs {
@@ -53,18 +58,32 @@ impl PlanArgs {
         config.duration = self.duration;
 
         let json = plan::load(self.path()).map_err(|error| self.refusal(error.problems))?;
-        let (mut plan, problems) = plan::draft(&json, &config);
+        let (mut plan, mut problems) = plan::draft(&json, &config);
         for change in &self.overrides {
             change.apply(&mut plan.configuration, model)?;
         }
-        if problems.is_empty() { Ok(plan) } else { Err(self.refusal(problems)) }
+        if problems.is_empty() {
+            return Ok(plan);
+        }
+        // The model's objections join the list, but not to a part that could not be read.
+        let timing = ["id", "start_offset", "start_time", "anchor_id", "anchored_to_start"];
+        let unread = problems.iter().filter(|problem| !timing.contains(&&*problem.path));
+        let unread: HashSet<_> = unread.map(|problem| problem.directive).collect();
+        let objections = model.and_then(|model| instantiate(model, &plan).err());
+        problems.extend(objections.into_iter().flat_map(|error| error.problems).filter(
+            |problem| {
+                let is_the_models = problem.path == "type" || problem.path.contains("arguments");
+                is_the_models && !unread.contains(&problem.directive)
+            },
+        ));
+        Err(self.refusal(problems))
     }
 
     /// Has the model accept the plan, or says what is wrong with it.
     pub(super) fn simulation(&self, model: Box<dyn ModelType>, plan: &Plan) -> Outcome<Simulation> {
         match Simulation::of(model.into(), plan) {
             Err(Error::Plan(error)) => Err(self.refusal(error.problems)),
-            simulation => Ok(simulation?),
+            simulation => Ok(simulation?.seed(self.seed)),
         }
     }
 

@@ -45,7 +45,7 @@ impl<W: Write + Send> AerieSink<W> {
             events,
             spans: OpenSpans::new(header),
             span_writer: SpanWriter::new(header),
-            segments: OpenSegments::new(resources),
+            segments: OpenSegments::new(header),
             spool: Spool::new(resources + 1, scratch),
         }
     }
@@ -61,9 +61,8 @@ impl<W: Write + Send> AerieSink<W> {
     }
 
     fn write_profiles(&mut self, kind: ProfileKind, end: Duration) -> io::Result<()> {
-        let catalog = self.header.catalog.clone();
-        let of_kind =
-            catalog.resources.iter().enumerate().filter(|(_, resource)| resource.kind == kind);
+        let header = self.header.clone();
+        let of_kind = header.written_resources().filter(|(_, resource)| resource.kind == kind);
         for (count, (index, resource)) in of_kind.enumerate() {
             let text =
                 self.events.text.raw(if count == 0 { r#"{"name":"# } else { r#",{"name":"# });

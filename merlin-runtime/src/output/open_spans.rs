@@ -7,7 +7,7 @@ use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
 
 use super::json::JsonBuffer;
-use crate::stream::{Header, SpanKey, Started};
+use crate::stream::{Header, Record, SpanKey, Started};
 
 #[derive(Default)]
 pub(super) struct OpenSpan {
@@ -103,6 +103,17 @@ impl OpenSpans {
         let place = self.places.remove(&key).expect("a span starts before it ends");
         self.free.push(place);
         &self.spans[place]
+    }
+
+    /// Takes in any record. If it ends a span, gives that span and its end.
+    pub(super) fn follow(&mut self, record: &Record) -> Option<(&OpenSpan, Duration)> {
+        match record {
+            Record::Started(started) => _ = self.start(started),
+            Record::Returned { span, attributes } => _ = self.returned(*span, &**attributes),
+            Record::Ended { span, time } => return Some((self.end(*span), *time)),
+            _ => {}
+        }
+        None
     }
 
     /// Those that have not ended, in the order in which they started.

@@ -1,9 +1,11 @@
 //! Gives segments their lengths, which are known only once the next one starts.
 
+use std::sync::Arc;
+
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
-use crate::stream::Chunk;
+use crate::stream::{Chunk, Header};
 
 /// A segment whose end is known.
 pub(super) struct Closed<'a> {
@@ -13,16 +15,25 @@ pub(super) struct Closed<'a> {
 }
 
 /// The last segment of each resource.
-pub(super) struct OpenSegments(Vec<Option<(Duration, Box<dyn AnyValue>)>>);
+pub(super) struct OpenSegments {
+    open: Vec<Option<(Duration, Box<dyn AnyValue>)>>,
+    chosen: Option<Arc<[bool]>>,
+}
 
 impl OpenSegments {
-    pub(super) fn new(resources: usize) -> Self {
-        Self((0..resources).map(|_| None).collect())
+    pub(super) fn new(header: &Header) -> Self {
+        Self {
+            open: header.catalog.resources.iter().map(|_| None).collect(),
+            chosen: header.chosen.clone(),
+        }
     }
 
-    /// Calls `each` on every segment that this chunk closes.
+    /// Calls `each` on every segment that this chunk closes, unless its resource is not written.
     #[inline]
     pub(super) fn feed(&mut self, chunk: &Chunk, mut each: impl FnMut(Closed<'_>)) {
+        if self.chosen.as_ref().is_some_and(|chosen| !chosen[chunk.resource]) {
+            return;
+        }
         let mut open = chunk.segments.segment(0);
         self.close(chunk.resource, open.0, &mut each);
         for index in 1..chunk.segments.len() {
@@ -30,12 +41,12 @@ impl OpenSegments {
             each(Closed { start: open.0, extent: next.0 - open.0, dynamics: open.1 });
             open = next;
         }
-        self.0[chunk.resource] = Some((open.0, open.1.clone_any()));
+        self.open[chunk.resource] = Some((open.0, open.1.clone_any()));
     }
 
     /// Calls `each` on a resource's last segment, if it has any.
     pub(super) fn close(&mut self, resource: usize, end: Duration, each: impl FnOnce(Closed<'_>)) {
-        if let Some((start, dynamics)) = self.0[resource].take() {
+        if let Some((start, dynamics)) = self.open[resource].take() {
             each(Closed { start, extent: end - start, dynamics: &*dynamics });
         }
     }

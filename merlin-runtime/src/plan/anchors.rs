@@ -47,6 +47,34 @@ pub(super) fn resolve(plan: &Plan, unreadable: &[usize]) -> Result<Vec<Start>, V
     if resolver.problems.is_empty() { Ok(starts) } else { Err(resolver.problems) }
 }
 
+/// How many directives lie before a window of this length, and how many after it. One that is
+/// anchored to the end of such a directive counts with it.
+pub(crate) fn count_outside(
+    starts: impl Iterator<Item = Start>,
+    length: Duration,
+) -> (usize, usize) {
+    let (mut before, mut after, mut links) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, start) in starts.enumerate() {
+        match start {
+            Start::At(time) if time < Duration::ZERO => before.push(index),
+            Start::At(time) if time > length => after.push(index),
+            Start::At(_) => {}
+            Start::AfterEnd { anchor, .. } => links.push((anchor, index)),
+        }
+    }
+    links.sort_unstable();
+    let with_dependants = |mut pending: Vec<usize>| {
+        let mut count = 0;
+        while let Some(anchor) = pending.pop() {
+            let from = &links[links.partition_point(|link| link.0 < anchor)..];
+            pending.extend(from.iter().take_while(|link| link.0 == anchor).map(|link| link.1));
+            count += 1;
+        }
+        count
+    };
+    (with_dependants(before), with_dependants(after))
+}
+
 fn check_window(window: Window, path: &str) -> Option<Problem> {
     let message = if window.duration < Duration::ZERO {
         format!("the length is negative: {}", window.duration)

@@ -46,7 +46,7 @@ impl<W: Write> Writer<W> {
 /// Text is always quoted, which tells an empty string from a missing value.
 fn quote(text: &str, line: &mut Vec<u8>) {
     line.push(b'"');
-    if text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']) {
+    if looks_like_a_formula(text) {
         line.push(b'\'');
     }
     for piece in text.as_bytes().split_inclusive(|&byte| byte == b'"') {
@@ -56,4 +56,10 @@ fn quote(text: &str, line: &mut Vec<u8>) {
         }
     }
     line.push(b'"');
+}
+
+/// A plain negative number does not, and must stay as it is to be read back as JSON.
+fn looks_like_a_formula(text: &str) -> bool {
+    let is_marked = text.trim_start().starts_with(['=', '+', '-', '@']);
+    text.starts_with(['\t', '\r', '\n']) || is_marked && serde_json::from_str::<f64>(text).is_err()
 }

@@ -4,5 +4,6 @@ mod plans;
 mod tables;
 
 mod algebra;
+mod command_line;
 mod time_text;
 mod values;

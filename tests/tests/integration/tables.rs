@@ -15,9 +15,9 @@ fn csv(column: ColumnType, data: &[Datum<'_>]) -> String {
 
 #[test]
 fn text_never_becomes_a_formula() {
-    let texts = ["=1+1", " @x", "-2", "+2", "\tx", "a=b", "say \"hi\", twice", ""].map(Datum::Text);
-    let expected =
-        "\"'=1+1\" \"' @x\" \"'-2\" \"'+2\" \"'\tx\" \"a=b\" \"say \"\"hi\"\", twice\" \"\" ";
+    let texts = ["=1+1", " @x", "-2+3", "-2.5", "+2", "\tx", "a=b", "say \"hi\", twice", ""]
+        .map(Datum::Text);
+    let expected = "\"'=1+1\" \"' @x\" \"'-2+3\" \"-2.5\" \"'+2\" \"'\tx\" \"a=b\" \"say \"\"hi\"\", twice\" \"\" ";
     assert_eq!(csv(ColumnType::Text, &texts), expected);
 }
 
@@ -41,8 +41,10 @@ fn an_earlier_file_survives_until_the_commit() {
 
     drop(written());
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    let partial = written().commit_partial().unwrap();
-    assert_eq!(partial, Some(folder.path().join("run.partial.json")));
+    let mut partial = written();
+    partial.mark_partial();
+    partial.commit().unwrap();
+    assert_eq!(fs::read(folder.path().join("run.partial.json")).unwrap(), b"later");
     assert_eq!(fs::read(&path).unwrap(), b"earlier");
     written().commit().unwrap();
     assert_eq!(fs::read(&path).unwrap(), b"later");

@@ -114,7 +114,7 @@ impl Builder {
             if passes > MOST_PASSES {
                 return Err(format!(
                     "the feedback loop `{label}` does not settle: it changed {MOST_PASSES} times in one instant; \
-                     give it hysteresis, or break it with `sampled` or `delayed`"
+                     give it hysteresis, or break it with `delayed`"
                 )
                 .into());
             }

@@ -44,6 +44,11 @@ impl Builder {
         declared
     }
 
+    /// A name with its scope, for messages.
+    pub(crate) fn full_name(&self, name: &str) -> String {
+        with(|building| joined(&building.parts.path, name))
+    }
+
     /// Builds a subsystem in the [scope](Self::scope) `name`, which should be that of its field.
     ///
     /// # Panics

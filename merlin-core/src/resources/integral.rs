@@ -70,7 +70,8 @@ impl Builder {
             (initial.to_number(), bounds.map(|bound| bound.get().to_number()));
         assert!(
             (low..=high).contains(&start),
-            "`{name}` starts at {start}, outside its bounds {low}..={high}"
+            "`{}` starts at {start}, outside its bounds {low}..={high}",
+            self.full_name(name)
         );
         let bounds =
             bounds.map(|bound| bound.as_constant().is_none_or(f64::is_finite).then_some(bound));
@@ -92,8 +93,13 @@ impl Builder {
             self.follow_viewed(topic, project, &format!("{name}#added"), cell, nothing, |state| {
                 &state.1
             });
-        let integrator =
-            Integrator { name: name.into(), initial: initial.to_number(), rate, bounds, added };
+        let integrator = Integrator {
+            name: self.full_name(name),
+            initial: initial.to_number(),
+            rate,
+            bounds,
+            added,
+        };
         let leg = builder::derive(Some(name), integrator, |leg| leg);
         Integral {
             volume: Real::derived(move |query| leg.query(query).course.clone()).recorded(name),

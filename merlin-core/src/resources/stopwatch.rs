@@ -27,8 +27,8 @@ impl Builder {
     /// Adds a [`Stopwatch`], paused at zero and recorded under `name`.
     #[track_caller]
     pub fn stopwatch(&mut self, name: impl AsRef<str>) -> Stopwatch {
-        let state =
-            self.register(&name, Setting { offset: Duration::ZERO, direction: 0 }).unrecorded();
+        let paused = Setting { offset: Duration::ZERO, direction: 0 };
+        let state = self.register(format!("{}#setting", name.as_ref()), paused).unrecorded();
         // Counting from the instant at which it reads zero takes one rounding, like a `Duration` in seconds.
         let course = state.map(|Setting { offset, direction }| match direction {
             0 => Polynomial::constant(offset.as_secs_f64()),

@@ -10,10 +10,10 @@ use std::path::PathBuf;
 pub use inventory;
 pub use merlin_macros::Mapped;
 
-pub use self::range::{Range, Ranged};
-pub use self::validation::{Subjects, Truth, Verdict, validate};
+pub use self::range::{AnyRange, Ranged};
+pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
-use crate::activity::{EffectModel, Failure};
+use crate::activity::{EffectModel, Failure, Outcome};
 use crate::parameters::Notice;
 pub use crate::parameters::{Parameter, Parameters};
 pub use crate::time::Duration;
@@ -39,6 +39,25 @@ pub trait Fallbacks {
 }
 
 impl<T> Fallbacks for T {}
+
+/// What `#[effect_model]` implements. It names the return type once, so that an unmappable one
+/// draws one error.
+pub trait HasEffectModel {
+    type Model: 'static;
+    type Returned: Outcome;
+
+    fn body(&self, model: &Self::Model) -> impl Future<Output = Self::Returned>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: ActivityType + HasEffectModel> EffectModel for A {
+    type Model = <A as HasEffectModel>::Model;
+    type Output = <A::Returned as Outcome>::Output;
+
+    async fn perform(&self, model: &Self::Model) -> Result<Self::Output, Failure> {
+        self.body(model).await.into_result()
+    }
+}
 
 /// What the `new` of model `M` may return.
 #[diagnostic::on_unimplemented(

@@ -47,7 +47,9 @@ pub enum DeclaredDuration {
 /// What an activity does to a model. Implemented by `#[effect_model]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an activity with an effect model",
-    label = "write `#[effect_model] impl {Self} {{ async fn run(&self, mission: &Mission) {{ .. }} }}`"
+    label = "this needs both `#[activity_type]` and `#[effect_model]`",
+    note = "write `#[activity_type] struct {Self} {{ .. }}`",
+    note = "and `#[effect_model] impl {Self} {{ async fn run(&self, mission: &Mission) {{ .. }} }}`"
 )]
 pub trait EffectModel: ActivityType {
     /// The mission or subsystem that it acts on.
@@ -61,7 +63,7 @@ pub trait EffectModel: ActivityType {
 
 /// What a body may return: a mappable value, or a `Result` of one.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be recorded as the computed attributes of an activity",
+    message = "`{Self}` cannot be recorded as the outcome of a task",
     label = "return a type that has a value mapper, or a `Result` of one",
     note = "put `#[auto_value_mapper]` on a type of your own",
     note = "the error of a `Result` is a `String` or implements `Error`"

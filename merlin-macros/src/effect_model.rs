@@ -2,15 +2,15 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{ImplItemFn, ItemImpl, Signature, Type};
+use syn::{ImplItem, ImplItemFn, ItemImpl, Signature, Type};
 
 use crate::block;
-use crate::options::Errors;
+use crate::options::{Errors, is};
 
 const SHAPE: &str = "`async fn run(&self, mission: &Mission)`";
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
-    let parsed = match block::parse("effect_model", "an activity type", &item) {
+    let mut parsed = match block::parse("effect_model", "an activity type", &item) {
         Ok(parsed) => parsed,
         Err(refusal) => {
             // Takes the place of the check that would also report the effect model as missing.
@@ -27,44 +27,66 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     if !options.is_empty() {
         errors.at(options, "`#[effect_model]` takes no options; they go in `#[activity_type(..)]`");
     }
+    remove_second_runs(&mut parsed, &mut errors);
     let activity = &parsed.self_ty;
     if !parsed.generics.params.is_empty() {
         errors.at(&parsed.generics, "an effect model cannot be generic, since plans name one type");
         return quote!(#errors #item);
     }
-    let (model, output, body) = match run(&parsed, &mut errors) {
-        Some((signature, model)) => {
-            let output = block::output(signature);
-            let outcome = quote!(<#output as ::merlin_core::activity::Outcome>);
-            let wait = signature.asyncness.map(|_| quote!(.await));
-            let body = quote!(#outcome::into_result(Self::run(self, __model) #wait));
-            (quote!(#model), quote!(#outcome::Output), body)
-        }
-        None => (quote!(()), quote!(()), quote!(::core::unreachable!())),
-    };
+    let glue = glue(activity, run(&parsed, &mut errors));
     let allow = block::allow_dictated_signatures();
     quote! {
         #errors
         // A future that is never awaited does nothing, which would silently shorten the activity.
         #[deny(unused_must_use)]
         #allow
-        #item
+        #parsed
 
-        #[automatically_derived]
-        impl ::merlin_core::activity::EffectModel for #activity {
-            type Model = #model;
-            type Output = #output;
-
-            async fn perform(
-                &self,
-                __model: &Self::Model,
-            ) -> ::core::result::Result<#output, ::merlin_core::activity::Failure> {
-                #body
-            }
-        }
+        #glue
 
         ::merlin_core::__private::inventory::submit! {
             ::merlin_core::model::Registration::of::<#activity>()
+        }
+    }
+}
+
+/// Left in, each would make the call of `run` ambiguous, and draw that error as well.
+fn remove_second_runs(parsed: &mut ItemImpl, errors: &mut Errors) {
+    let mut seen = false;
+    parsed.items.retain(|item| {
+        let ImplItem::Fn(ImplItemFn { sig, attrs, .. }) = item else { return true };
+        let is_run = sig.ident == "run" && !attrs.iter().any(|attribute| is(attribute, "cfg"));
+        let is_second = is_run && std::mem::replace(&mut seen, true);
+        if is_second {
+            errors.at(
+                &sig.ident,
+                "an activity has one effect model; rename this, and call it from `run`",
+            );
+        }
+        !is_second
+    });
+}
+
+fn glue(activity: &Type, run: Option<(&Signature, &Type)>) -> TokenStream {
+    let (model, returned, future) = match run {
+        Some((signature, model)) => {
+            let call = quote!(Self::run(self, __model));
+            let future = if signature.asyncness.is_some() { call } else { quote!(async { #call }) };
+            (quote!(#model), block::output(signature), future)
+        }
+        None => (quote!(()), quote!(()), quote!(async {})),
+    };
+    quote! {
+        #[automatically_derived]
+        impl ::merlin_core::__private::HasEffectModel for #activity {
+            type Model = #model;
+            type Returned = #returned;
+
+            #[inline]
+            #[allow(clippy::manual_async_fn)]
+            fn body(&self, __model: &Self::Model) -> impl ::core::future::Future<Output = Self::Returned> {
+                #future
+            }
         }
     }
 }

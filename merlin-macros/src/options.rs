@@ -144,6 +144,14 @@ impl ToTokens for Code {
     }
 }
 
+/// For `#[darling(with)]`: a string, with an error that says so.
+pub(crate) fn text(item: &Meta) -> darling::Result<Option<LitStr>> {
+    LitStr::from_meta(item).map(Some).map_err(|_| {
+        let name = item.path().to_token_stream();
+        darling::Error::custom(format!("write this in quotes: `{name} = \"..\"`")).with_span(item)
+    })
+}
+
 type Rename = fn(&str) -> String;
 
 /// The value of `rename_all`.

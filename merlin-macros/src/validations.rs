@@ -80,7 +80,7 @@ fn check(method: &ImplItemFn, mark: &Attribute, errors: &mut Errors) -> Option<T
         Some(message) => {
             quote!(<#output as ::merlin_core::__private::Truth>::or_say(self.#name(), #message))
         }
-        None => quote!(<#output as ::merlin_core::__private::Verdict>::complaint(self.#name())),
+        None => quote!(<#output as ::merlin_core::__private::Complaint>::complaint(self.#name())),
     };
     let conditions = method.attrs.iter().filter(|attribute| is(attribute, "cfg"));
     let label = name.to_string();

@@ -8,18 +8,34 @@ use super::Notices;
 use crate::parameters::Notice;
 use crate::time::{Duration, Timestamp};
 
-#[derive(Debug)]
-pub struct Range<T>((Bound<T>, Bound<T>));
+/// A range for a parameter of type `P`.
+pub type AnyRange<P> = Box<dyn Limits<P>>;
 
-impl<T: Clone> Range<T> {
-    pub fn new(range: impl RangeOf<T>) -> Self {
-        Self((range.start_bound().cloned(), range.end_bound().cloned()))
+pub trait Limits<P> {
+    fn in_words(&self) -> String;
+    fn check(&self, value: &P, name: &str, notices: &mut Notices);
+}
+
+struct Range<T>((Bound<T>, Bound<T>));
+
+impl<T: PartialOrd + Display, P: Ranged<T>> Limits<P> for Range<T> {
+    fn in_words(&self) -> String {
+        self.to_string()
+    }
+
+    fn check(&self, value: &P, name: &str, notices: &mut Notices) {
+        value.each(&mut |item| {
+            if !self.0.contains(item) {
+                let message = format!("must be {self}, but is {item}");
+                notices.push(Notice { subjects: vec![name.to_owned()], message });
+            }
+        });
     }
 }
 
 #[diagnostic::on_unimplemented(
     message = "`range` needs a range of `{T}`",
-    label = "write `low..=high`, `low..high`, `low..` or `..=high`, with ends of the parameter's type"
+    label = "write `low..=high`, `low..high`, `low..` or `..=high`"
 )]
 pub trait RangeOf<T>: RangeBounds<T> {}
 
@@ -49,22 +65,24 @@ impl<T: Display> Display for Range<T> {
     label = "`range` is for numbers, durations and timestamps, and for options and lists of them",
     note = "check anything else in a `#[validation]` method"
 )]
-pub trait Ranged {
-    type Bound;
+pub trait Ranged<T>: Sized {
+    /// Visits the numbers or times that must be in the range.
+    fn each(&self, visit: &mut dyn FnMut(&T));
 
-    fn check(&self, range: &Range<Self::Bound>, name: &str, notices: &mut Notices);
+    fn range(range: impl RangeOf<T>) -> AnyRange<Self>
+    where
+        T: Clone + PartialOrd + Display + 'static,
+    {
+        Box::new(Range((range.start_bound().cloned(), range.end_bound().cloned())))
+    }
 }
 
 macro_rules! ordered {
     ($($type:ty)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl Ranged for $type {
-            type Bound = Self;
-
-            fn check(&self, range: &Range<Self>, name: &str, notices: &mut Notices) {
-                if !range.0.contains(self) {
-                    notices.push(outside(self, range, name));
-                }
+        impl Ranged<Self> for $type {
+            fn each(&self, visit: &mut dyn FnMut(&Self)) {
+                visit(self);
             }
         }
     )*};
@@ -72,22 +90,15 @@ macro_rules! ordered {
 
 ordered!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64 Duration Timestamp);
 
-#[cold]
-fn outside(value: &dyn Display, range: &dyn Display, name: &str) -> Notice {
-    Notice { subjects: vec![name.to_owned()], message: format!("must be {range}, but is {value}") }
-}
-
-macro_rules! each {
+macro_rules! containers {
     ($([$($generics:tt)*] $type:ty,)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: Ranged, $($generics)*> Ranged for $type {
-            type Bound = T::Bound;
-
-            fn check(&self, range: &Range<T::Bound>, name: &str, notices: &mut Notices) {
-                self.iter().for_each(|item| item.check(range, name, notices));
+        impl<T, P: Ranged<T>, $($generics)*> Ranged<T> for $type {
+            fn each(&self, visit: &mut dyn FnMut(&T)) {
+                self.iter().for_each(|item| item.each(visit));
             }
         }
     )*};
 }
 
-each!([] Option<T>, [] Vec<T>, [const N: usize] [T; N],);
+containers!([] Option<P>, [] Vec<P>, [const N: usize] [P; N],);

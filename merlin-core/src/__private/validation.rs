@@ -37,12 +37,12 @@ impl Truth for bool {
     label = "the error is the message",
     note = "to return `bool`, give the message in the attribute: `#[validation(\"message\")]`"
 )]
-pub trait Verdict {
+pub trait Complaint {
     fn complaint(self) -> Option<String>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: Display> Verdict for Result<(), E> {
+impl<E: Display> Complaint for Result<(), E> {
     fn complaint(self) -> Option<String> {
         self.err().map(|error| error.to_string())
     }

@@ -1,9 +1,8 @@
 //! The impls for `#[activity_type]` and `#[configuration]`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Fields, Ident};
 
 use super::Kind;
@@ -51,7 +50,7 @@ fn default(parsed: &Type, field: &Field) -> Option<TokenStream> {
     has_default.then(|| quote!(Self::#function()))
 }
 
-/// Each default is compiled once, so that a mistake in it is reported once.
+/// Each default and range is compiled once, so that a mistake in it is reported once.
 fn defaults(parsed: &Type, this: &Variant) -> TokenStream {
     let ident = &parsed.input.ident;
     let functions = this.fields.iter().filter_map(|field| {
@@ -63,9 +62,15 @@ fn defaults(parsed: &Type, this: &Variant) -> TokenStream {
         };
         Some(quote!(#[inline] fn #function() -> #ty { #body }))
     });
+    let ranges = this.fields.iter().filter_map(|field| {
+        let (function, ty, range) = (range_fn(field)?, &field.syntax.ty, &field.options.range);
+        Some(quote! {
+            fn #function() -> __merlin::AnyRange<#ty> { <#ty as __merlin::Ranged<_>>::range(#range) }
+        })
+    });
     quote! {
         #[allow(clippy::default_trait_access, clippy::unnecessary_wraps)]
-        impl #ident { #(#functions)* }
+        impl #ident { #(#functions)* #(#ranges)* }
     }
 }
 
@@ -99,10 +104,7 @@ fn describe(parsed: &Type, field: &Field) -> TokenStream {
     let (name, schema, encode) = (&field.name, field.schema(), field.mapper("encode"));
     let default =
         optional(default(parsed, field).map(|it| quote!(__merlin::written(&#it, #encode))));
-    let range = optional(field.options.range.as_ref().map(|_| {
-        let range = range_fn(field);
-        quote!(Self::#range().to_string())
-    }));
+    let range = optional(range_fn(field).map(|range| quote!(Self::#range().in_words())));
     quote!(__merlin::Parameter {
         name: ::std::string::String::from(#name),
         schema: #schema,
@@ -111,8 +113,8 @@ fn describe(parsed: &Type, field: &Field) -> TokenStream {
     })
 }
 
-fn range_fn(field: &Field) -> Ident {
-    format_ident!("__range{}", field.binding)
+fn range_fn(field: &Field) -> Option<Ident> {
+    field.options.range.as_ref().map(|_| format_ident!("__range{}", field.binding))
 }
 
 fn value_mapper(parsed: &Type, this: &Variant) -> TokenStream {
@@ -136,18 +138,10 @@ fn value_mapper(parsed: &Type, this: &Variant) -> TokenStream {
             .is_present()
             .then(|| quote!(<#ident as ::core::default::Default>::default())),
     );
-    let ranges = this.fields.iter().filter_map(|field| {
-        let (function, ty, range) =
-            (range_fn(field), &field.syntax.ty, field.options.range.as_ref()?);
-        let built = quote_spanned!(range.span()=> __merlin::Range::new(#range));
-        Some(quote!(fn #function() -> __merlin::Range<<#ty as __merlin::Ranged>::Bound> { #built }))
-    });
     let checks = parameters(this).map(|field| {
         let Field { name, binding, .. } = field;
-        let range = field.options.range.as_ref().map(|_| {
-            let (range, ty) = (range_fn(field), &field.syntax.ty);
-            quote!(<#ty as __merlin::Ranged>::check(#binding, &Self::#range(), #name, __notices);)
-        });
+        let range =
+            range_fn(field).map(|range| quote!(Self::#range().check(#binding, #name, __notices);));
         let nested = mapper::notices_within(field, name);
         quote!(#range #nested)
     });
@@ -174,8 +168,7 @@ fn value_mapper(parsed: &Type, this: &Variant) -> TokenStream {
             }
         },
     };
-    let mapper = mapper::implement(parsed, bodies);
-    quote!(#mapper impl #ident { #(#ranges)* })
+    mapper::implement(parsed, bodies)
 }
 
 /// A struct with the name in plans of each parameter. `#[validation]` looks its subjects up in

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, LitInt, LitStr, Member, Path, Token};
 
 use super::{Kind, std_traits};
-use crate::options::{Case, Code, Errors, description};
+use crate::options::{Case, Code, Errors, description, optional, text};
 
 /// The field that names the variant of an enum with data.
 pub(super) const TAG: &str = "kind";
@@ -54,6 +54,7 @@ pub(super) struct TypeOptions {
     pub rename_all: Option<Case>,
     pub skip_derive: Option<PathList>,
     pub default: Flag,
+    #[darling(default, with = text)]
     pub subsystem: Option<LitStr>,
     pub duration: Option<Code>,
     pub max_duration: Option<Code>,
@@ -61,7 +62,9 @@ pub(super) struct TypeOptions {
 
 #[derive(Default, FromMeta)]
 pub(super) struct FieldOptions {
+    #[darling(default, with = text)]
     pub rename: Option<LitStr>,
+    #[darling(default, with = text)]
     pub unit: Option<LitStr>,
     pub with: Option<Path>,
     pub default: Option<Override<Code>>,
@@ -70,6 +73,7 @@ pub(super) struct FieldOptions {
 
 #[derive(FromMeta)]
 struct VariantOptions {
+    #[darling(default, with = text)]
     rename: Option<LitStr>,
 }
 
@@ -215,8 +219,8 @@ impl Field<'_> {
 
     pub(super) fn schema(&self) -> TokenStream {
         let schema = self.mapper("schema");
-        let unit = crate::options::optional(self.options.unit.as_ref());
-        let description = crate::options::optional(description(&self.syntax.attrs));
+        let unit = optional(self.options.unit.as_ref());
+        let description = optional(description(&self.syntax.attrs));
         quote!(__merlin::labelled(#schema(), #unit, #description))
     }
 

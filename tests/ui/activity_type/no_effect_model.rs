@@ -1,0 +1,6 @@
+use merlin_core::prelude::*;
+
+#[activity_type]
+struct Warm;
+
+fn main() {}

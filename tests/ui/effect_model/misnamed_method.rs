@@ -1,0 +1,13 @@
+use merlin_core::prelude::*;
+
+struct Mission;
+
+#[activity_type]
+struct Warm;
+
+#[effect_model]
+impl Warm {
+    async fn execute(&self, _: &Mission) {}
+}
+
+fn main() {}

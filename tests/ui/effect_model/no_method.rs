@@ -1,0 +1,11 @@
+use merlin_core::prelude::*;
+
+struct Mission;
+
+#[activity_type]
+struct Warm;
+
+#[effect_model]
+impl Warm {}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use merlin_core::prelude::*;
+
+struct Mission;
+
+struct Warm;
+
+#[effect_model]
+impl Warm {
+    fn run(&self, _: &Mission) {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use merlin_core::prelude::*;
+
+#[effect_model]
+struct Warm;
+
+fn main() {}

@@ -1,0 +1,15 @@
+use merlin_core::prelude::*;
+
+struct Mission;
+
+#[activity_type]
+struct Warm;
+
+#[effect_model]
+impl Warm {
+    fn run(&self, _: &Mission) {}
+
+    async fn run(&self, _: &Mission) {}
+}
+
+fn main() {}

@@ -1,0 +1,17 @@
+use merlin_core::prelude::*;
+
+struct Report;
+
+struct Mission;
+
+#[activity_type]
+struct Warm;
+
+#[effect_model]
+impl Warm {
+    async fn run(&self, _: &Mission) -> Result<Vec<Report>, String> {
+        Ok(vec![])
+    }
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use merlin_core::prelude::*;
+
+#[mission_model]
+struct Mission;
+
+fn main() {}

@@ -1,0 +1,10 @@
+use merlin_core::prelude::*;
+
+#[configuration]
+struct Config {
+    #[parameter(default)]
+    #[parameter(unit = "W")]
+    power: f64,
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use merlin_core::prelude::*;
+
+#[parameter]
+fn power() {}
+
+fn main() {}

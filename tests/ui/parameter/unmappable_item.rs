@@ -1,0 +1,11 @@
+use merlin_core::prelude::*;
+
+struct Target;
+
+#[configuration]
+struct Config {
+    #[parameter(default)]
+    targets: Vec<Target>,
+}
+
+fn main() {}

@@ -1,0 +1,20 @@
+use merlin_core::prelude::*;
+
+#[configuration]
+struct Config {
+    #[parameter]
+    low: i32,
+    #[parameter]
+    high: i32,
+    scratch: i32,
+}
+
+#[validations]
+impl Config {
+    #[validation("too low")]
+    fn ordered(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+fn main() {}

@@ -1,0 +1,19 @@
+use merlin_core::prelude::*;
+
+#[configuration]
+struct Config {
+    #[parameter]
+    low: i32,
+    #[parameter]
+    high: i32,
+    scratch: i32,
+}
+
+#[validations]
+impl Config {
+    fn ordered(&self) -> bool {
+        self.low <= self.high
+    }
+}
+
+fn main() {}

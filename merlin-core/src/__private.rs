@@ -1,4 +1,4 @@
-//! What generated code calls. None of it is public API.
+//! What generated code and merlin-runtime call. None of it is public API.
 
 mod range;
 mod validation;
@@ -14,8 +14,10 @@ pub use self::range::{AnyRange, Ranged};
 pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
 use crate::activity::{EffectModel, Failure, Outcome};
+use crate::model::Scope;
 use crate::parameters::Notice;
 pub use crate::parameters::{Parameter, Parameters};
+use crate::protocol::{BoxTask, Model};
 pub use crate::time::Duration;
 pub use crate::value::fields::{Fields, tagged, variant, was_read};
 pub use crate::value::foreign::Maps;
@@ -156,6 +158,11 @@ pub fn unless_recursive(id: TypeId, schema: fn() -> Schema) -> Schema {
     OPEN.with_borrow_mut(|open| open.push(id));
     let _open = Open;
     schema()
+}
+
+/// A task that runs `body` on the mission, for merlin-runtime's test harness.
+pub fn mission_task<M: 'static>(model: &Model, body: impl AsyncFnOnce(&M) + 'static) -> BoxTask {
+    Scope::named(model, "").task(body)
 }
 
 pub fn written<T>(value: &T, encode: fn(&T, &mut dyn Encoder)) -> Value {

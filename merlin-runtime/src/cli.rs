@@ -3,6 +3,7 @@
 mod answer;
 mod check;
 mod convert;
+mod describe;
 mod explain;
 mod input;
 mod interrupt;
@@ -10,6 +11,7 @@ mod overrides;
 mod progress;
 mod report;
 mod simulate;
+mod validate;
 
 use std::error::Error;
 use std::fmt::Display;
@@ -40,6 +42,10 @@ enum Command {
     Check(check::Check),
     /// Show what gives a resource its value at some time
     Explain(explain::Explain),
+    /// List every problem of a plan, without simulating it
+    Validate(validate::Validate),
+    /// List the model's configuration, activity types and resources
+    Describe(describe::Describe),
     /// Rewrite a plan of any shape as a version 2 plan that PlanDev imports
     Convert(convert::Convert),
 }
@@ -80,6 +86,8 @@ fn run(model_types: ModelTypes) -> Outcome {
         Command::Simulate(command) => command.run(model()?),
         Command::Check(command) => command.run(model()?),
         Command::Explain(command) => command.run(model()?),
+        Command::Validate(command) => command.run(model()?),
+        Command::Describe(command) => command.run(model()?),
         Command::Convert(command) => command.run(),
     }
 }

@@ -11,6 +11,7 @@ mod groups;
 mod recording;
 mod schedule;
 mod scheduler;
+mod stepping;
 mod tasks;
 mod timers;
 mod trace;

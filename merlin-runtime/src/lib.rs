@@ -2,6 +2,7 @@
 
 pub mod check;
 mod cli;
+mod describe;
 mod engine;
 mod error;
 pub mod explain;
@@ -16,12 +17,16 @@ pub mod results;
 mod simulation;
 mod stream;
 pub mod table;
+pub mod testing;
+mod validate;
 mod wording;
 
 pub use cli::main;
+pub use describe::Description;
 pub use error::Error;
 pub use fault::{Culprit, Fault, FaultKind, SourceLocation};
 pub use output::{Format, ResultsFile};
 pub use output_file::OutputFile;
 pub use results::Results;
 pub use simulation::Simulation;
+pub use validate::validate;

@@ -3,7 +3,6 @@
 mod aerie;
 mod causal;
 mod dates;
-mod declaration;
 mod fault_report;
 mod json;
 mod open_spans;

@@ -2,6 +2,7 @@
 
 mod profile;
 mod span;
+mod typed;
 
 use std::fmt;
 
@@ -13,6 +14,7 @@ use crate::stream::{self, Batch, Chunk, Ending, Header, Record};
 pub use profile::{Profile, Segment};
 pub use span::{Event, Span};
 use span::{EventData, SpanData};
+pub use typed::Activity;
 
 /// What a simulation found: a profile per resource, a span per activity, and published events.
 ///

@@ -13,8 +13,8 @@ use merlin_core::value::{AnyValue, Value};
 use crate::Error;
 use crate::engine::{Engine, Schedule, Settings};
 use crate::fault::Fault;
-use crate::instantiate::instantiate;
-use crate::plan::{Plan, count_outside};
+use crate::instantiate::{add_notices, instantiate};
+use crate::plan::{Plan, Problem, count_outside};
 use crate::results::Results;
 use crate::stream::{Batch, Ending, Header, Sink};
 
@@ -52,6 +52,17 @@ impl Simulation {
                 events: true,
             },
         })
+    }
+
+    /// The validations that the plan's arguments fail. They are advice, and do not stop the run.
+    pub fn notices(&self) -> Vec<Problem> {
+        let (model, mut notices) = (&*self.model_type, Vec::new());
+        add_notices(model.configuration(), &*self.configuration, None, &mut notices);
+        for entry in &self.schedule.entries {
+            let input = model.directive_types()[entry.directive_type as usize].input();
+            add_notices(input, &*entry.arguments, Some(entry.id), &mut notices);
+        }
+        notices
     }
 
     /// Picks the random numbers that the model draws. The default is 0.

@@ -1,1 +1,17 @@
 //! The pages of the manual, whose examples run as tests.
+
+#[doc = include_str!("../../docs/activities.md")]
+#[cfg(doctest)]
+mod activities {}
+
+#[doc = include_str!("../../docs/values.md")]
+#[cfg(doctest)]
+mod values {}
+
+#[doc = include_str!("../../docs/composing.md")]
+#[cfg(doctest)]
+mod composing {}
+
+#[doc = include_str!("../../docs/testing.md")]
+#[cfg(doctest)]
+mod testing {}

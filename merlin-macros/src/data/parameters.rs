@@ -106,7 +106,7 @@ fn describe(parsed: &Type, field: &Field) -> TokenStream {
         optional(default(parsed, field).map(|it| quote!(__merlin::written(&#it, #encode))));
     let range = optional(range_fn(field).map(|range| quote!(Self::#range().in_words())));
     quote!(__merlin::Parameter {
-        name: ::std::string::String::from(#name),
+        name: ::core::convert::From::from(#name),
         schema: #schema,
         default: #default,
         range: #range,

@@ -1,6 +1,5 @@
 //! The flags that say which plan a command works on.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,8 +8,10 @@ use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use same_file::Handle;
 
 use super::overrides::Override;
+use super::validate::warn;
 use super::{Outcome, Usage};
-use crate::instantiate::instantiate;
+use crate::describe::blank_plan;
+use crate::instantiate::inspect;
 use crate::plan::{self, Plan, PlanError, Problem, SimulationConfig};
 use crate::{Error, OutputFile, Simulation};
 
@@ -43,12 +44,24 @@ pub(super) struct PlanArgs {
 }
 
 impl PlanArgs {
+    /// It is empty only for `describe`, which can do without a plan.
     pub(super) fn path(&self) -> &Path {
-        self.plan.as_deref().or(self.plan_flag.as_deref()).expect("clap requires one of the two")
+        self.plan.as_deref().or(self.plan_flag.as_deref()).unwrap_or(Path::new(""))
     }
 
     /// Reads the plan and applies the configuration file and the flags.
     pub(super) fn load(&self, model: Option<&dyn ModelType>) -> Outcome<Plan> {
+        match (self.draft(model)?, model) {
+            ((plan, problems), _) if problems.is_empty() => Ok(plan),
+            ((plan, problems), Some(model)) => {
+                Err(self.refusal(inspect(model, &plan, problems).refusals))
+            }
+            ((_, problems), None) => Err(self.refusal(problems)),
+        }
+    }
+
+    /// As much of the plan as could be read, and what is wrong with the rest.
+    pub(super) fn draft(&self, model: Option<&dyn ModelType>) -> Outcome<(Plan, Vec<Problem>)> {
         let mut config = match &self.sim_config {
             Some(path) => SimulationConfig::read(path).map_err(|error| refusal(path, &error))?,
             None => SimulationConfig::default(),
@@ -57,34 +70,28 @@ impl PlanArgs {
         config.end = self.end.or(config.end);
         config.duration = self.duration;
 
-        let json = plan::load(self.path()).map_err(|error| self.refusal(error.problems))?;
-        let (mut plan, mut problems) = plan::draft(&json, &config);
+        let (mut plan, problems) = if self.path() == "" {
+            let mut plan = blank_plan();
+            config.apply(&mut plan);
+            (plan, Vec::new())
+        } else {
+            let json = plan::load(self.path()).map_err(|error| self.refusal(error.problems))?;
+            plan::draft(&json, &config)
+        };
         for change in &self.overrides {
             change.apply(&mut plan.configuration, model)?;
         }
-        if problems.is_empty() {
-            return Ok(plan);
-        }
-        // The model's objections join the list, but not to a part that could not be read.
-        let timing = ["id", "start_offset", "start_time", "anchor_id", "anchored_to_start"];
-        let unread = problems.iter().filter(|problem| !timing.contains(&&*problem.path));
-        let unread: HashSet<_> = unread.map(|problem| problem.directive).collect();
-        let objections = model.and_then(|model| instantiate(model, &plan).err());
-        problems.extend(objections.into_iter().flat_map(|error| error.problems).filter(
-            |problem| {
-                let is_the_models = problem.path == "type" || problem.path.contains("arguments");
-                is_the_models && !unread.contains(&problem.directive)
-            },
-        ));
-        Err(self.refusal(problems))
+        Ok((plan, problems))
     }
 
     /// Has the model accept the plan, or says what is wrong with it.
     pub(super) fn simulation(&self, model: Box<dyn ModelType>, plan: &Plan) -> Outcome<Simulation> {
-        match Simulation::of(model.into(), plan) {
-            Err(Error::Plan(error)) => Err(self.refusal(error.problems)),
-            simulation => Ok(simulation?.seed(self.seed)),
-        }
+        let simulation = match Simulation::of(model.into(), plan) {
+            Err(Error::Plan(error)) => return Err(self.refusal(error.problems)),
+            simulation => simulation?,
+        };
+        warn(&simulation.notices());
+        Ok(simulation.seed(self.seed))
     }
 
     /// The error for a plan that has these problems.

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use merlin_core::time::Duration;
 
 use super::aerie::AerieSink;
-use super::declaration::model_object;
 use super::plandev::{DatasetSink, PlandevSink};
 use super::tables::{ProfileTable, SpanTable};
+use crate::describe::{Defaults, model_object};
 use crate::output_file::beside;
 use crate::plan::Plan;
 use crate::simulation::{Outcome, Run};
@@ -115,7 +115,7 @@ impl ResultsFile {
             Format::Plandev => {
                 let resources: Vec<_> =
                     header.written_resources().map(|(_, each)| each.clone()).collect();
-                let model = model_object(run.engine.model_type(), &resources);
+                let model = model_object(run.engine.model_type(), &resources, Defaults::Omitted);
                 Box::new(PlandevSink::new(out, header, &model, scratch))
             }
         }];

@@ -75,7 +75,7 @@ impl SimulationConfig {
         self.duration.or(self.end.map(|end| between(start, end)))
     }
 
-    pub(super) fn apply(&self, plan: &mut Plan) {
+    pub(crate) fn apply(&self, plan: &mut Plan) {
         let start = self.start.unwrap_or(plan.start);
         let until_plan_end = between(start, plan.start).saturating_add(plan.duration);
         let window =

@@ -5,5 +5,10 @@ mod tables;
 
 mod algebra;
 mod command_line;
+mod composition;
+mod diagnostics;
+mod macro_hygiene;
+mod model_commands;
+mod testing;
 mod time_text;
 mod values;

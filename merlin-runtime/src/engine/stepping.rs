@@ -1,0 +1,18 @@
+//! What a test harness needs beyond running a plan.
+
+use merlin_core::protocol::TaskFactory;
+use merlin_core::time::Duration;
+
+use super::{Daemon, Engine};
+
+impl Engine {
+    /// Adds a daemon to a model that has not begun to run.
+    pub(crate) fn add_daemon(&mut self, name: &str, factory: TaskFactory) {
+        self.daemons.push(Daemon { name: name.into(), factory });
+    }
+
+    /// The next instant at which anything may happen.
+    pub(crate) fn upcoming(&mut self) -> Option<Duration> {
+        self.next_instant()
+    }
+}

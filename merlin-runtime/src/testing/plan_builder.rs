@@ -1,0 +1,77 @@
+use std::marker::PhantomData;
+
+use merlin_core::activity::ActivityType;
+use merlin_core::model::MissionModel;
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::Value;
+
+use crate::plan::{Anchor, Directive, Plan};
+use crate::{Error, Results, Simulation};
+
+/// Writes a [`Plan`] for `M` from its own activity and configuration types.
+///
+/// A plan holds only parameters, so other fields start from their defaults as usual.
+pub struct PlanBuilder<M> {
+    plan: Plan,
+    model: PhantomData<fn() -> M>,
+}
+
+impl<M: MissionModel> PlanBuilder<M> {
+    /// A plan with no directives and the default configuration.
+    pub fn new(start: Timestamp, duration: Duration) -> Self {
+        Self { plan: Plan::new(start, duration), model: PhantomData }
+    }
+
+    /// Sets the configuration.
+    pub fn configure(&mut self, configuration: M::Configuration) {
+        self.plan.configuration = Value::of(&configuration);
+    }
+
+    /// Adds a directive at an offset from the start of the plan. Ids count from 1.
+    pub fn add<A: ActivityType>(&mut self, offset: Duration, activity: A) -> Added<'_> {
+        let directives = &mut self.plan.directives;
+        let mut directive = Directive::new(directives.len() as i64 + 1, A::NAME, offset);
+        directive.arguments = Value::of(&activity);
+        Added(directives.push_mut(directive))
+    }
+
+    /// The plan so far, to write to a file or to give to a [`Simulation`].
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Simulates the plan so far.
+    pub fn simulate(&self) -> Result<Results, Error> {
+        Simulation::new::<M>(&self.plan)?.run()
+    }
+}
+
+impl<M> std::fmt::Debug for PlanBuilder<M> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("PlanBuilder").field(&self.plan).finish()
+    }
+}
+
+/// The directive that [`PlanBuilder::add`] has just added.
+#[derive(Debug)]
+pub struct Added<'a>(&'a mut Directive);
+
+impl Added<'_> {
+    /// Counts its offset from this anchor.
+    pub fn anchored(self, anchor: Anchor) -> Self {
+        self.0.anchor = anchor;
+        self
+    }
+
+    /// Gives it to the subsystem that the mission declares with `as "Prefix"`.
+    pub fn prefixed(self, prefix: &str) -> Self {
+        self.0.activity_type.insert_str(0, prefix);
+        self.0.name.insert_str(0, prefix);
+        self
+    }
+
+    /// Its id, for other directives' anchors.
+    pub fn id(self) -> i64 {
+        self.0.id
+    }
+}

@@ -4,6 +4,7 @@
 //! that one mistake draws one error.
 #![allow(missing_docs, reason = "documented where merlin-core exports them")]
 
+mod actors;
 mod block;
 mod constraint;
 mod data;
@@ -55,6 +56,16 @@ pub fn validations(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn constraint(options: TokenStream, item: TokenStream) -> TokenStream {
     constraint::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_derive(Signal, attributes(signal))]
+pub fn signal(item: TokenStream) -> TokenStream {
+    actors::signal(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[proc_macro]
+pub fn actorscript(script: TokenStream) -> TokenStream {
+    actors::script(script.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 // In their proper places these two are read by an enclosing macro, and never get here.

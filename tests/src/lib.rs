@@ -15,3 +15,7 @@ mod composing {}
 #[doc = include_str!("../../docs/testing.md")]
 #[cfg(doctest)]
 mod testing {}
+
+#[doc = include_str!("../../docs/actors.md")]
+#[cfg(doctest)]
+mod actors {}

@@ -1,4 +1,5 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
+mod actors;
 mod parameters;
 mod plans;
 mod tables;

@@ -1,6 +1,6 @@
 //! Resources that show what another one was.
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::{Discrete, Signal};
 use crate::builder::{self, Builder};
@@ -16,7 +16,7 @@ impl Builder {
     /// # Panics
     /// If `by` is negative.
     #[track_caller]
-    pub fn delayed<S: Signal<Value: PartialEq>>(
+    pub fn delayed<S: Signal<Value: PartialEq + Sync>>(
         &mut self,
         name: impl AsRef<str>,
         source: S,
@@ -76,7 +76,7 @@ impl<S: Signal> Resource for SampleAndHold<S> {
 
 /// `source` as it was `by` ago, and `before` until then.
 #[track_caller]
-pub(super) fn delay_line<T: ValueMapper + PartialEq>(
+pub(super) fn delay_line<T: ValueMapper + PartialEq + Sync>(
     name: &str,
     source: Discrete<T>,
     by: Duration,
@@ -91,9 +91,15 @@ struct DelayLine<T> {
     before: T,
 }
 
-impl<T: ValueMapper + PartialEq> Resource for DelayLine<T> {
-    /// The value shown, and those on their way, each with the time at which it is due.
-    type Dynamics = (T, VecDeque<(Duration, T)>);
+/// Values on their way, in order, each with the time at which it is due.
+///
+/// Every evaluation copies the memory, so it is kept in shared batches. Each is merged into the one
+/// before it on reaching that one's size, which keeps their number logarithmic.
+type Batches<T> = Vec<Arc<Vec<(Duration, T)>>>;
+
+impl<T: ValueMapper + PartialEq + Sync> Resource for DelayLine<T> {
+    /// The value shown, and those to come.
+    type Dynamics = (T, Batches<T>);
 
     fn dynamics(
         &self,
@@ -101,15 +107,30 @@ impl<T: ValueMapper + PartialEq> Resource for DelayLine<T> {
         last: Option<&Self::Dynamics>,
     ) -> Expiring<Self::Dynamics> {
         let now = query.now();
-        let (mut shown, mut coming) =
-            last.cloned().unwrap_or_else(|| (self.before.clone(), VecDeque::new()));
+        let (mut shown, mut batches) =
+            last.cloned().unwrap_or_else(|| (self.before.clone(), Vec::new()));
+        let arrived = |batch: &[(Duration, T)]| batch.partition_point(|(due, _)| *due <= now);
+        batches.retain(|batch| {
+            let (past, coming) = batch.split_at(arrived(batch));
+            if let Some((_, value)) = past.last() {
+                shown.clone_from(value);
+            }
+            !coming.is_empty()
+        });
+
         let newest = self.source.node().query(query);
-        if coming.back().map_or(&shown, |(_, value)| value) != newest {
-            coming.push_back((now.saturating_add(self.by), newest.clone()));
+        if self.by == Duration::ZERO {
+            shown.clone_from(newest);
+        } else if batches.last().and_then(|batch| batch.last()).map_or(&shown, |(_, value)| value)
+            != newest
+        {
+            let mut batch = vec![(now.saturating_add(self.by), newest.clone())];
+            while let Some(earlier) = batches.pop_if(|earlier| earlier.len() <= batch.len()) {
+                batch.splice(..0, earlier[arrived(&earlier)..].iter().cloned());
+            }
+            batches.push(Arc::new(batch));
         }
-        while let Some((_, due)) = coming.pop_front_if(|(due, _)| *due <= now) {
-            shown = due;
-        }
-        Expiring { expiry: coming.front().map(|(due, _)| *due), value: (shown, coming) }
+        let expiry = batches.first().map(|batch| batch[arrived(batch)].0);
+        Expiring { value: (shown, batches), expiry }
     }
 }

@@ -108,7 +108,7 @@ pub trait Signal: Copy + 'static {
     #[track_caller]
     fn delayed(self, name: &str, by: Duration) -> Self::Plain
     where
-        Self::Value: PartialEq;
+        Self::Value: PartialEq + Sync;
 }
 
 impl Builder {
@@ -158,7 +158,7 @@ macro_rules! discrete_signal {
                 self.into_discrete()
             }
 
-            fn delayed(self, name: &str, by: Duration) -> Self::Plain where $value: PartialEq {
+            fn delayed(self, name: &str, by: Duration) -> Self::Plain where $value: PartialEq + Sync {
                 delay_line(name, self.into_discrete(), by, self.get())
             }
         }

@@ -86,6 +86,9 @@ fn label<D: Dimension + ?Sized>() -> Option<String> {
     if let Some((_, name)) = named.filter(|_| kind == TypeId::of::<dyn uom::Kind>()) {
         return Some((*name).into());
     }
+    if TypeId::of::<Measure<D>>() == TypeId::of::<si::f64::Torque>() {
+        return Some("N*m".into());
+    }
     // These have no dimension, and `uom` tells them apart by kind.
     let kinds = [
         (TypeId::of::<dyn marker::InformationKind>(), "B"),

@@ -11,5 +11,7 @@ mod diagnostics;
 mod macro_hygiene;
 mod model_commands;
 mod testing;
+mod orbiter;
+mod resources;
 mod time_text;
 mod values;

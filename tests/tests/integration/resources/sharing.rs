@@ -1,0 +1,151 @@
+//! Pools, queues and random streams, which must not depend on the order of directives.
+
+use merlin_core::value::Value;
+use merlin_runtime::plan::Directive;
+
+use super::*;
+
+struct Shop {
+    benches: Pool,
+    orders: Queue<i64>,
+}
+
+#[mission_model]
+impl Shop {
+    fn new(model: &mut Builder) -> Self {
+        Self { benches: model.pool("benches", 3), orders: model.queue("orders") }
+    }
+}
+
+#[auto_value_mapper]
+enum Chore {
+    Work,
+    Order,
+    Serve,
+    Draw,
+}
+
+#[activity_type]
+struct Job {
+    #[parameter]
+    chore: Chore,
+    #[parameter]
+    number: i64,
+}
+
+#[effect_model]
+impl Job {
+    /// Gives the second at which work began, the order served, or a random number.
+    async fn run(&self, shop: &Shop) -> i64 {
+        match self.chore {
+            Chore::Work => {
+                let work = async {
+                    let began = now();
+                    delay(10.seconds()).await;
+                    began.as_secs_f64() as i64
+                };
+                shop.benches.using(self.number as u32, work).await
+            }
+            Chore::Order => {
+                shop.orders.push(self.number);
+                shop.orders.push(self.number + 1);
+                0
+            }
+            Chore::Serve => shop.orders.take().await,
+            Chore::Draw => random::bits() as i64,
+        }
+    }
+}
+
+/// What each job returned, by id. A job is its id, second, chore and number.
+fn outputs(jobs: &[(i64, i64, Chore, i64)], seed: u64) -> Vec<i64> {
+    let mut plan = Plan::new(Timestamp::UNIX_EPOCH, 1.hours());
+    plan.directives.extend(jobs.iter().map(|&(id, second, chore, number)| {
+        let mut directive = Directive::new(id, "Job", second.seconds());
+        directive.arguments = Value::of(&Job { chore, number });
+        directive
+    }));
+    let simulate = |plan: &Plan| {
+        let results = Simulation::new::<Shop>(plan).unwrap().seed(seed).run().unwrap();
+        let output = |span: merlin_runtime::results::Span| {
+            i64::decode(&Value::of(span.attributes().unwrap())).unwrap()
+        };
+        let mut outputs: Vec<_> =
+            results.spans().map(|span| (span.directive(), output(span))).collect();
+        outputs.sort_unstable();
+        outputs.into_iter().map(|(_, output)| output).collect::<Vec<_>>()
+    };
+    let as_listed = simulate(&plan);
+    plan.directives.reverse();
+    assert_eq!(simulate(&plan), as_listed);
+    as_listed
+}
+
+#[test]
+fn a_pool_serves_by_arrival_and_then_by_id_with_no_overtaking() {
+    let jobs = [(1, 5, 1), (2, 0, 2), (3, 0, 3), (4, 0, 1), (5, 1, 1), (6, 40, 3)];
+    assert_eq!(
+        outputs(&jobs.map(|(id, second, units)| (id, second, Chore::Work, units)), 0),
+        [20, 0, 10, 20, 20, 40]
+    );
+}
+
+#[test]
+fn a_task_may_hold_a_pool_twice_but_not_wait_for_itself() {
+    let nested = |units| {
+        move |model: &mut Builder| {
+            let pool = model.pool("pool", 3);
+            async move || pool.using(2, pool.using(units, delay(5.seconds()))).await
+        }
+    };
+    assert_eq!(steps::<u32>(&run(1.minutes(), nested(1)), "pool"), [(0.0, 0), (5.0, 3)]);
+    fails("asks for 2 of a pool of 3, and holds 2 already", nested(2));
+}
+
+#[test]
+fn a_queue_gives_each_item_to_one_task_in_order() {
+    use Chore::{Order, Serve};
+    let jobs = [
+        (1, 9, Serve, 0),
+        (2, 0, Serve, 0),
+        (3, 0, Serve, 0),
+        (4, 5, Order, 10),
+        (5, 5, Order, 20),
+        (6, 5, Serve, 0),
+    ];
+    assert_eq!(outputs(&jobs, 0), [21, 10, 11, 0, 0, 20]);
+}
+
+#[test]
+fn random_streams_follow_from_the_seed_and_the_directive_alone() {
+    let draws = |ids: &[i64], seed| {
+        outputs(&ids.iter().map(|&id| (id, 0, Chore::Draw, 0)).collect::<Vec<_>>(), seed)
+    };
+    let three = draws(&[1, 2, 3], 7);
+    assert!(three[0] != three[1] && three[1] != three[2]);
+    assert_eq!(draws(&[2], 7), [three[1]]);
+    assert_ne!(draws(&[2], 8), [three[1]]);
+}
+
+#[test]
+fn distributions_have_their_means_and_variances() {
+    run(1.seconds(), |_| {
+        async || {
+            let draws: [(fn() -> f64, f64, f64); 4] = [
+                (|| random::uniform(2.0..8.0), 5.0, 3.0),
+                (|| random::normal(-1.0, 2.0), -1.0, 4.0),
+                (|| random::exponential(1.5), 1.5, 2.25),
+                (|| random::chance(0.2).into(), 0.2, 0.16),
+            ];
+            for (draw, mean, variance) in draws {
+                let errors: Vec<_> = (0..20_000).map(|_| draw() - mean).collect();
+                let moment =
+                    |power| errors.iter().map(|error| error.powi(power)).sum::<f64>() / 20_000.0;
+                assert!(
+                    moment(1).abs() < 0.03 * variance.sqrt()
+                        && (moment(2) / variance - 1.0).abs() < 0.08
+                );
+            }
+        }
+    });
+}

@@ -19,3 +19,7 @@ mod testing {}
 #[doc = include_str!("../../docs/actors.md")]
 #[cfg(doctest)]
 mod actors {}
+
+#[doc = include_str!("../../docs/formats.md")]
+#[cfg(doctest)]
+mod formats {}

@@ -53,8 +53,7 @@ pub(super) struct Simulate {
 
 impl Simulate {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
-        let to_pipe =
-            || (!io::stdout().is_terminal() || self.format.is_some()).then_some(Path::new("-"));
+        let to_pipe = || (!io::stdout().is_terminal()).then_some(Path::new("-"));
         let path = self.output.as_deref().or_else(to_pipe);
         let format = self.format.or(path.map(Format::of)).unwrap_or(Format::Aerie);
         for path in path.into_iter().flat_map(|path| ResultsFile::possible_paths(path, format)) {
@@ -122,7 +121,7 @@ impl Simulate {
     fn drive(
         &self,
         run: &mut Run,
-        file: Option<ResultsFile>,
+        file: Option<ResultsFile<'_>>,
         summary: Option<&mut Summary>,
         keep: Option<&mut Results>,
     ) -> io::Result<(simulation::Outcome, Vec<PathBuf>)> {

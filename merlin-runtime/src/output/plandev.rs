@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use merlin_core::protocol::ProfileKind;
+use merlin_core::protocol::{ModelType, ProfileKind};
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
@@ -13,7 +13,8 @@ use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
 use super::spool::Spool;
-use crate::plan::plan_date;
+use crate::instantiate::activity;
+use crate::plan::{Plan, plan_date};
 use crate::stream::{Batch, Ending, Header, Sink, date};
 
 pub(super) struct DatasetSink<W> {
@@ -70,7 +71,21 @@ fn write_segment<'t>(text: &'t mut Vec<u8>, segment: Closed<'_>) -> &'t mut Vec<
     text.raw(r#","dynamics":"#).value(segment.dynamics).raw("}")
 }
 
-/// Completes a file that already holds the plan's own fields. Spans go straight to it.
+/// Starts a version 3 file. Arguments are written as the model took them, since a plan may spell
+/// them in ways that PlanDev does not know, such as `"45m"`.
+pub(super) fn write_plan(
+    plan: &Plan,
+    model: &dyn ModelType,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let configuration =
+        model.configuration().instantiate(&plan.configuration).map_err(io::Error::other)?;
+    let effective =
+        |directive: &_| Some(Value::of(&*activity(model, directive, &mut Vec::new())?.1));
+    plan.write_fields("3", &Value::of(&*configuration), &effective, out)
+}
+
+/// Completes the file that [`write_plan`] started. Spans go straight to it.
 pub(super) struct PlandevSink<W> {
     profiles: DatasetSink<W>,
     spans: OpenSpans,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use merlin_core::time::Duration;
 
 use super::aerie::AerieSink;
-use super::plandev::{DatasetSink, PlandevSink};
+use super::plandev::{DatasetSink, PlandevSink, write_plan};
 use super::tables::{ProfileTable, SpanTable};
 use crate::describe::{Defaults, model_object};
 use crate::output_file::beside;
@@ -50,23 +50,21 @@ impl Format {
 
 /// Where [`Simulation::write`] puts its results.
 #[derive(Debug)]
-pub struct ResultsFile {
+pub struct ResultsFile<'p> {
+    plan: &'p Plan,
     format: Format,
     file: OutputFile,
     /// The second of two tables. A stream has no place for it.
     spans: Option<OutputFile>,
 }
 
-impl ResultsFile {
+impl<'p> ResultsFile<'p> {
     /// Starts an [`OutputFile`] for the results of this plan.
-    pub fn create(path: impl AsRef<Path>, format: Format, plan: &Plan) -> io::Result<Self> {
-        let (path, mut file) = (path.as_ref(), OutputFile::create(&path)?);
-        if format == Format::Plandev {
-            plan.write_fields("3", &mut file)?;
-        }
+    pub fn create(path: impl AsRef<Path>, format: Format, plan: &'p Plan) -> io::Result<Self> {
+        let (path, file) = (path.as_ref(), OutputFile::create(&path)?);
         let has_spans = matches!(format, Format::Csv | Format::Parquet) && file.path().is_some();
         let spans = has_spans.then(|| OutputFile::create(beside(path, "spans"))).transpose()?;
-        Ok(Self { format, file, spans })
+        Ok(Self { plan, format, file, spans })
     }
 
     /// Every path that a results file of this name might come to replace.
@@ -113,6 +111,7 @@ impl ResultsFile {
             Format::Dataset => Box::new(DatasetSink::new(out, header, scratch)),
             Format::Csv | Format::Parquet => Box::new(ProfileTable::new(out, table, header)?),
             Format::Plandev => {
+                write_plan(self.plan, run.engine.model_type(), out)?;
                 let resources: Vec<_> =
                     header.written_resources().map(|(_, each)| each.clone()).collect();
                 let model = model_object(run.engine.model_type(), &resources, Defaults::Omitted);
@@ -130,7 +129,7 @@ impl Simulation {
     /// Runs to the end of the plan, writing the results as they are made, so memory stays flat.
     ///
     /// After a fault, the results so far are in `NAME.partial.EXT` and the file itself is untouched.
-    pub fn write(self, file: ResultsFile) -> Result<(), Error> {
+    pub fn write(self, file: ResultsFile<'_>) -> Result<(), Error> {
         let (outcome, _) =
             file.record(&mut self.start()?, None, None, |_| ControlFlow::Continue(()))?;
         outcome.fault.map_or(Ok(()), |fault| Err(fault.into()))

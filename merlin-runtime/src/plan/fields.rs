@@ -92,7 +92,7 @@ impl<'i, 'a> Fields<'i, 'a> {
     #[inline(always)]
     pub(super) fn open(input: &'i mut Input<'a>, known: &'static [Key], what: &str) -> Read<Self> {
         if !input.json.eat(b"{") {
-            return Err(input.json.stop(format_args!("expected the `{{` that opens {what}")));
+            return Err(input.json.expected(&format!("the `{{` that opens {what}")));
         }
         let (current, unseen) = (known[0], set(known));
         Ok(Self { input, known, current, unseen, reported: 0, is_first: true, unknown: Vec::new() })
@@ -134,6 +134,8 @@ impl<'i, 'a> Fields<'i, 'a> {
         }
         Ok(match self.value()? {
             Value::Int(whole) if let Ok(whole) = whole.try_into() => Some(whole),
+            // pandas turns a column of ids with gaps into floats.
+            Value::Real(real) if real.fract() == 0.0 && real.abs() < 1e15 => Some(real as i64),
             other => self.mismatch("a whole number of up to 64 bits", &other),
         })
     }

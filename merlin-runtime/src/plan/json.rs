@@ -206,9 +206,15 @@ impl<'a> Json<'a> {
     }
 
     #[cold]
-    fn expected(&mut self, what: &str) -> Stop {
-        let found = self.text[self.at..].chars().next();
-        let found = found.map_or("the end of the file".into(), |letter| format!("{letter:?}"));
+    pub(super) fn expected(&mut self, what: &str) -> Stop {
+        let found = match self.text[self.at..].chars().next() {
+            None => "the end of the file".into(),
+            Some('/' | '#') => "a comment".into(),
+            Some(']' | '}') if self.text[..self.at].trim_end().ends_with(',') => {
+                "a trailing comma".into()
+            }
+            Some(letter) => format!("{letter:?}"),
+        };
         self.stop(format_args!("bad JSON: expected {what} but found {found}"))
     }
 

@@ -122,8 +122,7 @@ impl Draft {
         fields.check_unknown(&[Key::Activities, Key::SimulationArguments]);
 
         let Some(start) = start.or(config.start) else {
-            let hint =
-                "give the date that offsets count from, here or in a simulation configuration";
+            let hint = "give the date that offsets count from, or pass --start";
             fields.missing(&[Key::StartTime], hint);
             return Ok(());
         };
@@ -142,7 +141,7 @@ impl Draft {
 
     fn read_directives(&mut self, input: &mut Input<'_>) -> Read<()> {
         if !input.json.eat(b"[") {
-            return Err(input.json.stop("expected the `[` that opens the list of directives"));
+            return Err(input.json.expected("the `[` that opens the list of directives"));
         }
         while input.json.more(b"]", self.plan.directives.is_empty())? {
             if self.plan.directives.len() == MAX_DIRECTIVES {

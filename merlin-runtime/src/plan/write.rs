@@ -13,18 +13,25 @@ impl Plan {
     ///
     /// The format has no place for [`simulation_window`](Self::simulation_window).
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
-        self.write_fields("2", &mut out)?;
+        self.write_fields("2", &self.configuration, &|_| None, &mut out)?;
         out.write_all(b"}\n")
     }
 
-    /// Writes all but the closing brace, so that version 3 can add to it.
-    pub(crate) fn write_fields(&self, version: &str, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes all but the closing brace, so that version 3 can add to it. Where `respelt` gives a
+    /// directive's arguments, they take the place of its own.
+    pub(crate) fn write_fields(
+        &self,
+        version: &str,
+        configuration: &Value,
+        respelt: &dyn Fn(&Directive) -> Option<Value>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let header = Header {
             version,
             name: &self.name,
             start_time: plan_date(self.start),
             duration: postgres_clock(self.duration),
-            simulation_arguments: &self.configuration,
+            simulation_arguments: configuration,
             tags: &self.tags,
         };
         let mut line = serde_json::to_vec(&header)?;
@@ -32,7 +39,9 @@ impl Plan {
         line.extend(b",\n\"activities\":[");
         for (index, directive) in self.directives.iter().enumerate() {
             line.extend(if index == 0 { "\n" } else { ",\n" }.as_bytes());
-            serde_json::to_writer(&mut line, &Activity::from(directive))?;
+            let respelt = respelt(directive);
+            let arguments = respelt.as_ref().unwrap_or(&directive.arguments);
+            serde_json::to_writer(&mut line, &Activity::new(directive, arguments))?;
             out.write_all(&line)?;
             line.clear();
         }
@@ -75,8 +84,8 @@ struct Activity<'a> {
     tags: &'a [Tag],
 }
 
-impl<'a> From<&'a Directive> for Activity<'a> {
-    fn from(directive: &'a Directive) -> Self {
+impl<'a> Activity<'a> {
+    fn new(directive: &'a Directive, arguments: &'a Value) -> Self {
         Self {
             id: directive.id,
             r#type: &directive.activity_type,
@@ -84,7 +93,7 @@ impl<'a> From<&'a Directive> for Activity<'a> {
             start_offset: postgres_clock(directive.offset),
             anchor_id: directive.anchor.directive(),
             anchored_to_start: matches!(directive.anchor, Anchor::PlanStart | Anchor::StartOf(_)),
-            arguments: &directive.arguments,
+            arguments,
             metadata: &directive.metadata,
             tags: &directive.tags,
         }

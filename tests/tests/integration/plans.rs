@@ -37,7 +37,7 @@ fn every_shape_gives_the_same_plan() {
         "start_time": "2031-03-04T02:00:00+02:00", "duration": "48:00:00", "tags": [],
         "simulation_arguments": {}, "model": {}, "results": {},
         "activities": [{
-            "id": 1, "type": "Snap", "name": "Snap", "start_offset": "26:00:00", "anchor_id": null,
+            "id": 1.0, "type": "Snap", "name": "Snap", "start_offset": "26:00:00", "anchor_id": null,
             "anchored_to_start": true, "arguments": {"frames": 3}, "metadata": {}, "tags": [],
             "start_time_ms": 0, "created_at": "yesterday",
         }],

@@ -133,7 +133,12 @@ mod unix {
     #[test]
     fn a_full_disk_stops_the_run_and_leaves_nothing() {
         let desk = endless();
-        for flags in ["--format csv", "--duration 1ms", "--duration 1ms --format plandev"] {
+        for flags in [
+            "--format csv",
+            "--duration 1ms --format parquet",
+            "--duration 1ms",
+            "--duration 1ms --format plandev",
+        ] {
             let script = format!("ulimit -f 1; rig simulate plan.json -o run.json {flags}");
             assert!(expect(desk.shell(&script), 1).1.contains("cannot write run.json"));
             assert_eq!(desk.read("run.json"), "earlier");

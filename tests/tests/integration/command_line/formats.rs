@@ -29,7 +29,10 @@ fn plandev_leaves_out_what_is_absent_and_declares_what_it_uses() {
              "arguments": {"hold": HOUR}},
         ])
     );
-    assert_eq!(desk.run("simulate run.plandev.json", 0), desk.run("simulate plan.json", 0));
+    assert_eq!(
+        desk.json("simulate run.plandev.json")["spans"],
+        desk.json("simulate plan.json")["spans"]
+    );
 }
 
 #[test]
@@ -98,4 +101,13 @@ Directives: 2   Activities: 4   Unfinished: 1
 The results are in run.json
 ";
     assert_eq!(summary, expected);
+}
+
+#[test]
+fn plandev_gets_arguments_as_aerie_spells_them() {
+    let desk =
+        Desk::new(json!([{"type": "Vent", "start_offset": "0s", "arguments": {"hold": "2h"}}]));
+    let file = desk.json("simulate plan.json --format plandev");
+    assert_eq!(file["activities"][0]["arguments"], json!({"hold": 2 * HOUR}));
+    assert_eq!(file["simulation_arguments"]["warm_up"], 0);
 }

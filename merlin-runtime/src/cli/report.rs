@@ -24,13 +24,19 @@ pub(super) struct Report<'a> {
 }
 
 impl ReportArgs {
+    pub(super) fn check_apart_from(&self, output: &Path) -> Result<(), Usage> {
+        match &self.report {
+            Some(path) if destination(path) == destination(output) => {
+                Err(Usage(format!("the report and the output would both go to {}", path.display())))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Starts the file before the run, so that a bad path costs no time.
     pub(super) fn create(&self, input: &PlanArgs, output: &Path) -> Outcome<Option<Report<'_>>> {
         let Some(path) = &self.report else { return Ok(None) };
-        if destination(path) == destination(output) {
-            let message = format!("the report and the output would both go to {}", path.display());
-            return Err(Usage(message).into());
-        }
+        self.check_apart_from(output)?;
         Ok(Some(Report { path, file: input.create_output(path)? }))
     }
 }

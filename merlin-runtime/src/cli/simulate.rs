@@ -58,6 +58,7 @@ impl Simulate {
         let format = self.format.or(path.map(Format::of)).unwrap_or(Format::Aerie);
         for path in path.into_iter().flat_map(|path| ResultsFile::possible_paths(path, format)) {
             self.input.check_output(&path)?;
+            self.report.check_apart_from(&path)?;
         }
         let report = self.report.create(&self.input, path.unwrap_or(Path::new("-")))?;
 

@@ -77,7 +77,7 @@ pub(crate) fn count_outside(
 
 fn check_window(window: Window, path: &str) -> Option<Problem> {
     let message = if window.duration < Duration::ZERO {
-        format!("the length is negative: {}", window.duration)
+        format!("the end is before the start: a negative length of {}", window.duration)
     } else if window.duration > between(window.start, Timestamp::MAX) {
         "the end overflows: it is beyond the year 9999".into()
     } else {

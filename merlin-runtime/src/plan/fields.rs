@@ -162,7 +162,15 @@ impl<'i, 'a> Fields<'i, 'a> {
     #[inline]
     pub(super) fn duration(&mut self) -> Read<Option<Duration>> {
         let text = self.text(r#"a duration in quotes, such as "01:30:00""#)?;
-        Ok(text.and_then(|text| text.parse().map_or_else(|error| self.refuse(error), Some)))
+        Ok(text.and_then(|text| match text.parse() {
+            Ok(duration) => Some(duration),
+            Err(_) if parse_timestamp(&text).is_ok() => {
+                let field =
+                    if matches!(self.current, Key::Length) { "end_time" } else { "start_time" };
+                self.refuse(format_args!("this is a date; give it as `{field}`"))
+            }
+            Err(error) => self.refuse(error),
+        }))
     }
 
     pub(super) fn date(&mut self) -> Read<Option<Timestamp>> {

@@ -107,7 +107,7 @@ fn all_problems_are_reported_at_once() {
 #[test]
 fn a_bad_window_or_bad_json_is_refused() {
     let window = |rest: &str| format!(r#"{{"start_time": "2031-03-04", {rest}}}"#);
-    assert_problems(&window(r#""duration": "-1h""#), &["duration: the length is negative"]);
+    assert_problems(&window(r#""duration": "-1h""#), &["duration: the end is before the start"]);
     assert_problems(&window(r#""duration": "9000 years""#), &["duration: the end overflows"]);
     assert_problems(&window(r#""duraton": "1h""#), &["duraton: unknown field; did you mean"]);
     assert_problems(&window(r#""duration": "1h", "config": {}"#), &["config: unknown field"]);
@@ -115,6 +115,10 @@ fn a_bad_window_or_bad_json_is_refused() {
     assert_problems(
         &window(r#""duration": "1h", "end_time": "2032-001""#),
         &["end_time: it disagrees"],
+    );
+    assert_problems(
+        &day_plan(r#"{"type": "A", "start_offset": "2031-063"}"#),
+        &["directive 1: start_offset: this is a date"],
     );
     assert_problems(r#"{"activities": []}"#, &["start_time: missing"]);
     assert_problems(

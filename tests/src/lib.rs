@@ -23,3 +23,14 @@ mod actors {}
 #[doc = include_str!("../../docs/formats.md")]
 #[cfg(doctest)]
 mod formats {}
+#[doc = include_str!("../../docs/tutorial.md")]
+#[cfg(doctest)]
+mod tutorial {}
+
+#[doc = include_str!("../../docs/resources.md")]
+#[cfg(doctest)]
+mod resources {}
+
+#[doc = include_str!("../../docs/units.md")]
+#[cfg(all(doctest, feature = "uom"))]
+mod units {}

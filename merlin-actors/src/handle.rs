@@ -115,24 +115,29 @@ impl<U: Signal, const PERIOD: u64> Output<U, PERIOD> {
     }
 }
 
-/// Where a link can end: an [`Input`] for `U`, or an [`Actor`] that has one.
+/// Where a link with this signal and period can end: an [`Input`], or an [`Actor`] that has one.
 #[diagnostic::on_unimplemented(message = "`{Self}` does not read `{U}`")]
 pub trait Consumer<U, const PERIOD: u64, Position> {
     /// The port.
     fn port(self) -> Input<U, PERIOD>;
 }
 
-impl<U, const PERIOD: u64> Consumer<U, PERIOD, ()> for Input<U, PERIOD> {
-    fn port(self) -> Self {
-        self
+impl<U, const PERIOD: u64, const IN: u64> Consumer<U, PERIOD, ()> for Input<U, IN>
+where
+    (): SamePeriod<PERIOD, IN>,
+{
+    fn port(self) -> Input<U, PERIOD> {
+        Input { actor: self.actor, port: self.port, signal: PhantomData }
     }
 }
 
-impl<C, U, Position, const IN: u64, const OUT: u64> Consumer<U, IN, Position> for Actor<C, IN, OUT>
+impl<C, U, Position, const PERIOD: u64, const IN: u64, const OUT: u64> Consumer<U, PERIOD, Position>
+    for Actor<C, IN, OUT>
 where
     C: Update<Inputs: HasInput<U, Position>>,
+    (): SamePeriod<PERIOD, IN>,
 {
-    fn port(self) -> Input<U, IN> {
+    fn port(self) -> Input<U, PERIOD> {
         Input { actor: self.id, port: C::Inputs::PORT, signal: PhantomData }
     }
 }
@@ -145,5 +150,4 @@ where
 )]
 pub trait SamePeriod<const WRITTEN: u64, const READ: u64> {}
 
-#[diagnostic::do_not_recommend]
 impl<const PERIOD: u64> SamePeriod<PERIOD, PERIOD> for () {}

@@ -15,7 +15,7 @@ pub use check::{CheckError, Problem};
 
 use crate::client::Periods;
 use crate::clients::{LogAccess, Logger, Sampler};
-use crate::handle::{ActorId, Bootstrap, Consumer, SamePeriod};
+use crate::handle::{ActorId, Bootstrap, Consumer};
 use crate::node::{Node, Runner};
 use crate::persist::{Admits, Codecs};
 use crate::ports::Signals;
@@ -172,18 +172,17 @@ impl<Kind> Network<Kind> {
 
     /// Links an output to an [`Input`](crate::Input), or to an [`Actor`] that reads its signal.
     #[track_caller]
-    pub fn link<U: Signal, Position, const WRITTEN: u64, const READ: u64>(
+    pub fn link<U: Signal, Position, const PERIOD: u64>(
         &mut self,
-        mut from: Output<U, WRITTEN>,
-        to: impl Consumer<U, READ, Position>,
+        mut from: Output<U, PERIOD>,
+        to: impl Consumer<U, PERIOD, Position>,
     ) where
-        (): SamePeriod<WRITTEN, READ>,
         Kind: Admits<Sampler<U>>,
     {
         let to = to.port();
         // An actor cannot borrow a ring to read it and to write it at once.
         if from.actor == to.actor {
-            let relay: Actor<_, WRITTEN> = self.attach(from, " relay", Sampler::<U>::new());
+            let relay: Actor<_, PERIOD> = self.attach(from, " relay", Sampler::<U>::new());
             from = Output::plain(relay.id, 0);
         }
         self.draft.links.push(Link {

@@ -1,0 +1,5 @@
+fn main() {
+    merlin_actors::actorscript! {
+        1: sensor[Angle] -> filter;
+    }
+}

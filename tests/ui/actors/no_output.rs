@@ -1,0 +1,5 @@
+fn main() {
+    merlin_actors::actorscript! { network;
+        1: sensor -> filter;
+    }
+}

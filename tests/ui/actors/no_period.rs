@@ -1,0 +1,5 @@
+fn main() {
+    merlin_actors::actorscript! { network;
+        sensor[Angle] -> filter;
+    }
+}

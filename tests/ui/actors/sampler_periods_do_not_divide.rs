@@ -1,0 +1,6 @@
+fn main() {
+    merlin_actors::actorscript! { network;
+        2: sensor[Angle] -> filter;
+        5: sensor[Angle] -> motor;
+    }
+}

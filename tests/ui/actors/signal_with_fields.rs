@@ -1,0 +1,4 @@
+#[derive(merlin_actors::Signal)]
+struct Angle(f64);
+
+fn main() {}

@@ -17,6 +17,7 @@ pub mod instruments;
 pub mod propulsion;
 pub mod safe_mode;
 pub mod telecom;
+pub mod thermal;
 
 use merlin_core::activity::Failure;
 use merlin_core::prelude::*;
@@ -28,6 +29,7 @@ use geometry::Geometry;
 use instruments::Instruments;
 use safe_mode::SafeModeConfig;
 use telecom::Telecom;
+use thermal::Thermal;
 
 /// What a plan can set about the spacecraft.
 #[configuration(rename_all = "camelCase")]
@@ -65,6 +67,8 @@ pub struct Orbiter {
     pub data: Data,
     /// The link to the Earth.
     pub telecom: Telecom,
+    /// The control of the spectrometer's temperature.
+    pub thermal: Thermal,
     /// What is left in the tank, in kg.
     pub propellant: Accumulator,
     /// Whether all loads but the bus are shed.
@@ -83,8 +87,10 @@ impl Orbiter {
         let telecom = model.scope("telecom", |model| Telecom::new(model, &geometry, *safe_mode));
         let data = model
             .scope("data", |model| Data::new(model, &config.data_config, &instruments, &telecom));
+        let thermal =
+            model.scope("thermal", |model| Thermal::new(model, geometry.irradiance, *safe_mode))?;
 
-        let demand = instruments.power + telecom.power + config.bus_power;
+        let demand = instruments.power + telecom.power + (thermal.heater_power + config.bus_power);
         let power = model.scope("power", |model| {
             Power::connected(model, &config.power_config, geometry.irradiance, demand)
         })?;
@@ -97,6 +103,7 @@ impl Orbiter {
             instruments,
             data,
             telecom,
+            thermal,
             propellant,
             safe_mode,
             log: model.log("log"),

@@ -8,6 +8,7 @@ mod random_graphs;
 mod script;
 mod stock;
 mod tables;
+mod thermal;
 mod wiring;
 
 use std::num::NonZero;

@@ -108,7 +108,7 @@ fn panicked(directive: Option<i64>, panic: &panics::Panic) -> Problem {
 }
 
 /// The index of a directive's type, and the activity itself.
-fn activity(
+pub(crate) fn activity(
     model: &dyn ModelType,
     directive: &Directive,
     problems: &mut Vec<Problem>,

@@ -1,7 +1,11 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
 mod actors;
+mod engine;
+mod faults;
+mod naive;
 mod parameters;
 mod plans;
+mod probe_plans;
 mod tables;
 
 mod algebra;

@@ -10,8 +10,10 @@ mod interrupt;
 mod overrides;
 mod progress;
 mod report;
+mod resume;
 mod simulate;
 mod validate;
+mod watch;
 
 use std::error::Error;
 use std::fmt::Display;

@@ -8,9 +8,13 @@ mod blame;
 mod branches;
 mod graph;
 mod groups;
+mod history;
+mod logging;
 mod recording;
+mod replay;
 mod schedule;
 mod scheduler;
+mod snapshot;
 mod stepping;
 mod tasks;
 mod timers;
@@ -33,15 +37,19 @@ use assembly::{Assembly, Daemon, Topic};
 use blame::{Halt, Writer};
 use branches::Branches;
 use graph::Graph;
-use groups::Group;
+pub(crate) use groups::{Activity, Group, Root};
+use history::Histories;
+pub(crate) use history::{Act, History, Link, SpanValues, Verb};
 use recording::Recording;
 pub(crate) use schedule::{Entry, Schedule};
+pub(crate) use snapshot::{NodeState, PausedTask, Snapshot};
+pub(crate) use tasks::Stream;
 use tasks::{Spawned, TaskState};
 use timers::Timers;
 pub(crate) use trace::{Emitted, Inspected, Observer};
 
 /// How many steps pass before the caller gets a chance to write results, report or cancel.
-const STEPS_PER_ADVANCE: u64 = 4096;
+const STEPS_PER_ADVANCE: u64 = 2048;
 
 /// The work that one instant may take before its tasks are taken to be waking each other for ever,
 /// in steps. It is a few seconds' worth.
@@ -67,7 +75,7 @@ pub(crate) struct Engine {
     graph: Graph,
     topics: Vec<Topic>,
     daemons: Vec<Daemon>,
-    schedule: Schedule,
+    pub(crate) schedule: Schedule,
     recording: Recording,
     pub(crate) observer: Option<Observer>,
 
@@ -76,8 +84,9 @@ pub(crate) struct Engine {
     timers: Timers,
     /// The tasks due in the coming round.
     due: Vec<u32>,
-    /// Whether the first instant, with its daemons, has been run.
-    started: bool,
+    /// The instant at which daemons start and profiles begin, until it has been run.
+    opening: Option<Duration>,
+    histories: Option<Box<Histories>>,
     /// Numbers tasks and evaluations of conditions.
     serial: u64,
 
@@ -100,9 +109,10 @@ impl Engine {
     pub(crate) fn new(
         model_type: Arc<dyn ModelType>,
         configuration: &dyn AnyValue,
-        schedule: Schedule,
+        mut schedule: Schedule,
         settings: Settings,
     ) -> Result<Self, ModelError> {
+        schedule.index();
         let mut assembly = Assembly::default();
         let model =
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
@@ -123,7 +133,8 @@ impl Engine {
             groups: Slab::new(),
             timers: Timers::default(),
             due: Vec::new(),
-            started: false,
+            opening: Some(Duration::ZERO),
+            histories: None,
             serial: 0,
             round: Vec::new(),
             branches: Branches::default(),
@@ -135,6 +146,23 @@ impl Engine {
             work_limit: 0,
             interrupted: Arc::default(),
         })
+    }
+
+    /// Starts again from a newly built model, with the same schedule.
+    pub(crate) fn rebuild_model(&mut self, configuration: &dyn AnyValue) -> Result<(), ModelError> {
+        let mut fresh =
+            Self::new(self.model_type.clone(), configuration, Schedule::default(), self.settings)?;
+        mem::swap(&mut fresh.schedule, &mut self.schedule);
+        *self = fresh;
+        Ok(())
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    pub(crate) fn set_seed(&mut self, seed: u64) {
+        self.settings.seed = seed;
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -183,6 +211,16 @@ impl Engine {
         self.recording.take_if_full()
     }
 
+    /// All that has been recorded.
+    pub(crate) fn take_all(&mut self) -> Batch {
+        self.recording.take_all()
+    }
+
+    /// How many steps it has taken, counting other work as what it is worth in steps.
+    pub(crate) fn work(&self) -> u64 {
+        self.work
+    }
+
     /// Ends the profiles at `end`, and gives all that is left to hand over.
     pub(crate) fn finish(&mut self, end: Duration) -> (Batch, Result<(), Box<Fault>>) {
         let closed = self.guarded(|engine| engine.recording.close(end));
@@ -197,8 +235,8 @@ impl Engine {
 
     #[inline]
     fn next_instant(&mut self) -> Option<Duration> {
-        if !self.started {
-            return Some(Duration::ZERO);
+        if self.opening.is_some() {
+            return self.opening;
         }
         let next = self.timers.next().min(self.schedule.next()).min(self.graph.expiries.next());
         (next != Duration::MAX).then_some(next)
@@ -209,7 +247,8 @@ impl Engine {
         self.work += 1;
         self.work_limit = self.work + INSTANT_BUDGET;
 
-        if !mem::replace(&mut self.started, true) {
+        if self.opening.take().is_some() {
+            self.graph.open();
             self.start_daemons();
         }
         // An expiry voids a prediction even for this very instant, so it comes first.
@@ -229,8 +268,11 @@ impl Engine {
     }
 
     fn start_daemons(&mut self) {
-        let shared = self.daemons.len() > 1;
-        for daemon in 0..self.daemons.len() {
+        let unstarted: Vec<_> =
+            (0..self.daemons.len()).filter(|&daemon| !self.daemons[daemon].started).collect();
+        let shared = unstarted.len() > 1;
+        for daemon in unstarted {
+            self.daemons[daemon].started = true;
             self.run_root(shared, |engine| engine.begin_daemon(daemon));
         }
         self.end_round();

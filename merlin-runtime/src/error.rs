@@ -4,6 +4,7 @@ use merlin_core::protocol::ModelError;
 
 use crate::fault::Fault;
 use crate::plan::PlanError;
+use crate::state::StateError;
 
 /// Why a plan gave no results.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +16,9 @@ pub enum Error {
     /// The model could not be built.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// The saved state does not fit the model or the plan.
+    #[error(transparent)]
+    State(#[from] StateError),
     /// The run halted.
     #[error(transparent)]
     Fault(#[from] Box<Fault>),

@@ -22,14 +22,10 @@ pub(crate) fn instantiate(
         plan.directives.iter().filter_map(|each| activity(model, each, &mut problems)).collect();
     match (starts, configuration) {
         (Ok(starts), Some(configuration)) if problems.is_empty() => {
-            let entries = plan.directives.iter().zip(activities).zip(starts).map(
-                |((directive, (directive_type, arguments)), start)| Entry {
-                    id: directive.id,
-                    directive_type,
-                    arguments,
-                    start,
-                },
-            );
+            let entries =
+                plan.directives.iter().zip(activities).zip(starts).map(
+                    |((directive, activity), start)| Entry::new(directive.id, activity, start),
+                );
             Ok((configuration, entries.collect()))
         }
         _ => Err(problems.into()),

@@ -14,5 +14,6 @@ mod summary;
 mod tables;
 
 pub(crate) use dates::day_of_year;
+pub(crate) use json::JsonBuffer;
 pub use results_file::{Format, ResultsFile};
 pub(crate) use summary::Summary;

@@ -197,6 +197,6 @@ fn empty_struct() -> Value {
 }
 
 /// Any two dates are within the range of a duration.
-fn between(from: Timestamp, to: Timestamp) -> Duration {
+pub(crate) fn between(from: Timestamp, to: Timestamp) -> Duration {
     Duration::from_micros(to.as_microsecond() - from.as_microsecond())
 }

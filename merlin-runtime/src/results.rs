@@ -1,5 +1,6 @@
 //! A run's results, kept in memory in the model's own types.
 
+mod extent;
 mod profile;
 mod span;
 mod typed;
@@ -11,6 +12,7 @@ use merlin_core::time::{Duration, Timestamp};
 
 use crate::fault::Fault;
 use crate::stream::{self, Batch, Chunk, Ending, Header, Record};
+pub(crate) use extent::Extent;
 pub use profile::{Profile, Segment};
 pub use span::{Event, Span};
 use span::{EventData, SpanData};
@@ -86,6 +88,12 @@ impl Results {
     /// What halted the run, if anything did.
     pub fn fault(&self) -> Option<&Fault> {
         self.fault.as_deref()
+    }
+
+    /// The cells and daemons that began afresh because the saved state, from which the run went
+    /// on, does not have them.
+    pub fn added_since_save(&self) -> &[String] {
+        &self.header.added
     }
 
     /// Each resource's profile, in the order declared.

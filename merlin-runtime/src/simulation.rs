@@ -1,25 +1,23 @@
 //! Running a plan against a model.
 
-use std::io;
-use std::ops::ControlFlow;
-use std::sync::{Arc, mpsc};
-use std::thread;
+mod run;
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use merlin_core::model::MissionModel;
 use merlin_core::protocol::{MerlinPlugin, ModelType};
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
 
-use crate::Error;
 use crate::engine::{Engine, Schedule, Settings};
-use crate::fault::Fault;
 use crate::instantiate::{add_notices, instantiate};
-use crate::plan::{Plan, Problem, count_outside};
+use crate::plan::{Plan, Problem, between, count_outside};
 use crate::results::Results;
-use crate::stream::{Batch, Ending, Header, Sink};
-
-/// How many batches may wait for a slow sink before the engine does.
-const BATCHES_IN_FLIGHT: usize = 8;
+use crate::state::{self, Origin, State, StateError};
+use crate::stream::Header;
+use crate::{Error, OutputFile};
+pub(crate) use run::{Outcome, Run};
 
 /// A plan that a model has accepted, ready to run.
 #[must_use = "a simulation does nothing until it is run"]
@@ -29,6 +27,11 @@ pub struct Simulation {
     given_configuration: Value,
     schedule: Schedule,
     settings: Settings,
+    /// Where the plan itself ends, counted from the start of the window.
+    plan_end: Duration,
+    seed: Option<u64>,
+    resume: Option<PathBuf>,
+    save: Option<PathBuf>,
 }
 
 impl Simulation {
@@ -51,6 +54,10 @@ impl Simulation {
                 seed: 0,
                 events: true,
             },
+            plan_end: between(window.start, plan.start).saturating_add(plan.duration),
+            seed: None,
+            resume: None,
+            save: None,
         })
     }
 
@@ -65,15 +72,33 @@ impl Simulation {
         notices
     }
 
-    /// Picks the random numbers that the model draws. The default is 0.
+    /// Picks the random numbers that the model draws. The default is 0, or the seed of a saved state.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.settings.seed = seed;
+        self.seed = Some(seed);
         self
     }
 
     /// Says whether the results list events, as they do by default.
     pub fn events(mut self, events: bool) -> Self {
         self.settings.events = events;
+        self
+    }
+
+    /// Stops this long after the start, instead of at the end of the plan.
+    pub fn until(mut self, offset: Duration) -> Self {
+        self.settings.horizon = offset.max(Duration::ZERO);
+        self
+    }
+
+    /// Writes the final conditions to this file, if the run completes.
+    pub fn save(mut self, path: impl Into<PathBuf>) -> Self {
+        self.save = Some(path.into());
+        self
+    }
+
+    /// Goes on from the conditions that [`save`](Self::save) wrote, with the same plan or the next.
+    pub fn resume(mut self, path: impl Into<PathBuf>) -> Self {
+        self.resume = Some(path.into());
         self
     }
 
@@ -89,7 +114,10 @@ impl Simulation {
     /// Like [`run`](Self::run), but after a fault it gives the results so far, with
     /// [`Results::fault`] set.
     pub fn run_partial(self) -> Result<Results, Error> {
-        Ok(self.start()?.keep())
+        let mut run = self.start()?;
+        let results = run.keep();
+        run.commit_save(!results.is_complete())?;
+        Ok(results)
     }
 
     /// How many directives lie before the simulated window, and how many after it.
@@ -97,24 +125,62 @@ impl Simulation {
         count_outside(self.schedule.entries.iter().map(|entry| entry.start), self.settings.horizon)
     }
 
-    /// Builds the model.
+    /// Builds the model, and puts it in the saved state if there is one.
     pub(crate) fn start(self) -> Result<Run, Error> {
-        let mut directive_ids: Vec<_> =
-            self.schedule.entries.iter().map(|entry| entry.id).collect();
+        let Self { model_type, configuration, mut schedule, mut settings, .. } = self;
+        let mut directive_ids: Vec<_> = schedule.entries.iter().map(|entry| entry.id).collect();
         directive_ids.sort_unstable();
-        let engine =
-            Engine::new(self.model_type, &*self.configuration, self.schedule, self.settings)?;
+        let refusal =
+            |problems| StateError { path: self.resume.clone().unwrap_or_default(), problems };
+        let saved = self
+            .resume
+            .as_deref()
+            .map(State::read)
+            .transpose()
+            .map_err(|problem| refusal(vec![problem]))?;
+
+        // A chain of runs keeps the clock of the first.
+        let plan_start =
+            saved.as_ref().map_or(Duration::ZERO, |saved| between(saved.epoch(), settings.start));
+        let mut saved_entries = Vec::new();
+        if let Some(saved) = &saved {
+            (settings.start, settings.seed) = (saved.epoch(), saved.seed);
+            settings.horizon = settings.horizon.saturating_add(plan_start);
+            let window = (plan_start, settings.horizon);
+            saved_entries = state::reconcile(
+                saved,
+                &*model_type,
+                &*configuration,
+                window,
+                &mut schedule.entries,
+            )
+            .map_err(refusal)?;
+        }
+        settings.seed = self.seed.unwrap_or(settings.seed);
+
+        let mut engine = Engine::new(model_type, &*configuration, schedule, settings)?;
+        if saved.is_some() || self.save.is_some() {
+            engine.keep_histories(true);
+        }
+        let added = saved.as_ref().map(|saved| state::resume(saved, &mut engine, &saved_entries));
+        if self.save.is_none() {
+            engine.drop_histories();
+        }
         let header = Header {
             catalog: engine.catalog().clone(),
-            epoch: self.settings.start,
-            from: Duration::ZERO,
-            horizon: self.settings.horizon,
+            epoch: settings.start,
+            from: saved.as_ref().map_or(Duration::ZERO, State::time),
+            horizon: settings.horizon,
             configuration: Arc::new(self.given_configuration),
             directive_ids: directive_ids.into(),
-            events: self.settings.events,
+            events: settings.events,
             chosen: None,
+            added: added.transpose().map_err(refusal)?.unwrap_or_default().into(),
         };
-        Ok(Run { engine, header })
+        let origin =
+            Origin { configuration, plan: (plan_start, self.plan_end.saturating_add(plan_start)) };
+        let save = self.save.map(OutputFile::create).transpose()?.map(|file| (file, None));
+        Ok(Run { engine, header, origin, save })
     }
 }
 
@@ -124,98 +190,5 @@ impl std::fmt::Debug for Simulation {
             .debug_struct("Simulation")
             .field("model", &self.model_type.name())
             .finish_non_exhaustive()
-    }
-}
-
-/// A simulation whose model has been built.
-pub(crate) struct Run {
-    pub(crate) engine: Engine,
-    pub(crate) header: Header,
-}
-
-/// How far a run got, and why no further.
-pub(crate) struct Outcome {
-    pub(crate) ending: Ending,
-    pub(crate) fault: Option<Box<Fault>>,
-}
-
-impl Run {
-    /// Empty results for this run to fill.
-    pub(crate) fn results(&self) -> Results {
-        Results::new(self.header.clone(), self.engine.model().clone())
-    }
-
-    /// Runs to the horizon or a fault, and keeps the results in memory.
-    pub(crate) fn keep(&mut self) -> Results {
-        let mut results = self.results();
-        let (last, outcome) = self.drive(|_| ControlFlow::Continue(()));
-        results.absorb(last);
-        results.end(outcome.ending, outcome.fault);
-        results
-    }
-
-    /// Runs to the horizon, a fault or a break from `pause`, which is called every few thousand
-    /// steps. Gives whatever `pause` has not taken from the engine.
-    pub(crate) fn drive(
-        &mut self,
-        mut pause: impl FnMut(&mut Engine) -> ControlFlow<()>,
-    ) -> (Batch, Outcome) {
-        let horizon = self.header.horizon;
-        let (canceled, fault) = loop {
-            match self.engine.advance(horizon) {
-                Ok(true) if pause(&mut self.engine).is_continue() => {}
-                Ok(more) => break (more, None),
-                Err(fault) => break (true, Some(fault)),
-            }
-        };
-        let time = if canceled { self.engine.now().max(self.header.from) } else { horizon };
-        let (last, closed) = self.engine.finish(time);
-        let fault = fault.or(closed.err());
-        (last, Outcome { ending: Ending { time, canceled: canceled || fault.is_some() }, fault })
-    }
-
-    /// Runs while `sink` writes on a second thread, so that memory stays flat.
-    ///
-    /// `progress` is told the engine's time now and then, and may cancel the run. If `keep` is
-    /// given, it gets the results too. The sink is finished even after a fault.
-    pub(crate) fn stream(
-        &mut self,
-        sink: &mut dyn Sink,
-        mut keep: Option<&mut Results>,
-        mut progress: impl FnMut(Duration) -> ControlFlow<()>,
-    ) -> io::Result<Outcome> {
-        let (to_sink, batches) = mpsc::sync_channel::<Batch>(BATCHES_IN_FLIGHT);
-        // Batches come back, because freeing what another thread allocated is slow.
-        let (to_engine, written) = mpsc::channel();
-        let mut recycle = |batch| {
-            if let Some(results) = &mut keep {
-                results.absorb(batch);
-            }
-        };
-        let outcome = thread::scope(|scope| {
-            let sink = &mut *sink;
-            let writer = scope.spawn(move || {
-                batches
-                    .into_iter()
-                    .try_for_each(|batch| sink.write(&batch).map(|()| _ = to_engine.send(batch)))
-            });
-            let (last, outcome) = self.drive(|engine| {
-                written.try_iter().for_each(&mut recycle);
-                match engine.take_batch().map(|batch| to_sink.send(batch)) {
-                    Some(Err(_)) => ControlFlow::Break(()),
-                    _ => progress(engine.now()),
-                }
-            });
-            // If this fails, the writer has stopped with an error of its own.
-            _ = to_sink.send(last);
-            drop(to_sink);
-            written.iter().for_each(&mut recycle);
-            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| outcome)
-        })?;
-        sink.finish(outcome.ending)?;
-        if let Some(results) = keep {
-            results.end(outcome.ending, outcome.fault.clone());
-        }
-        Ok(outcome)
     }
 }

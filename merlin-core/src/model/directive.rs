@@ -18,7 +18,7 @@ pub struct Registration {
     description: Option<&'static str>,
     subsystem: Option<&'static str>,
     input: Input,
-    output: fn() -> Schema,
+    output: (fn() -> Schema, Decode),
     declared_duration: fn(&dyn AnyValue) -> DeclaredDuration,
     task: fn(Scope, &dyn AnyValue) -> BoxTask,
 }
@@ -36,7 +36,7 @@ impl Registration {
             description: A::DESCRIPTION,
             subsystem: A::SUBSYSTEM,
             input: Input::of::<A>(),
-            output: A::Output::schema,
+            output: (A::Output::schema, decode::<A::Output>),
             declared_duration: |arguments| typed::<A>(arguments).declared_duration(),
             task: |scope, arguments| {
                 let activity = typed::<A>(arguments).clone();
@@ -44,6 +44,12 @@ impl Registration {
             },
         }
     }
+}
+
+type Decode = fn(&Value) -> Result<Box<dyn AnyValue>, DecodeError>;
+
+fn decode<T: ValueMapper>(value: &Value) -> Result<Box<dyn AnyValue>, DecodeError> {
+    Ok(Box::new(T::decode(value)?))
 }
 
 pub(super) fn typed<T: 'static>(arguments: &dyn AnyValue) -> &T {
@@ -55,7 +61,7 @@ pub(super) fn typed<T: 'static>(arguments: &dyn AnyValue) -> &T {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Input {
     parameters: fn() -> Vec<Parameter>,
-    instantiate: fn(&Value) -> Result<Box<dyn AnyValue>, DecodeError>,
+    instantiate: Decode,
     validate: fn(&dyn AnyValue) -> Vec<Notice>,
 }
 
@@ -63,7 +69,7 @@ impl Input {
     pub(super) const fn of<P: Parameters>() -> Self {
         Self {
             parameters: P::parameters,
-            instantiate: |arguments| Ok(Box::new(P::decode(arguments)?)),
+            instantiate: decode::<P>,
             validate: |arguments| typed::<P>(arguments).validate(),
         }
     }
@@ -109,7 +115,11 @@ impl Offered {
 
 impl OutputType for Offered {
     fn schema(&self) -> Schema {
-        (self.registration.output)()
+        (self.registration.output.0)()
+    }
+
+    fn instantiate(&self, attributes: &Value) -> Result<Box<dyn AnyValue>, DecodeError> {
+        (self.registration.output.1)(attributes)
     }
 }
 

@@ -58,6 +58,9 @@ pub trait InputType {
 pub trait OutputType {
     /// What they look like.
     fn schema(&self) -> Schema;
+
+    /// Reads them back, as a saved state needs to.
+    fn instantiate(&self, attributes: &Value) -> Result<Box<dyn AnyValue>, DecodeError>;
 }
 
 /// An activity type of one model.

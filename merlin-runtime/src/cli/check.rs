@@ -9,6 +9,7 @@ use merlin_core::protocol::ModelType;
 use super::answer::AnswerArgs;
 use super::input::PlanArgs;
 use super::report::ReportArgs;
+use super::resume::{ResumeArgs, note_additions};
 use super::{Outcome, say};
 
 #[derive(Args)]
@@ -19,14 +20,21 @@ pub(super) struct Check {
     answer: AnswerArgs,
     #[command(flatten)]
     report: ReportArgs,
+    #[command(flatten)]
+    resume: ResumeArgs,
 }
 
 impl Check {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+        for output in [&self.answer.output].into_iter().chain(&self.report.report) {
+            self.resume.check_output(output)?;
+        }
         let mut file = self.input.create_output(&self.answer.output)?;
         let report = self.report.create(&self.input, &self.answer.output)?;
         let plan = self.input.load(Some(&*model))?;
-        let results = self.input.simulation(model, &plan)?.events(false).run_partial()?;
+        let results =
+            self.resume.apply(self.input.simulation(model, &plan)?).events(false).run_partial()?;
+        note_additions(results.added_since_save());
         let check = results.check();
         if self.answer.is_json() {
             check.write_json(&mut file)?;

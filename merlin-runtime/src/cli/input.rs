@@ -1,6 +1,7 @@
 //! The flags that say which plan a command works on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use merlin_core::protocol::ModelType;
@@ -36,17 +37,22 @@ pub(super) struct PlanArgs {
     #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
     end: Option<Timestamp>,
     /// Stop after this long, such as 36h
-    #[arg(long, conflicts_with = "end")]
+    #[arg(long, visible_alias = "until", conflicts_with = "end")]
     duration: Option<Duration>,
-    /// Pick the random numbers that the model draws
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
+    /// Pick the random numbers that the model draws [default: 0]
+    #[arg(long)]
+    pub(super) seed: Option<u64>,
 }
 
 impl PlanArgs {
     /// It is empty only for `describe`, which can do without a plan.
     pub(super) fn path(&self) -> &Path {
         self.plan.as_deref().or(self.plan_flag.as_deref()).unwrap_or(Path::new(""))
+    }
+
+    /// The plan, and the configuration file if there is one.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        [self.path()].into_iter().chain(self.sim_config.as_deref())
     }
 
     /// Reads the plan and applies the configuration file and the flags.
@@ -85,13 +91,17 @@ impl PlanArgs {
     }
 
     /// Has the model accept the plan, or says what is wrong with it.
-    pub(super) fn simulation(&self, model: Box<dyn ModelType>, plan: &Plan) -> Outcome<Simulation> {
+    pub(super) fn simulation(
+        &self,
+        model: impl Into<Arc<dyn ModelType>>,
+        plan: &Plan,
+    ) -> Outcome<Simulation> {
         let simulation = match Simulation::of(model.into(), plan) {
             Err(Error::Plan(error)) => return Err(self.refusal(error.problems)),
             simulation => simulation?,
         };
         warn(&simulation.notices());
-        Ok(simulation.seed(self.seed))
+        Ok(self.seed.into_iter().fold(simulation, Simulation::seed))
     }
 
     /// The error for a plan that has these problems.
@@ -109,7 +119,7 @@ impl PlanArgs {
         // Only ordinary files are opened, since opening a named pipe would wait for its writer.
         let file = |path: &Path| Handle::from_path(path.is_file().then_some(path)?).ok();
         let input = |path: &Path| if path == "-" { Handle::stdin().ok() } else { file(path) };
-        let mut inputs = [self.path()].into_iter().chain(self.sim_config.as_deref());
+        let mut inputs = self.paths();
         match file(output) {
             Some(existing) if inputs.any(|path| input(path).as_ref() == Some(&existing)) => {
                 Err(Usage(format!("{} is an input; choose another output path", output.display())))

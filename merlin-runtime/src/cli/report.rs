@@ -14,7 +14,7 @@ use crate::plan::Plan;
 pub(super) struct ReportArgs {
     /// Also write a page that shows the timeline, the resources and any violations
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    pub(super) report: Option<PathBuf>,
 }
 
 /// A report that has been asked for.
@@ -42,7 +42,7 @@ impl ReportArgs {
 }
 
 /// Where a file is or will be, with links followed.
-fn destination(path: &Path) -> Option<PathBuf> {
+pub(super) fn destination(path: &Path) -> Option<PathBuf> {
     let whole = path::absolute(path).ok()?;
     let in_folder = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
     whole.canonicalize().ok().or_else(in_folder).or(Some(whole))

@@ -12,12 +12,13 @@ use wildmatch::WildMatch;
 
 use super::input::PlanArgs;
 use super::progress::Progress;
-use super::report::ReportArgs;
+use super::report::{ReportArgs, destination};
+use super::resume::{ResumeArgs, note_additions};
 use super::{Outcome, Usage, interrupt, say};
 use crate::output::Summary;
 use crate::simulation::{self, Run};
 use crate::stream::{Header, Sink, date};
-use crate::{Format, Results, ResultsFile};
+use crate::{Format, Results, ResultsFile, Simulation};
 
 #[derive(Args)]
 pub(super) struct Simulate {
@@ -37,6 +38,14 @@ pub(super) struct Simulate {
     no_events: bool,
     #[command(flatten)]
     report: ReportArgs,
+    /// Write the final conditions, from which another run can go on
+    #[arg(long, value_name = "STATE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    resume: ResumeArgs,
+    /// Keep running, and refresh the report whenever the plan file is saved
+    #[arg(long, requires = "report", conflicts_with_all = ["output", "format", "resources", "save", "resume"])]
+    watch: bool,
     /// Report progress and a summary even where standard error is not a terminal
     #[arg(short, long)]
     verbose: bool,
@@ -53,24 +62,31 @@ pub(super) struct Simulate {
 
 impl Simulate {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+        if self.watch {
+            return super::watch::watch(&self.input, &self.report, model.into());
+        }
         let to_pipe = || (!io::stdout().is_terminal()).then_some(Path::new("-"));
         let path = self.output.as_deref().or_else(to_pipe);
         let format = self.format.or(path.map(Format::of)).unwrap_or(Format::Aerie);
         for path in path.into_iter().flat_map(|path| ResultsFile::possible_paths(path, format)) {
-            self.input.check_output(&path)?;
+            self.check_output(&path)?;
             self.report.check_apart_from(&path)?;
         }
+        self.report.report.iter().try_for_each(|path| self.check_output(path))?;
+        self.save.iter().try_for_each(|path| self.input.check_output(path))?;
         let report = self.report.create(&self.input, path.unwrap_or(Path::new("-")))?;
 
         let plan = self.input.load(Some(&*model))?;
         if format == Format::Plandev {
             warn_of_awkward_names(&*model);
         }
-        let simulation = self.input.simulation(model, &plan)?;
+        let simulation = self.resume.apply(self.input.simulation(model, &plan)?);
+        let simulation = self.save.iter().fold(simulation, Simulation::save);
         let events = !self.no_events && (format == Format::Aerie || report.is_some());
         let outside = simulation.outside();
         let mut run = simulation.events(events).start()?;
         self.choose_resources(&mut run.header)?;
+        note_additions(&run.header.added);
         note_directives_outside(outside, plan.directives.len());
         let file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
 
@@ -98,6 +114,17 @@ impl Simulate {
         // The process is about to end, which frees a large plan far faster than dropping it.
         std::mem::forget(plan);
         Ok(conclude(&outcome))
+    }
+
+    /// Nothing that is written may replace an input or a saved state.
+    fn check_output(&self, output: &Path) -> Result<(), Usage> {
+        if self.save.as_deref().is_some_and(|save| destination(save) == destination(output)) {
+            return Err(Usage(format!(
+                "the state and the results would both go to {}",
+                output.display()
+            )));
+        }
+        self.input.check_output(output).and_then(|()| self.resume.check_output(output))
     }
 
     fn choose_resources(&self, header: &mut Header) -> Result<(), Usage> {

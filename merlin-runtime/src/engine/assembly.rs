@@ -24,6 +24,7 @@ pub(super) struct Topic {
 pub(super) struct Daemon {
     pub(super) name: String,
     pub(super) factory: TaskFactory,
+    pub(super) started: bool,
 }
 
 #[derive(Default)]
@@ -79,6 +80,6 @@ impl Initializer for Assembly {
     }
 
     fn daemon(&mut self, name: String, factory: TaskFactory) {
-        self.daemons.push(Daemon { name, factory });
+        self.daemons.push(Daemon { name, factory, started: false });
     }
 }

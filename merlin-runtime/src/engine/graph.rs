@@ -185,6 +185,46 @@ impl Graph {
         self.touch(node);
     }
 
+    /// Drops all that was worked out or remembered, before states are restored.
+    pub(super) fn forget(&mut self) {
+        self.expiries = Timers::default();
+        self.changed.clear();
+        self.voided.clear();
+        for node in &mut self.nodes {
+            (node.watched, node.queued, node.expiry) = (false, false, Duration::MAX);
+            node.waiters.clear();
+            if let Body::Derived(Some(derivation)) = &mut node.body {
+                node.stale = true;
+                derivation.restore(None).expect("anything can be forgotten");
+            }
+        }
+    }
+
+    /// Learns again what depends on what and when each expires, once states are restored.
+    pub(super) fn prime(&mut self) {
+        for node in 0..self.nodes.len() as u32 {
+            let entry = &self.nodes[node as usize];
+            if let Body::Cell(_) = entry.body {
+                self.settle(node);
+            } else if entry.settles {
+                self.value(node);
+            }
+        }
+    }
+
+    /// Has everything sampled and settled at the end of this instant, the first of a run.
+    pub(super) fn open(&mut self) {
+        for node in 0..self.nodes.len() as u32 {
+            let entry = &self.nodes[node as usize];
+            if entry.has_memory {
+                // What a new resource integrates must count from here, not from when it was primed.
+                self.invalidate(node);
+            } else if entry.settles {
+                self.always_settle(node);
+            }
+        }
+    }
+
     /// Marks what expires now, and says whether any waiter cares.
     #[inline]
     pub(super) fn expire(&mut self) -> bool {

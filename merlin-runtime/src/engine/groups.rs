@@ -10,42 +10,46 @@ use crate::stream::{Record, SpanKey};
 
 /// The tasks under one activity, call or daemon. Only their number is kept, so that each is freed
 /// as soon as it ends.
-pub(super) struct Group {
+#[derive(Clone, Copy)]
+pub(crate) struct Group {
     /// Its tasks and child groups that have not ended, and its children that have not yet begun.
-    pub(super) open: u32,
-    pub(super) parent: Option<u32>,
+    pub(crate) open: u32,
+    pub(crate) parent: Option<u32>,
     /// The task that waits for it.
-    pub(super) caller: Option<u32>,
-    pub(super) root: Root,
+    pub(crate) caller: Option<u32>,
+    pub(crate) root: Root,
     /// Its own span, or else the nearest enclosing one.
-    pub(super) span: Option<SpanKey>,
-    pub(super) activity: Option<Activity>,
+    pub(crate) span: Option<SpanKey>,
+    pub(crate) activity: Option<Activity>,
 }
 
 /// What a task descends from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Root {
+pub(crate) enum Root {
     /// By its place in the schedule.
     Directive(u32),
     Daemon(u32),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Activity {
-    pub(super) directive_type: u32,
-    pub(super) start: Duration,
-    pub(super) declared: DeclaredDuration,
+pub(crate) struct Activity {
+    pub(crate) directive_type: u32,
+    pub(crate) start: Duration,
+    pub(crate) declared: DeclaredDuration,
 }
 
 impl Engine {
     /// Takes what the body of a group returned.
-    pub(super) fn returned(&mut self, group: u32, output: Box<dyn AnyValue>) {
+    pub(super) fn take_output(&mut self, group: u32, output: Box<dyn AnyValue>) {
         let Group { caller, span, activity, .. } = self.groups[group as usize];
         let caller = caller.map(|caller| &mut self.tasks[caller as usize].returned);
         match (span.filter(|_| activity.is_some()), caller) {
             (Some(span), caller) => {
                 if let Some(caller) = caller {
                     *caller = Some(output.clone_any());
+                }
+                if self.histories.is_some() {
+                    self.log_attributes(group, &*output);
                 }
                 self.recording.weigh(&*output, "the computed attributes");
                 self.recording.event(self.graph.now, Record::Returned { span, attributes: output });

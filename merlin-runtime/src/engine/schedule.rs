@@ -16,6 +16,27 @@ pub(crate) struct Entry {
     pub(crate) directive_type: u32,
     pub(crate) arguments: Box<dyn AnyValue>,
     pub(crate) start: Start,
+    /// When its span ended, if it has.
+    pub(crate) end: Option<Duration>,
+    /// Whether it came with a saved state from an earlier plan, and is not in this one.
+    pub(crate) carried: bool,
+}
+
+impl Entry {
+    /// A start that never comes.
+    pub(crate) const NEVER: Start = Start::At(Duration::from_micros(-1));
+
+    pub(crate) fn new(
+        id: i64,
+        (directive_type, arguments): (u32, Box<dyn AnyValue>),
+        start: Start,
+    ) -> Self {
+        Self { id, directive_type, arguments, start, end: None, carried: false }
+    }
+
+    pub(crate) fn id_in_plan(&self) -> Option<i64> {
+        (!self.carried).then_some(self.id)
+    }
 }
 
 /// A start time, then the id that breaks ties whatever the order of the plan, then the entry.
@@ -31,6 +52,8 @@ pub(crate) struct Schedule {
     dependants: FxHashMap<u32, Vec<(u32, Duration)>>,
     /// Those whose anchor has ended.
     released: BinaryHeap<Reverse<Timed>>,
+    /// Those that have ended in this run, in that order.
+    ends: Vec<u32>,
     /// The entries that start in the coming round, the one after and the one after that.
     pub(super) due: Vec<u32>,
     soon: [Vec<u32>; 2],
@@ -38,18 +61,70 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     pub(crate) fn new(entries: Vec<Entry>) -> Self {
-        let mut schedule = Self::default();
-        for (index, entry) in (0..).zip(&entries) {
+        Self { entries, ..Self::default() }
+    }
+
+    /// Sorts the entries by when they start. It must follow any change to those times.
+    pub(crate) fn index(&mut self) {
+        self.timed.clear();
+        self.dependants.clear();
+        for (index, entry) in (0..).zip(&self.entries) {
             match entry.start {
                 Start::At(time) if time < Duration::ZERO => {}
-                Start::At(time) => schedule.timed.push((time, entry.id, index)),
+                Start::At(time) => self.timed.push((time, entry.id, index)),
                 Start::AfterEnd { anchor, offset } => {
-                    schedule.dependants.entry(anchor as u32).or_default().push((index, offset));
+                    self.dependants.entry(anchor as u32).or_default().push((index, offset));
                 }
             }
         }
-        schedule.timed.sort_unstable();
-        Self { entries, ..schedule }
+        self.timed.sort_unstable();
+    }
+
+    /// Moves one entry from a fixed time to another, which is quicker than [`index`](Self::index).
+    pub(crate) fn reschedule(&mut self, index: usize, time: Option<Duration>) {
+        let entry = &mut self.entries[index];
+        let place = |timed: &[Timed], time| timed.binary_search(&(time, entry.id, index as u32));
+        if let Start::At(old) = entry.start
+            && let Ok(place) = place(&self.timed, old)
+        {
+            self.timed.remove(place);
+        }
+        if let Some(time) = time.filter(|time| *time >= Duration::ZERO)
+            && let Err(place) = place(&self.timed, time)
+        {
+            self.timed.insert(place, (time, entry.id, index as u32));
+        }
+        entry.start = time.map_or(Entry::NEVER, Start::At);
+    }
+
+    /// When a directive starts, as far as the run so far tells.
+    pub(crate) fn time_of(&self, start: Start) -> Option<Duration> {
+        match start {
+            Start::At(time) => (time >= Duration::ZERO).then_some(time),
+            Start::AfterEnd { anchor, offset } => {
+                Some(self.entries[anchor].end?.saturating_add(offset))
+            }
+        }
+    }
+
+    /// Goes on from just before `time`, forgetting what ended at it or later.
+    pub(super) fn rewind(&mut self, time: Duration) {
+        self.cursor = self.timed.partition_point(|timed| timed.0 < time);
+        while let Some(entry) =
+            self.ends.pop_if(|entry| self.entries[*entry as usize].end >= Some(time))
+        {
+            self.entries[entry as usize].end = None;
+        }
+        self.due.clear();
+        self.soon = Default::default();
+        let anchored = self
+            .dependants
+            .values()
+            .flatten()
+            .map(|&(index, _)| (index, &self.entries[index as usize]));
+        let released = anchored
+            .filter_map(|(index, entry)| Some((self.time_of(entry.start)?, entry.id, index)));
+        self.released = released.filter(|timed| timed.0 >= time).map(Reverse).collect();
     }
 
     /// The next instant at which a directive starts, or [`Duration::MAX`].
@@ -95,6 +170,8 @@ impl Schedule {
 
     /// Releases what is anchored to the end of a directive.
     pub(super) fn ended(&mut self, anchor: u32, now: Duration) {
+        self.entries[anchor as usize].end = Some(now);
+        self.ends.push(anchor);
         for &(entry, offset) in self.dependants.get(&anchor).into_iter().flatten() {
             if offset == Duration::ZERO {
                 self.soon[1].push(entry);

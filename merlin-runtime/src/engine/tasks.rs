@@ -3,10 +3,12 @@
 use merlin_core::protocol::{BoxTask, Child, Condition, TaskStatus};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
+use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::blame::Halt;
 use super::groups::{Activity, Group, Root};
+use super::history::History;
 use crate::stream::{Record, Started};
 
 /// What starting an activity counts for against an instant's budget, in steps. It takes memory too.
@@ -31,8 +33,8 @@ pub(super) struct TaskState {
 }
 
 /// Where a task stands in the tree of spawns, which seeds its random numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stream {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Stream {
     pub(super) path: u64,
     pub(super) children: u64,
     pub(super) draws: u64,
@@ -55,7 +57,7 @@ impl Stream {
 }
 
 /// The `index`th output of the SplitMix64 generator that starts from `state`.
-pub(crate) fn mix(state: u64, index: u64) -> u64 {
+fn mix(state: u64, index: u64) -> u64 {
     let z = state.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -72,6 +74,8 @@ pub(super) struct Spawned {
     pub(super) depth: u32,
     /// The run of events that it follows.
     pub(super) after: u32,
+    /// Its parent's so far, if histories are kept and it is anonymous.
+    history: History,
 }
 
 impl Engine {
@@ -88,7 +92,11 @@ impl Engine {
             span: None,
             activity: None,
         });
-        self.add_task(Some(body), group, true, path)
+        let task = self.add_task(Some(body), group, true, path);
+        if self.histories.is_some() {
+            self.log_daemon(task, index);
+        }
+        task
     }
 
     pub(super) fn begin_directive(&mut self, index: u32) -> u32 {
@@ -99,22 +107,22 @@ impl Engine {
         self.begin_activity(directive_type, arguments, group, mix(0, entry.id.cast_unsigned()))
     }
 
-    pub(super) fn begin_child(
-        &mut self,
-        Spawned { child, parent, caller, path, .. }: Spawned,
-    ) -> u32 {
+    pub(super) fn begin_child(&mut self, spawned: Spawned) -> u32 {
+        let Spawned { child, parent, caller, path, history, .. } = spawned;
         let Group { root, span, .. } = self.groups[parent as usize];
         let group = Group { open: 1, parent: Some(parent), caller, root, span, activity: None };
-        match child {
+        let body = match child {
             Child::Activity { directive_type, arguments } => {
-                self.begin_activity(directive_type as u32, arguments, group, path)
+                return self.begin_activity(directive_type as u32, arguments, group, path);
             }
-            Child::Task(body) if caller.is_some() => {
-                let group = self.add_group(group);
-                self.add_task(Some(body), group, true, path)
-            }
-            Child::Task(body) => self.add_task(Some(body), parent, false, path),
+            Child::Task(body) => body,
+        };
+        let group = if caller.is_some() { self.add_group(group) } else { parent };
+        let task = self.add_task(Some(body), group, caller.is_some(), path);
+        if self.histories.is_some() {
+            self.log_anonymous(task, history);
         }
+        task
     }
 
     fn begin_activity(
@@ -128,7 +136,7 @@ impl Engine {
         let now = self.graph.now;
         let (parent, span) = (group.span, self.recording.next_span());
         let directive = match (group.parent, group.root) {
-            (None, Root::Directive(entry)) => Some(self.schedule.entries[entry as usize].id),
+            (None, Root::Directive(entry)) => self.schedule.entries[entry as usize].id_in_plan(),
             _ => None,
         };
         let activity = Activity { directive_type, start: now, declared: Default::default() };
@@ -142,6 +150,9 @@ impl Engine {
             Some(Activity { declared: kind.declared_duration(&*arguments), ..activity });
         self.tasks[task as usize].body = Some(kind.task(&self.model, &*arguments));
         self.recording.weigh(&*arguments, "the arguments");
+        if self.histories.is_some() {
+            self.log_activity(task, directive_type, &*arguments);
+        }
         let started = Started { span, parent, directive, directive_type, start: now, arguments };
         self.recording.event(now, Record::Started(started));
         task
@@ -171,7 +182,11 @@ impl Engine {
         let (parent, path) = (state.group, state.stream.next_child());
         self.groups[parent as usize].open += 1;
         let (depth, after) = (self.branches.depth(), self.recording.fork());
-        self.spawned.push(Spawned { child, parent, caller, path, depth, after });
+        let history = match (&mut self.histories, &child) {
+            (Some(histories), Child::Task(_)) => histories.of(task).history.clone(),
+            _ => History::default(),
+        };
+        self.spawned.push(Spawned { child, parent, caller, path, depth, after, history });
     }
 
     #[inline]
@@ -182,7 +197,10 @@ impl Engine {
             Halt::livelock().raise();
         }
         let mut body = self.tasks[task as usize].body.take().expect("a task runs once in a round");
-        let status = body.as_mut().step(self);
+        let status = match self.histories {
+            None => body.as_mut().step(self),
+            Some(_) => self.step_logged(task, &mut body),
+        };
         let state = &mut self.tasks[task as usize];
         state.body = Some(body);
         match status {
@@ -205,7 +223,7 @@ impl Engine {
     fn complete(&mut self, task: u32, output: Box<dyn AnyValue>) {
         let TaskState { group, leads, .. } = self.tasks[task as usize];
         if leads {
-            self.returned(group, output);
+            self.take_output(group, output);
         }
         self.leave(group);
         self.running = None;

@@ -7,7 +7,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Encoder, Schema};
 
 /// Each method appends, and gives the buffer back for the next.
-pub(super) trait JsonBuffer {
+pub(crate) trait JsonBuffer {
     fn raw(&mut self, json: impl AsRef<[u8]>) -> &mut Self;
     fn int(&mut self, number: impl itoa::Integer) -> &mut Self;
     fn int_or_null(&mut self, number: Option<i64>) -> &mut Self;
@@ -16,6 +16,7 @@ pub(super) trait JsonBuffer {
     fn duration(&mut self, duration: Duration) -> &mut Self;
     fn value(&mut self, value: &dyn AnyValue) -> &mut Self;
     fn schema(&mut self, schema: &Schema) -> &mut Self;
+    fn encoded(&mut self, write: impl FnOnce(&mut dyn Encoder)) -> &mut Self;
 }
 
 impl JsonBuffer for Vec<u8> {
@@ -55,12 +56,16 @@ impl JsonBuffer for Vec<u8> {
 
     #[inline]
     fn value(&mut self, value: &dyn AnyValue) -> &mut Self {
-        value.encode_any(&mut ValueWriter { out: self, after_value: false });
-        self
+        self.encoded(|out| value.encode_any(out))
     }
 
     fn schema(&mut self, schema: &Schema) -> &mut Self {
-        schema.encode(&mut ValueWriter { out: self, after_value: false });
+        self.encoded(|out| schema.encode(out))
+    }
+
+    #[inline]
+    fn encoded(&mut self, write: impl FnOnce(&mut dyn Encoder)) -> &mut Self {
+        write(&mut ValueWriter { out: self, after_value: false });
         self
     }
 }

@@ -6,6 +6,8 @@ mod naive;
 mod parameters;
 mod plans;
 mod probe_plans;
+mod resimulation;
+mod saved_states;
 mod tables;
 
 mod algebra;

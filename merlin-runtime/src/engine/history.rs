@@ -1,0 +1,230 @@
+//! What each task has done and seen since it began, from which it can be rebuilt.
+//!
+//! Futures cannot be copied or saved. But a task is a function of what it reads, so running it again
+//! on the same answers brings it to the same place.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::fmt;
+use std::rc::Rc;
+
+use merlin_core::protocol::{Child, TaskIdentity, TaskStatus};
+use merlin_core::value::{AnyValue, Encoder};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Engine;
+use super::graph::Body;
+use crate::output::JsonBuffer;
+
+/// The sorts of [`Act`]. Saved states hold these names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verb {
+    /// A history begins as a daemon, or as an activity whose arguments are the answer.
+    Daemon,
+    Activity,
+    /// From here on it is that of the anonymous child that was just started.
+    Child,
+    Now,
+    Read,
+    Random,
+    Identity,
+    Returned,
+    Pass,
+    Emit,
+    Spawn,
+    Call,
+    Delay,
+    Wait,
+}
+
+/// One thing that a task did, in enough detail to notice when its code would do another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Act {
+    pub(crate) verb: Verb,
+    /// The name of the resource, activity type or daemon.
+    pub(crate) subject: Option<Rc<str>>,
+    /// A delay's microseconds, or the checksum of an effect or of a child's arguments.
+    pub(crate) detail: i64,
+}
+
+impl From<Verb> for Act {
+    fn from(verb: Verb) -> Self {
+        Self { verb, subject: None, detail: 0 }
+    }
+}
+
+impl fmt::Display for Act {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = |unnamed: &str| {
+            self.subject.as_ref().map_or(unnamed.into(), |name| format!("`{name}`"))
+        };
+        formatter.write_str(&match self.verb {
+            Verb::Daemon | Verb::Activity | Verb::Child => {
+                format!("begins as {}", subject("a task"))
+            }
+            Verb::Now => "asks the time".into(),
+            Verb::Read => format!("reads {}", subject("a derived value")),
+            Verb::Random => "draws a random number".into(),
+            Verb::Identity => "asks who it is".into(),
+            Verb::Returned => "takes a child's result".into(),
+            Verb::Pass => "begins a pass of a loop".into(),
+            Verb::Emit => format!("has an effect on {}", subject("a topic")),
+            Verb::Spawn => format!("spawns {}", subject("a task")),
+            Verb::Call => format!("calls {}", subject("a task")),
+            Verb::Delay => {
+                format!("delays for {}", merlin_core::time::Duration::from_micros(self.detail))
+            }
+            Verb::Wait => "waits for a condition".into(),
+        })
+    }
+}
+
+pub(crate) struct Link {
+    pub(crate) earlier: History,
+    pub(crate) act: Act,
+    pub(crate) answer: Option<Box<dyn AnyValue>>,
+}
+
+/// A list, latest first, whose tail a parent shares with its children and with checkpoints.
+#[derive(Clone, Default)]
+pub(crate) struct History(pub(crate) Option<Rc<Link>>);
+
+thread_local! {
+    static LIVE_LINKS: Cell<usize> = const { Cell::new(0) };
+}
+
+impl History {
+    pub(crate) fn push(&mut self, act: Act, answer: Option<Box<dyn AnyValue>>) {
+        LIVE_LINKS.set(LIVE_LINKS.get() + 1);
+        self.0 = Some(Rc::new(Link { earlier: Self(self.0.take()), act, answer }));
+    }
+
+    pub(crate) fn links(&self) -> impl Iterator<Item = &Rc<Link>> {
+        std::iter::successors(self.0.as_ref(), |link| link.earlier.0.as_ref())
+    }
+
+    /// Roughly how much memory all histories on this thread take.
+    pub(crate) fn bytes_in_use() -> usize {
+        LIVE_LINKS.get() * 2 * size_of::<Link>()
+    }
+}
+
+/// A long list must not be freed by recursion.
+impl Drop for History {
+    #[inline]
+    fn drop(&mut self) {
+        while let Some(mut link) = self.0.take().and_then(Rc::into_inner) {
+            LIVE_LINKS.set(LIVE_LINKS.get() - 1);
+            self.0 = link.earlier.0.take();
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct TaskHistory {
+    pub(super) history: History,
+    /// The history before each loop that the task is in.
+    pub(super) loops: Vec<History>,
+}
+
+/// What a span that is still open has put in the results so far.
+pub(crate) struct SpanValues {
+    pub(crate) arguments: Box<dyn AnyValue>,
+    pub(crate) attributes: Option<Box<dyn AnyValue>>,
+}
+
+/// Present only while a save or a checkpoint is wanted.
+pub(super) struct Histories {
+    /// Whether they are for a file, which other code may resume, and not for this very program.
+    for_file: bool,
+    tasks: Vec<TaskHistory>,
+    /// By group. Kept only for a file.
+    pub(super) spans: FxHashMap<u32, SpanValues>,
+    node_names: Vec<Option<Rc<str>>>,
+    pub(super) type_names: Vec<Rc<str>>,
+    scratch: Vec<u8>,
+}
+
+impl Histories {
+    pub(super) fn of(&mut self, task: u32) -> &mut TaskHistory {
+        if self.tasks.len() <= task as usize {
+            self.tasks.resize_with(task as usize + 1, TaskHistory::default);
+        }
+        &mut self.tasks[task as usize]
+    }
+
+    pub(super) fn is_for_file(&self) -> bool {
+        self.for_file
+    }
+
+    pub(super) fn read(&self, node: usize) -> Act {
+        Act { subject: self.node_names.get(node).cloned().flatten(), ..Verb::Read.into() }
+    }
+
+    fn checksum(&mut self, write: impl FnOnce(&mut dyn Encoder)) -> i64 {
+        if !self.for_file {
+            return 0;
+        }
+        self.scratch.clear();
+        crc32fast::hash(self.scratch.encoded(write)).into()
+    }
+
+    pub(super) fn start(&mut self, verb: Verb, child: &Child) -> Act {
+        match child {
+            Child::Task(_) => verb.into(),
+            Child::Activity { directive_type, arguments } => Act {
+                verb,
+                subject: Some(self.type_names[*directive_type].clone()),
+                detail: self.checksum(|out| arguments.encode_any(out)),
+            },
+        }
+    }
+
+    /// How a step ended, unless the task did.
+    pub(super) fn pause(&mut self, status: &TaskStatus) -> Option<Act> {
+        match status {
+            TaskStatus::Delayed(delay) => {
+                Some(Act { detail: delay.as_micros(), ..Verb::Delay.into() })
+            }
+            TaskStatus::Calling(child) => Some(self.start(Verb::Call, child)),
+            TaskStatus::Awaiting(_) => Some(Verb::Wait.into()),
+            TaskStatus::Completed(_) | TaskStatus::Failed(_) => None,
+        }
+    }
+}
+
+pub(super) fn identity_value(identity: TaskIdentity) -> (Option<i64>, u64) {
+    (identity.directive, identity.path)
+}
+
+impl Engine {
+    /// Keeps histories from now on. It must come before the first task starts or is restored.
+    pub(crate) fn keep_histories(&mut self, for_file: bool) {
+        let catalog = self.catalog();
+        let mut node_names = Vec::new();
+        if for_file {
+            node_names.extend(self.graph.names.iter().map(|name| name.as_deref().map(Rc::from)));
+        }
+        let type_names =
+            catalog.activities.iter().map(|activity| activity.name.as_str().into()).collect();
+        let (tasks, spans, scratch) = Default::default();
+        self.histories =
+            Some(Box::new(Histories { for_file, tasks, spans, node_names, type_names, scratch }));
+    }
+
+    pub(super) fn histories(&mut self) -> &mut Histories {
+        self.histories.as_mut().expect("histories are being kept")
+    }
+
+    /// The act of an emit. One that reaches no cell, such as a line of the log, changes no state, so
+    /// code may add or drop it and it is none.
+    pub(super) fn emitting(&mut self, topic: usize, event: &dyn Any) -> Option<Act> {
+        let histories = self.histories.as_mut().filter(|histories| histories.for_file)?;
+        let cell = *self.topics[topic].cells.first()?;
+        let Body::Cell(slot) = &self.graph.nodes[cell as usize].body else { return None };
+        let detail = histories.checksum(|out| slot.algebra().describe(event, out));
+        Some(Act { verb: Verb::Emit, subject: histories.node_names[cell as usize].clone(), detail })
+    }
+}

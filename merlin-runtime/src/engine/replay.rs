@@ -1,0 +1,190 @@
+//! Rebuilds a task by running it through its history, with its effects suppressed.
+
+use std::any::Any;
+use std::panic::{self, Location};
+use std::rc::Rc;
+
+use merlin_core::protocol::{
+    BoxTask, Child, Condition, NodeId, Querier, Scheduler, TaskIdentity, TaskStatus, TopicId,
+};
+use merlin_core::time::Duration;
+use merlin_core::value::{AnyValue, Value, ValueMapper};
+
+use super::Engine;
+use super::history::{Act, History, Link, Verb};
+use crate::panics;
+
+/// A task as it was when its history ended.
+pub(super) struct Rebuilt {
+    pub(super) body: BoxTask,
+    pub(super) condition: Option<Box<dyn Condition>>,
+    pub(super) loops: Vec<History>,
+}
+
+struct Replay<'a> {
+    engine: &'a mut Engine,
+    /// What is still to come, next last.
+    links: Vec<&'a Rc<Link>>,
+    loops: Vec<History>,
+    /// Set when the step is cut short: to the child that the history goes on with, or to what went
+    /// wrong. Guards that run as the step unwinds are then humoured and ignored.
+    cut: Option<Result<BoxTask, String>>,
+}
+
+impl Engine {
+    /// The error says how the task's code has changed.
+    pub(super) fn rebuild(&mut self, history: &History) -> Result<Rebuilt, String> {
+        let mut links: Vec<_> = history.links().collect();
+        let origin = links.pop().ok_or("it has no history")?;
+        let mut body =
+            panics::catch(|| self.root_task(origin)).map_err(|panic| panic.to_string())??;
+        let mut replay = Replay { engine: self, links, loops: Vec::new(), cut: None };
+        loop {
+            let stepped = panics::catch(|| {
+                let status = body.as_mut().step(&mut replay);
+                replay.paused(status)
+            });
+            match (replay.cut.take(), stepped) {
+                (Some(child), _) => {
+                    body = child?;
+                    replay.loops.clear();
+                }
+                (None, Err(panic)) => return Err(format!("it now panics: {panic}")),
+                (None, Ok(condition)) if replay.links.is_empty() => {
+                    return Ok(Rebuilt { body, condition, loops: replay.loops });
+                }
+                (None, Ok(_)) => {}
+            }
+        }
+    }
+
+    fn root_task(&self, origin: &Link) -> Result<BoxTask, String> {
+        let name = origin.act.subject.as_deref().unwrap_or_default();
+        match (origin.act.verb, &origin.answer) {
+            (Verb::Daemon, _) => {
+                let daemon = self.daemons.iter().find(|daemon| daemon.name == name);
+                Ok((daemon.ok_or_else(|| format!("the model has no daemon `{name}`"))?.factory)(
+                    &self.model,
+                ))
+            }
+            (Verb::Activity, Some(arguments)) => {
+                let types = self.model_type.directive_types();
+                let kind = types.binary_search_by(|kind| kind.name().cmp(name));
+                let kind =
+                    &types[kind.map_err(|_| format!("the model has no activity type `{name}`"))?];
+                Ok(kind.task(&self.model, &**arguments))
+            }
+            _ => Err("its history has no beginning".into()),
+        }
+    }
+}
+
+impl<'a> Replay<'a> {
+    fn cut_short(&mut self, outcome: Result<BoxTask, String>) -> ! {
+        self.cut = Some(outcome);
+        panic::resume_unwind(Box::new(()))
+    }
+
+    /// The next link, which must be of this act. There is none once the step has been cut short.
+    fn expect(&mut self, act: Act) -> Option<&'a Link> {
+        if self.cut.is_some() {
+            return None;
+        }
+        let change = match self.links.pop() {
+            Some(link) if link.act == act => return Some(link),
+            Some(link) if act.to_string() == link.act.to_string() => {
+                format!("it still {act}, but with other values")
+            }
+            Some(link) => format!("it now {act} where the saved run's {}", link.act),
+            None => format!("it now {act} where the saved run's had stopped"),
+        };
+        self.cut_short(Err(change))
+    }
+
+    fn answer(&mut self, act: Act) -> Option<&'a dyn AnyValue> {
+        Some(self.expect(act)?.answer.as_deref().unwrap_or(&Value::Null))
+    }
+
+    fn typed_answer<T: ValueMapper + Default>(&mut self, verb: Verb) -> T {
+        let Some(answer) = self.answer(verb.into()) else { return T::default() };
+        let typed = (answer as &dyn Any)
+            .downcast_ref()
+            .cloned()
+            .map_or_else(|| T::decode(&Value::of(answer)), Ok);
+        typed.unwrap_or_else(|error| self.cut_short(Err(error.to_string())))
+    }
+
+    /// Goes on as this child, if the history does.
+    fn started(&mut self, child: Child) {
+        if let Child::Task(child) = child
+            && self.cut.is_none()
+            && self.links.pop_if(|link| link.act.verb == Verb::Child).is_some()
+        {
+            self.cut_short(Ok(child));
+        }
+    }
+
+    fn paused(&mut self, status: TaskStatus) -> Option<Box<dyn Condition>> {
+        let Some(act) = self.engine.histories().pause(&status) else {
+            let ending = match status {
+                TaskStatus::Failed(failure) => format!("fails ({failure})"),
+                _ => "ends".into(),
+            };
+            let saved = self.links.last().map_or("went on".into(), |link| link.act.to_string());
+            self.cut_short(Err(format!("it now {ending} where the saved run's {saved}")))
+        };
+        self.expect(act);
+        match status {
+            TaskStatus::Awaiting(condition) => return Some(condition),
+            TaskStatus::Calling(child) => self.started(child),
+            _ => {}
+        }
+        None
+    }
+}
+
+impl Querier for Replay<'_> {
+    fn now(&mut self) -> Duration {
+        self.typed_answer(Verb::Now)
+    }
+
+    fn get(&mut self, node: NodeId) -> &dyn AnyValue {
+        let index = node.index(self.engine.graph.run);
+        let act = self.engine.histories().read(index);
+        self.answer(act).unwrap_or_else(|| self.engine.get(node))
+    }
+}
+
+impl Scheduler for Replay<'_> {
+    fn emit(&mut self, topic: TopicId, event: &dyn Any, _: &'static Location<'static>) {
+        if let Some(act) = self.engine.emitting(topic.index(self.engine.graph.run), event) {
+            self.expect(act);
+        }
+    }
+
+    fn spawn(&mut self, child: Child) {
+        let act = self.engine.histories().start(Verb::Spawn, &child);
+        self.expect(act);
+        self.started(child);
+    }
+
+    fn returned(&mut self) -> Box<dyn AnyValue> {
+        self.answer(Verb::Returned.into()).unwrap_or(&()).clone_any()
+    }
+
+    fn identity(&mut self) -> TaskIdentity {
+        let (directive, path) = self.typed_answer(Verb::Identity);
+        TaskIdentity { directive, path }
+    }
+
+    fn random(&mut self) -> u64 {
+        self.typed_answer(Verb::Random)
+    }
+
+    fn pass(&mut self, mark: &mut Option<usize>, _: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {
+        let link = self.expect(Verb::Pass.into())?;
+        *mark = Some(self.loops.len());
+        self.loops.push(link.earlier.clone());
+        link.answer.as_deref().map(AnyValue::clone_any)
+    }
+}

@@ -1,0 +1,205 @@
+//! Fits a plan to what a saved state has already run.
+//!
+//! The plan may be the one that was saved, edited from the save time on, or the next one. One rule
+//! covers both: where the plan overlaps the time already run, it must say what was run.
+
+use merlin_core::protocol::ModelType;
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::{AnyValue, Value};
+use rustc_hash::FxHashMap;
+
+use super::format::{self, Kept, State};
+use crate::engine::Entry;
+use crate::plan::Start;
+
+impl State {
+    pub(crate) fn epoch(&self) -> Timestamp {
+        Timestamp::from_microsecond(self.epoch).expect("it was checked on reading")
+    }
+
+    pub(crate) fn time(&self) -> Duration {
+        Duration::from_micros(self.time)
+    }
+
+    fn date(&self, time: Duration) -> Timestamp {
+        crate::stream::date(self.epoch(), time)
+    }
+
+    /// When a saved directive started, if it has.
+    fn started(&self, directive: &format::Directive) -> Option<Duration> {
+        match directive.start {
+            format::Start::At(start) if start < self.time => Some(Duration::from_micros(start)),
+            _ => None,
+        }
+    }
+}
+
+/// An activity of a saved state, as its type is now.
+pub(super) fn typed(
+    model: &dyn ModelType,
+    name: &str,
+    arguments: &Kept,
+) -> Result<(u32, Box<dyn AnyValue>), String> {
+    let types = model.directive_types();
+    let index = types.binary_search_by(|kind| kind.name().cmp(name));
+    let index = index.map_err(|_| format!("the model no longer has the activity type `{name}`"))?;
+    let arguments = types[index].input().instantiate(&arguments.value());
+    Ok((
+        index as u32,
+        arguments.map_err(|error| {
+            format!("the saved arguments of `{name}` no longer fit it: {error}")
+        })?,
+    ))
+}
+
+/// Moves the plan's `entries` to the state's time, in which the plan starts at `plan_start`, and
+/// adds those that the state brings along. Gives the entry of each saved directive that has one.
+pub(crate) fn reconcile(
+    state: &State,
+    model: &dyn ModelType,
+    configuration: &dyn AnyValue,
+    (plan_start, horizon): (Duration, Duration),
+    entries: &mut Vec<Entry>,
+) -> Result<Vec<Option<usize>>, Vec<String>> {
+    let saved_at = state.date(state.time());
+    if state.model != model.name() {
+        return Err(vec![format!(
+            "it was saved by the model `{}`, not `{}`",
+            state.model,
+            model.name()
+        )]);
+    }
+    if plan_start.as_micros() < state.plan_start {
+        let known = state.date(Duration::from_micros(state.plan_start));
+        return Err(vec![format!(
+            "the plan starts at {}, before the one that was saved ({known})",
+            state.date(plan_start)
+        )]);
+    }
+    if horizon < state.time() {
+        return Err(vec![format!(
+            "the run would end at {}, before the save at {saved_at}",
+            state.date(horizon)
+        )]);
+    }
+    let mut problems = Vec::new();
+    if plan_start < state.time() {
+        let changed =
+            changed_fields(&state.configuration.value(), &Value::snapshot(configuration), "");
+        problems.extend(
+            changed
+                .into_iter()
+                .map(|path| format!("the configuration's `{path}` has changed since the save")),
+        );
+    }
+    for entry in entries.iter_mut() {
+        if let Start::At(start) = &mut entry.start {
+            *start = start.saturating_add(plan_start);
+        }
+    }
+
+    let mut places = match_saved(state, model, entries);
+    let mut has_run = vec![false; entries.len()];
+    for (saved, place) in state.directives.iter().zip(&mut places) {
+        let Some(started) = state.started(saved) else { continue };
+        // Anchors come first, so the end that this counts from is known by now.
+        place.take_if(|place| time_of(entries, *place) != Some(started));
+        match *place {
+            Some(place) => {
+                has_run[place] = true;
+                entries[place].end = saved.end.map(Duration::from_micros);
+            }
+            None if started >= plan_start && !saved.carried => problems.push(format!(
+                "directive {} ({}) started at {}, before the save at {saved_at}, and has been changed or removed",
+                saved.id,
+                saved.activity_type,
+                state.date(started),
+            )),
+            None => {}
+        }
+    }
+    for place in (0..entries.len()).filter(|place| !has_run[*place]) {
+        match time_of(entries, place) {
+            Some(start) if start < plan_start => entries[place].start = Entry::NEVER,
+            Some(start) if start < state.time() => problems.push(format!(
+                "directive {} starts at {}, before the save at {saved_at}, and was not run as it now stands",
+                entries[place].id,
+                state.date(start),
+            )),
+            _ => {}
+        }
+    }
+    if let Err(problem) = carry(state, model, plan_start >= state.time(), entries, &mut places) {
+        problems.push(problem);
+    }
+    if problems.is_empty() { Ok(places) } else { Err(problems) }
+}
+
+fn time_of(entries: &[Entry], place: usize) -> Option<Duration> {
+    match entries[place].start {
+        Start::At(time) => Some(time),
+        Start::AfterEnd { anchor, offset } => Some(entries[anchor].end?.saturating_add(offset)),
+    }
+}
+
+/// For each saved directive, the plan's with the same id, type and arguments.
+fn match_saved(state: &State, model: &dyn ModelType, entries: &[Entry]) -> Vec<Option<usize>> {
+    let by_id: FxHashMap<_, _> =
+        entries.iter().enumerate().map(|(place, entry)| (entry.id, place)).collect();
+    let matches = state.directives.iter().map(|saved| {
+        let place = *by_id.get(&saved.id).filter(|_| !saved.carried)?;
+        let entry = &entries[place];
+        // Reading the saved arguments again fills in any parameter that the type has gained.
+        let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments).ok()?;
+        (kind == entry.directive_type && Kept::of(&*arguments) == Kept::of(&*entry.arguments))
+            .then_some(place)
+    });
+    matches.collect()
+}
+
+/// Adds the directives that the plan does not have but that are running, or are still to start.
+fn carry(
+    state: &State,
+    model: &dyn ModelType,
+    is_next_plan: bool,
+    entries: &mut Vec<Entry>,
+    places: &mut [Option<usize>],
+) -> Result<(), String> {
+    for (index, saved) in state.directives.iter().enumerate() {
+        let has_started = state.started(saved).is_some();
+        let start = match saved.start {
+            format::Start::At(start) => Start::At(Duration::from_micros(start)),
+            format::Start::AfterEnd { anchor, offset } => match places[anchor] {
+                Some(anchor) => Start::AfterEnd { anchor, offset: Duration::from_micros(offset) },
+                None => continue,
+            },
+        };
+        // Ids begin anew in another plan, so its directive is this one only if it starts here too.
+        if is_next_plan && !has_started {
+            places[index].take_if(|place| match start {
+                Start::At(start) => time_of(entries, *place) != Some(start),
+                anchored => entries[*place].start != anchored,
+            });
+        }
+        let is_wanted =
+            if has_started { saved.end.is_none() } else { is_next_plan || saved.carried };
+        if places[index].is_none() && is_wanted {
+            let activity = typed(model, &saved.activity_type, &saved.arguments)?;
+            places[index] = Some(entries.len());
+            entries.push(Entry { carried: true, ..Entry::new(saved.id, activity, start) });
+        }
+    }
+    Ok(())
+}
+
+/// The paths at which two values differ. A field that only one of them has is the model's change.
+fn changed_fields(saved: &Value, now: &Value, path: &str) -> Vec<String> {
+    let Value::Struct(fields) = saved else {
+        return if saved == now { Vec::new() } else { vec![path.into()] };
+    };
+    let shared = fields.iter().filter_map(|(name, saved)| Some((name, saved, now.get(name)?)));
+    let dot = if path.is_empty() { "" } else { "." };
+    shared
+        .flat_map(|(name, saved, now)| changed_fields(saved, now, &format!("{path}{dot}{name}")))
+        .collect()
+}

@@ -1,0 +1,93 @@
+//! Tracing a value back to effects.
+
+use merlin_core::prelude::*;
+use merlin_runtime::explain::{ExplainError, Explanation};
+use serde_json::json;
+
+use crate::rover::{DRAW_LINE, simulation};
+
+fn explain(resource: &str, seconds: i64, entries: serde_json::Value) -> Explanation {
+    simulation(entries).explain(resource, seconds.seconds()).unwrap()
+}
+
+/// The text without its source locations.
+fn text(shown: &str) -> String {
+    shown.lines().map(|line| format!("{}\n", line.split(", at ").next().unwrap())).collect()
+}
+
+#[test]
+fn a_derived_value_leads_to_the_effects_that_still_count() {
+    let entries =
+        json!([["Draw", 0, { "power": 5.0 }], ["Drive", 20], ["Draw", 25, { "power": 0.5 }]]);
+    let explanation = explain("charge", 30, entries);
+    assert_eq!(
+        text(&explanation.to_string()),
+        "At 2031-063T00:00:30:
+charge = 57.5 J, falling 1.5 J/s, built up over time
+  net = -1.5 W
+    load = 2.5 W
+      * add 2 W at 2031-063T00:00:20 by directive 2: Drive > Draw
+      * add 0.5 W at 2031-063T00:00:25 by directive 3: Draw
+      * past: add 5 W at 2031-063T00:00:00 by directive 1: Draw
+      * past: add -5 W at 2031-063T00:00:10 by directive 1: Draw
+"
+    );
+    let source = explanation.factors[2].effects[0].by.source.clone().unwrap();
+    assert!(source.file.ends_with("rover.rs") && source.line == DRAW_LINE, "{source}");
+}
+
+#[test]
+fn an_activity_undoes_its_own_addition_and_not_an_equal_one() {
+    let long = json!({ "power": 1.0, "time": 100_000_000 });
+    let entries = json!([["Draw", 0, long], ["Draw", 5, { "power": 1.0 }], ["Draw", 6, long]]);
+    let load = explain("load", 50, entries).factors.remove(0);
+    let directives: Vec<_> =
+        load.effects.iter().map(|effect| effect.by.directive.unwrap()).collect();
+    assert_eq!(directives, [1, 3]);
+    assert_eq!(load.past_effects, []);
+}
+
+#[test]
+fn only_the_last_setting_counts_and_only_the_inputs_in_use() {
+    let entries = json!([["Drill", 0], ["RightSpin", 35], ["Drive", 40], ["Drive", 40]]);
+    assert_eq!(
+        text(&explain("gauge", 40, entries).to_string()),
+        "At 2031-063T00:00:40:
+gauge = 0
+  mode = Driving
+    * set Driving at 2031-063T00:00:40 by directive 3: Drive
+    * set Driving at 2031-063T00:00:40 by directive 4: Drive
+  left/current = 0 A
+"
+    );
+}
+
+#[test]
+fn a_daemon_is_named_and_long_lists_are_cut() {
+    let explanation = explain("beats", 1000, json!([]));
+    let shown = text(&format!("{explanation:.1}"));
+    assert!(shown.contains(" earlier effect"), "{shown}");
+    assert!(shown.ends_with("* add 1 at 2031-063T00:13:20 by daemon `heart`\n"), "{shown}");
+
+    let mut bytes = Vec::new();
+    explanation.write_json(&mut bytes).unwrap();
+    let beats = serde_json::from_slice::<serde_json::Value>(&bytes).unwrap()["factors"][0].take();
+    assert_eq!(beats["value"], beats["effects"].as_array().unwrap().len());
+    assert_eq!(beats["effects"][0]["change"], json!({ "add": 1 }));
+}
+
+#[test]
+fn a_bad_question_or_an_earlier_fault_is_an_error() {
+    let ask = |resource, seconds: i64| {
+        simulation(json!([["Crash", 500]])).explain(resource, seconds.seconds())
+    };
+    let error = |resource, seconds| ask(resource, seconds).unwrap_err();
+    assert_eq!(
+        error("chrage", 0).to_string(),
+        "there is no resource `chrage`; did you mean `charge`?"
+    );
+    assert!(matches!(error("load", 1001), ExplainError::OutsideWindow { .. }));
+    assert!(matches!(error("load", -1), ExplainError::OutsideWindow { .. }));
+    assert!(error("load", 500).to_string().contains("into a rock"));
+    assert!(ask("load", 499).is_ok());
+}

@@ -48,7 +48,11 @@ impl Check<'_> {
         page.fact("resources", grouped(results.profiles().len()));
 
         page.spans(plan, self);
-        results.profiles().for_each(|profile| page.profile(profile));
+        for profile in results.profiles() {
+            if header.chosen.as_ref().is_none_or(|chosen| chosen[profile.index]) {
+                page.profile(profile);
+            }
+        }
         page.rules(self.findings());
         page.write(out)
     }

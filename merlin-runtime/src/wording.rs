@@ -31,7 +31,7 @@ pub(crate) fn value(value: &Value, schema: Option<&Schema>) -> String {
     let text = match (value, shape) {
         (Value::Null, _) => return "none".into(),
         (&Value::Int(micros), Some(Shape::Duration)) => {
-            Duration::from_micros(micros as i64).to_string()
+            format!("{:#}", Duration::from_micros(micros as i64))
         }
         (Value::Real(real), _) => number(*real, DIGITS),
         (Value::String(text), _) => text.clone(),

@@ -84,6 +84,7 @@ impl<'a, A> Activities<'a, A> {
 
     /// Holds each activity to a rule while it runs. The rule should look at profiles
     /// [`during`](RealProfile::during) the activity, or each will cost a pass over the whole plan.
+    #[must_use]
     pub fn each<V: Verdict>(&self, mut rule: impl FnMut(&Activity<'a, A>) -> V) -> Vec<Violation> {
         let mut violations = Vec::new();
         for activity in self.iter() {
@@ -96,6 +97,7 @@ impl<'a, A> Activities<'a, A> {
     }
 
     /// A violation for each pair, one of these and one of the others, that run at the same time.
+    #[must_use]
     pub fn never_overlap<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
         let occupancy = others.occupancy();
         let mut violations = Vec::new();
@@ -113,6 +115,7 @@ impl<'a, A> Activities<'a, A> {
     }
 
     /// A violation for each of these that does not lie wholly inside one of the others.
+    #[must_use]
     pub fn each_within<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
         let occupancy = others.occupancy();
         let strays = self.iter().filter(|activity| {
@@ -124,6 +127,7 @@ impl<'a, A> Activities<'a, A> {
 
     /// A violation for each of these in which the number of others that lie wholly inside is
     /// outside `count`.
+    #[must_use]
     pub fn each_contains<B>(
         &self,
         others: &Activities<'_, B>,

@@ -52,7 +52,7 @@ impl Curve {
 
     #[track_caller]
     pub(super) fn delayed(&self, delay: Duration) -> Self {
-        let name = format!("{} {delay} earlier", self.label.name).into();
+        let name = format!("{} {delay:#} earlier", self.label.name).into();
         let lines = self.lines.delayed(delay, |first| Linear { rate: 0.0, ..*first });
         self.derive(Label { name, ..self.label.clone() }, lines)
     }
@@ -124,7 +124,7 @@ impl Curve {
     fn reading(&self, value: f64, limit: f64, time: Duration) -> Reading {
         let typed = |number: f64| match self.tick {
             SECOND => Value::Real(number),
-            _ => Value::String(Duration::from_micros(number as i64).to_string()),
+            _ => Value::String(format!("{:#}", Duration::from_micros(number as i64))),
         };
         Reading { limit: Some(typed(limit)), ..self.label.reading(typed(value), time) }
     }

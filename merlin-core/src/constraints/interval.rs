@@ -139,6 +139,6 @@ impl fmt::Debug for Interval {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let open = if self.includes_start() { '[' } else { '(' };
         let close = if self.includes_end() { ']' } else { ')' };
-        write!(out, "{open}{}, {}{close}", self.start(), self.end())
+        write!(out, "{open}{:#}, {:#}{close}", self.start(), self.end())
     }
 }

@@ -43,7 +43,7 @@ impl Tally {
     }
 
     pub(super) fn rolling(self, width: Duration) -> Self {
-        let label = Label::new(&format!("time in the last {width}"), None);
+        let label = Label::new(&format!("time in the last {width:#}"), None);
         let evidence = self.micros.evidence.shift(Duration::ZERO, width);
         let earlier = self.micros.delayed(width);
         Self {

@@ -68,6 +68,10 @@ impl Label {
 
 /// What a rule may return: the [`Windows`] in which it holds, a `bool` for the whole time, a list
 /// of violations, or an array of these for a rule with several parts.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not say whether a constraint holds",
+    note = "return the `Windows` in which it holds, a `bool`, a `Vec<Violation>` or an array of these"
+)]
 pub trait Verdict {
     /// The violations that fall in `scope`, cut to it.
     fn violations(self, scope: Interval) -> Vec<Violation>;

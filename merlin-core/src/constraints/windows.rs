@@ -25,6 +25,7 @@ use crate::time::Duration;
 /// assert!(long_night_passes.iter().eq([Interval::from(4.hours()..6.hours())]));
 /// ```
 #[derive(Clone)]
+#[must_use = "a constraint checks only the windows that it returns"]
 pub struct Windows {
     scope: Interval,
     /// In order and apart. Narrowing the scope leaves them be, so some may lie outside it.
@@ -79,13 +80,11 @@ impl Windows {
     }
 
     /// The same windows in a narrower scope.
-    #[must_use]
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
         Self { scope: self.scope.intersection(scope.into()), ..self.clone() }
     }
 
     /// True except where this is true and `consequence` is not: "whenever this, that".
-    #[must_use]
     pub fn implies(self, consequence: Self) -> Self {
         consequence | !self
     }
@@ -95,32 +94,27 @@ impl Windows {
     ///
     /// `shift(10.minutes(), Duration::ZERO)` is "has been true for ten minutes", and
     /// `shift(Duration::ZERO, 10.minutes())` is "was true within the last ten minutes".
-    #[must_use]
     pub fn shift(&self, start: Duration, end: Duration) -> Self {
         let shifted = self.iter().map(|window| window.shift(start, end));
         Self::from_sorted(self.scope, shifted, self.evidence.shift(start, end))
     }
 
     /// Only the windows that last more than `length`.
-    #[must_use]
     pub fn longer_than(&self, length: Duration) -> Self {
         self.select(|window| (window.duration() > length).then_some(window))
     }
 
     /// Only the windows that last less than `length`.
-    #[must_use]
     pub fn shorter_than(&self, length: Duration) -> Self {
         self.select(|window| (window.duration() < length).then_some(window))
     }
 
     /// The instant at which each window starts.
-    #[must_use]
     pub fn starts(&self) -> Self {
         self.select(|window| Some((window.start()..=window.start()).into()))
     }
 
     /// The instant at which each window ends, unless it is still open at the end of the scope.
-    #[must_use]
     pub fn ends(&self) -> Self {
         let closed = self.iter().filter(|window| window.to < self.scope.to);
         let ends = closed.map(|window| (window.end()..=window.end()).into());

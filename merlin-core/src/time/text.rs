@@ -49,12 +49,18 @@ impl ParseTimeError {
     }
 }
 
-/// Writes `[-]HH:MM:SS.ffffff`, with as many digits of hours as it takes.
+/// Writes `[-]HH:MM:SS.ffffff`, with as many digits of hours as it takes. `{:#}` leaves out
+/// the zeros that end the fraction.
 impl fmt::Display for Duration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut clock = Vec::new();
         self.write_clock(&mut clock);
-        f.pad(&String::from_utf8_lossy(&clock))
+        let clock = String::from_utf8_lossy(&clock);
+        f.pad(if f.alternate() {
+            clock.trim_end_matches('0').trim_end_matches('.')
+        } else {
+            &clock
+        })
     }
 }
 

@@ -38,7 +38,7 @@ impl Check<'_> {
             let open = if window.includes_start() { '[' } else { '(' };
             let close = if window.includes_end() { ']' } else { ')' };
             let (start, end) = (date(window.start()), date(window.end()));
-            writeln!(out, "  {open}{start}, {end}{close} for {}", window.duration())?;
+            writeln!(out, "  {open}{start}, {end}{close} for {:#}", window.duration())?;
         }
         if let Some(worst) = &violation.worst {
             writeln!(

@@ -36,12 +36,12 @@ impl fmt::Display for Explanation {
 
 fn value(factor: &Factor) -> String {
     let value = wording::value(&factor.value, factor.schema.as_ref());
-    let unit = factor.schema.as_ref().and_then(|schema| schema.unit.as_deref()).unwrap_or("per ");
-    let per = if unit == "per " { "second" } else { "/s" };
+    let unit = factor.schema.as_ref().and_then(|schema| schema.unit.as_deref());
+    let per_second = unit.map_or("per second".into(), |unit| format!("{unit}/s"));
     match factor.rate {
         Some(rate) if rate != 0.0 => {
             let way = if rate > 0.0 { "rising" } else { "falling" };
-            format!("{value}, {way} {} {unit}{per}", wording::number(rate.abs(), 6))
+            format!("{value}, {way} {} {per_second}", wording::number(rate.abs(), 6))
         }
         _ => value,
     }

@@ -224,5 +224,5 @@ fn crossings_fall_on_the_microsecond() {
 #[test]
 #[should_panic(expected = "`x` is compared with NaN")]
 fn a_limit_of_nan_does_not_pass() {
-    RealProfile::new("x", scope(), [(Duration::ZERO, 0.0, 0.0)]).at_most(f64::NAN);
+    _ = RealProfile::new("x", scope(), [(Duration::ZERO, 0.0, 0.0)]).at_most(f64::NAN);
 }

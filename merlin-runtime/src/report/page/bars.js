@@ -141,7 +141,7 @@ function drawBar(surface, span, color, left, right, top, height) {
     const corners = [[left, top], [neck, top], [right, top + height / 2], [neck, top + height], [left, top + height]];
     for (const [x, y] of corners) pen.lineTo(x, y);
   } else {
-    pen.roundRect(left, top, width, height, 3);
+    pen.roundRect(left, top, width, height, 2);
   }
   pen.fill();
   if (width < 40) return;

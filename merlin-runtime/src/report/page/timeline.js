@@ -50,11 +50,16 @@ function addTrack(track, hueIndex, depth, open) {
 
 export function addTimeline() {
   const open = descendants(root) <= FEW_TRACKS;
-  const subsystems = Map.groupBy(root.children.values(), (track) => run.types[track.type].subsystem);
+  const byName = new Intl.Collator("en", { numeric: true }).compare;
+  const subsystemOf = (/** @type {Track} */ track) => run.types[track.type].subsystem ?? "";
+  const tops = [...root.children.values()].sort(
+    (a, b) => byName(subsystemOf(a), subsystemOf(b)) || byName(run.types[a.type].name, run.types[b.type].name),
+  );
+  const subsystems = Map.groupBy(tops, subsystemOf);
   for (const [subsystem, tracks] of subsystems) {
-    const hueIndex = hueFor(subsystem ?? "");
+    const hueIndex = hueFor(subsystem);
     const count = tracks.reduce((sum, track) => sum + track.spans.length, 0);
-    const title = subsystem ?? (subsystems.size > 1 ? "Other activities" : "Activities");
+    const title = subsystem || (subsystems.size > 1 ? "Other activities" : "Activities");
     const { node, body, unfold } = group(title, counted(count, "activity", "activities"), hueVariable(hueIndex));
     for (const track of tracks) body.append(addTrack(track, hueIndex, 0, open));
     groups.push({ node, unfold, tracks });

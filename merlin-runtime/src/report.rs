@@ -48,11 +48,8 @@ impl Check<'_> {
         page.fact("resources", grouped(results.profiles().len()));
 
         page.spans(plan, self);
-        for profile in results.profiles() {
-            if header.chosen.as_ref().is_none_or(|chosen| chosen[profile.index]) {
-                page.profile(profile);
-            }
-        }
+        let profiles: Vec<_> = results.profiles().collect();
+        header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));
         page.rules(self.findings());
         page.write(out)
     }

@@ -23,13 +23,17 @@ for (const [rows, share] of Object.entries({ activities: 0.02, resources: 0.5 })
   const frame = await page.evaluate(async (share) => {
     const scroller = /** @type {HTMLElement} */ (document.getElementById("scroller"));
     scroller.scrollTop = scroller.scrollHeight * share;
+    /** @type {number[]} */
     const times = [];
     for (let step = 0; step <= 60; step++) {
       dispatchEvent(new KeyboardEvent("keydown", { key: step % 4 < 2 ? "ArrowRight" : "ArrowLeft" }));
       await new Promise(requestAnimationFrame);
       times.push(performance.now());
     }
-    return times.slice(1).map((time, step) => time - times[step]).sort((a, b) => a - b)[30];
+    return times
+      .slice(1)
+      .map((time, step) => time - times[step])
+      .sort((a, b) => a - b)[30];
   }, share);
   console.log(`pan half the plan's ${rows}: median frame ${frame.toFixed(1)} ms (target: 30 frames a second)`);
   missed ||= frame > MOST_MILLIS_A_FRAME + 1;

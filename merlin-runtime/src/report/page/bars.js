@@ -138,7 +138,13 @@ function drawBar(surface, span, color, left, right, top, height) {
   if (unfinished) {
     // An arrow: it runs on past the end of the simulation.
     const neck = Math.max(left, right - height / 2);
-    const corners = [[left, top], [neck, top], [right, top + height / 2], [neck, top + height], [left, top + height]];
+    const corners = [
+      [left, top],
+      [neck, top],
+      [right, top + height / 2],
+      [neck, top + height],
+      [left, top + height],
+    ];
     for (const [x, y] of corners) pen.lineTo(x, y);
   } else {
     pen.roundRect(left, top, width, height, 2);

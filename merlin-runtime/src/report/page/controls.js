@@ -48,7 +48,11 @@ function writeAddress() {
 
 export function addControls() {
   for (const button of clockButtons) button.onclick = () => chooseClock(button);
-  for (const [id, key] of [["zoom-in", "+"], ["zoom-out", "-"], ["zoom-all", "0"]]) {
+  for (const [id, key] of [
+    ["zoom-in", "+"],
+    ["zoom-out", "-"],
+    ["zoom-all", "0"],
+  ]) {
     part(id).onclick = () => KEYS[key]?.();
   }
   addEventListener("keydown", (event) => {
@@ -62,6 +66,6 @@ export function addControls() {
   let timer = 0;
   listen(["range", "clock", "selection"], () => {
     clearTimeout(timer);
-    timer = setTimeout(writeAddress, 250);
+    timer = window.setTimeout(writeAddress, 250);
   });
 }

@@ -159,7 +159,8 @@ export function bands(plot, hueIndex) {
   const profiles = lazy(() => {
     const times = integers(plot.times);
     return plot.percentiles.map(numbers).map((values) => {
-      const slope = (/** @type {number} */ index) => (values[index + 1] - values[index]) / (times[index + 1] - times[index]);
+      const slope = (/** @type {number} */ index) =>
+        (values[index + 1] - values[index]) / (times[index + 1] - times[index]);
       return { times, values, rates: values.map((_, index) => slope(index) * 1e6 || 0), end: times.at(-1) ?? 0 };
     });
   });
@@ -167,7 +168,10 @@ export function bands(plot, hueIndex) {
     draw(surface) {
       const [p5, p25, median, p75, p95] = profiles().map((each) => thin(each, surface.from, surface.to, surface.width));
       const y = scale(surface, [extremes(p5)[0], extremes(p95)[1]]);
-      for (const [lower, upper] of [[p5, p95], [p25, p75]]) {
+      for (const [lower, upper] of [
+        [p5, p95],
+        [p25, p75],
+      ]) {
         const pen = surface.ink(hue(hueIndex), 0.2);
         pen.beginPath();
         for (const column of upper) pen.lineTo(column.x, y(column.high));

@@ -74,7 +74,10 @@ export function integers(block) {
  * @param {Block} block
  */
 export function lines([offset, length]) {
-  return new TextDecoder().decode(bytes.subarray(offset, offset + length)).split("\n").slice(0, -1);
+  return new TextDecoder()
+    .decode(bytes.subarray(offset, offset + length))
+    .split("\n")
+    .slice(0, -1);
 }
 
 /**

@@ -71,7 +71,12 @@ export function formatLength(micros) {
   if (micros < SECOND) return `${formatNumber(micros / 1000, 3)} ms`;
   if (micros < MINUTE) return `${formatNumber(micros / SECOND, 4)} s`;
   /** @type {[number, string][]} */
-  const units = [[DAY, "d"], [HOUR, "h"], [MINUTE, "min"], [SECOND, "s"]];
+  const units = [
+    [DAY, "d"],
+    [HOUR, "h"],
+    [MINUTE, "min"],
+    [SECOND, "s"],
+  ];
   const [[large, largeName], [small, smallName]] = units.filter(([size]) => size <= micros);
   const rest = Math.floor((micros % large) / small);
   return `${Math.floor(micros / large)} ${largeName}${rest ? ` ${rest} ${smallName}` : ""}`;

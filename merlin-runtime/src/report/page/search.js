@@ -16,7 +16,11 @@ const lowerDetails = lazy(() => spans.details().map((text) => text.toLowerCase()
 let found = [];
 
 export function search() {
-  const terms = searchBox.value.toLowerCase().split(",").map((term) => term.trim()).filter(Boolean);
+  const terms = searchBox.value
+    .toLowerCase()
+    .split(",")
+    .map((term) => term.trim())
+    .filter(Boolean);
   if (terms.length === 0) {
     found = [];
     filterTimeline(null);

@@ -95,8 +95,8 @@ impl Check<'_> {
         &self.findings
     }
 
-    fn activities(&self, violation: &Violation) -> impl Iterator<Item = Span<'_>> {
-        violation.activities.iter().filter_map(|&index| self.results.span(index))
+    fn spans(&self, indices: &[usize]) -> impl Iterator<Item = Span<'_>> {
+        indices.iter().filter_map(|&index| self.results.span(index))
     }
 
     /// How many violations there are in all.

@@ -162,6 +162,16 @@ test("search narrows the rows, and the theme switches", () =>
     assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(11, 15, 22)");
   }));
 
+test("a pinned resource outlasts a search and a reload", () =>
+  withReport("heater", heating, async (page) => {
+    await page.getByLabel("Pin power/charge").click();
+    await page.fill("#search", "load");
+    await page.waitForURL(/search=load&pin=power%2Fcharge$/);
+    await page.reload();
+    await page.locator("#pinned .row").waitFor();
+    assert.deepEqual(await page.locator(":is(#pinned, #rows) .name:visible").allInnerTexts(), ["power/charge", "load"]);
+  }));
+
 test("a spike of one microsecond shows among thousands of segments", () => {
   const ripples = Array.from({ length: 4000 }, (_, index) => ({
     type: "RunHeater",
@@ -206,7 +216,7 @@ test("an empty plan of no length has a page", () =>
   }));
 
 test("a violation leads to its time and its activities", async () => {
-  const plan = (/** @type {string} */ name) => JSON.parse(readFileSync(`examples/orbiter/${name}.json`, "utf8"));
+  const plan = (/** @type {string} */ name) => JSON.parse(readFileSync(`examples/orbiter/plans/${name}.json`, "utf8"));
   await withReport("orbiter", plan("week"), async (page) => {
     assert.match(await page.innerText("#status"), /^All \d+ constraints hold$/);
   });

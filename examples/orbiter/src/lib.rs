@@ -12,6 +12,7 @@
 
 pub mod data;
 pub mod ephemeris;
+mod flight_rules;
 pub mod geometry;
 pub mod instruments;
 pub mod propulsion;

@@ -184,3 +184,9 @@ impl DrawPower {
         power.draw.using(self.power, delay(self.duration)).await;
     }
 }
+
+/// The battery never runs flat.
+#[constraint]
+fn never_empty(power: &Power, run: &Run) -> Windows {
+    run.real(power.charge).above(0.0)
+}

@@ -14,7 +14,7 @@ use crate::time::Duration;
 use crate::value::AnyValue;
 
 /// How many running activities stand in when a rule about resources names none.
-const MOST_BYSTANDERS: usize = 8;
+const MOST_RUNNING: usize = 8;
 
 type Check = fn(&dyn Any, &Run<'_>) -> Vec<Violation>;
 
@@ -152,7 +152,8 @@ impl<'a> Checker<'a> {
                 // An activity that has just ended may have done it with its last act.
                 let from = violation.window.start() - Duration::MICROSECOND;
                 let running = self.roots().overlapping((from..=worst.time).into());
-                violation.involve(running.take(MOST_BYSTANDERS).map(|(_, id)| id));
+                violation.running = running.take(MOST_RUNNING).map(|(_, id)| id).collect();
+                violation.running.sort_unstable();
             }
         }
         violations

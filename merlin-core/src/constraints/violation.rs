@@ -13,14 +13,18 @@ pub struct Violation {
     pub window: Interval,
     /// The value furthest beyond the rule's limit, if the rule compares one.
     pub worst: Option<Reading>,
-    /// The [ids](super::Activity::id) of the activities involved, in ascending order.
+    /// The [ids](super::Activity::id) of the activities that the rule involves, in ascending order.
     pub activities: Vec<usize>,
+    /// If it involves none, up to eight top-level activities that ran between the start of the
+    /// violation and its worst value.
+    pub running: Vec<usize>,
 }
 
 impl Violation {
     /// A violation that a rule found by its own means.
     pub fn new(window: Interval, activities: impl IntoIterator<Item = usize>) -> Self {
-        let mut violation = Self { window, worst: None, activities: Vec::new() };
+        let mut violation =
+            Self { window, worst: None, activities: Vec::new(), running: Vec::new() };
         violation.involve(activities);
         violation
     }

@@ -2,7 +2,7 @@
 
 use crate::context;
 use crate::protocol::{EffectTrait, TaskIdentity};
-use crate::value::{Encoder, ValueMapper};
+use crate::value::Encoder;
 
 /// The running task.
 #[track_caller]
@@ -35,7 +35,13 @@ impl<S: Clone> Ordered<S> {
     }
 }
 
-impl<S: ValueMapper> EffectTrait for Ordered<S> {
+/// One of the steps of an [`Ordered`] effect.
+pub(super) trait Described: Clone + 'static {
+    /// See [`EffectTrait::describe`].
+    fn describe(&self, out: &mut dyn Encoder);
+}
+
+impl<S: Described> EffectTrait for Ordered<S> {
     fn empty() -> Self {
         Self { branches: Vec::new() }
     }
@@ -60,6 +66,12 @@ impl<S: ValueMapper> EffectTrait for Ordered<S> {
     }
 
     fn describe(&self, out: &mut dyn Encoder) {
-        self.clone().steps().collect::<Vec<_>>().encode(out);
+        let steps: Vec<_> = self.clone().steps().collect();
+        if let [only] = &steps[..] {
+            return only.describe(out);
+        }
+        out.begin_list();
+        steps.iter().for_each(|step| step.describe(out));
+        out.end_list();
     }
 }

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::panic::Location;
 
 use super::conditions::Test;
-use super::ordered::{Ordered, this_task};
+use super::ordered::{Described, Ordered, this_task};
+use super::quantity::described_as;
 use super::{Discrete, Signal};
 use crate::actions::wait_until;
 use crate::activity::Failure;
@@ -14,6 +15,7 @@ use crate::context;
 use crate::node::{Node, Topic};
 use crate::protocol::{CellType, Querier, TaskIdentity};
 use crate::time::Duration;
+use crate::value::Encoder;
 
 /// A number of units that tasks wait for, hold and give back. A pool of one is a lock.
 ///
@@ -97,6 +99,15 @@ struct Line {
 enum Step {
     Ask(Claim),
     Return(Claim),
+}
+
+impl Described for Step {
+    fn describe(&self, out: &mut dyn Encoder) {
+        match self {
+            Self::Ask(claim) => described_as("ask", &claim.units, out),
+            Self::Return(claim) => described_as("give_back", &claim.units, out),
+        }
+    }
 }
 
 struct PoolCell {

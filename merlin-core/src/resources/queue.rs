@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use super::ordered::{Ordered, this_task};
+use super::ordered::{Described, Ordered, this_task};
+use super::quantity::described_as;
 use super::{Discrete, Pool, Signal};
 use crate::actions::wait_until;
 use crate::activity::Failure;
@@ -13,7 +14,7 @@ use crate::context;
 use crate::node::Topic;
 use crate::protocol::{CellType, TaskIdentity};
 use crate::time::Duration;
-use crate::value::ValueMapper;
+use crate::value::{Encoder, ValueMapper};
 
 /// Items in the order of their arrival, such as commands or files. It reads as a [`Discrete`]: its length.
 ///
@@ -67,6 +68,15 @@ impl<T: ValueMapper> Queue<T> {
             context::emit(self.topic.id(), &(this_task(), None::<T>), source);
             item
         })
+    }
+}
+
+impl<T: ValueMapper> Described for Option<T> {
+    fn describe(&self, out: &mut dyn Encoder) {
+        match self {
+            Some(item) => described_as("push", item, out),
+            None => described_as("take", &1, out),
+        }
     }
 }
 

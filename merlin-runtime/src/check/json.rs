@@ -8,6 +8,7 @@ use merlin_core::value::Value;
 use serde::{Serialize, Serializer};
 
 use super::Check;
+use crate::results::Span;
 
 const VERSION: u32 = 1;
 
@@ -38,6 +39,7 @@ struct Window<'a> {
     duration_us: i64,
     worst: Option<Worst<'a>>,
     activities: Vec<Activity<'a>>,
+    running: Vec<Activity<'a>>,
 }
 
 #[derive(Serialize)]
@@ -88,12 +90,12 @@ impl Check<'_> {
 
     fn window<'a>(&'a self, violation: &'a Violation) -> Window<'a> {
         let date = |time| Date(self.results.date(time));
-        let activities = self.activities(violation).map(|span| Activity {
+        let activity = |span: Span<'a>| Activity {
             r#type: span.activity_type(),
             directive: self.directives[span.index()],
             start: date(span.start()),
             end: span.end().map(date),
-        });
+        };
         Window {
             start: date(violation.window.start()),
             end: date(violation.window.end()),
@@ -107,7 +109,8 @@ impl Check<'_> {
                 unit: worst.unit.as_deref(),
                 time: date(worst.time),
             }),
-            activities: activities.collect(),
+            activities: self.spans(&violation.activities).map(activity).collect(),
+            running: self.spans(&violation.running).map(activity).collect(),
         }
     }
 }

@@ -48,11 +48,14 @@ impl Check<'_> {
                 date(worst.time)
             )?;
         }
-        for span in self.activities(violation) {
-            write!(out, "    {}", span.activity_type())?;
+        let involved = self.spans(&violation.activities).map(|span| ("involves", span));
+        for (role, span) in
+            involved.chain(self.spans(&violation.running).map(|span| ("running", span)))
+        {
+            write!(out, "    {role}: {},", span.activity_type())?;
             match (span.directive(), self.directives[span.index()]) {
-                (Some(id), _) => write!(out, ", directive {id},")?,
-                (None, Some(id)) => write!(out, ", within directive {id},")?,
+                (Some(id), _) => write!(out, " directive {id},")?,
+                (None, Some(id)) => write!(out, " within directive {id},")?,
                 (None, None) => {}
             }
             writeln!(out, " started {}", date(span.start()))?;

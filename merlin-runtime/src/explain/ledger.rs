@@ -1,7 +1,7 @@
 //! Keeps the effects on one cell that still count.
 //!
 //! It goes by how effects describe themselves: `set` overrides all before it, and two `add`s of
-//! opposite amounts cancel. Any other effect counts for ever.
+//! opposite amounts cancel, as do a pool's `ask` and `give_back`. Any other effect counts for ever.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -10,7 +10,7 @@ use merlin_core::value::Value;
 use crate::engine::Emitted;
 
 /// How many effects that no longer count are remembered.
-const MOST_PAST: usize = 6;
+const MOST_PAST: usize = 4;
 
 /// An addition's amount, who made it from the widest to the narrowest, and its serial number.
 type Addition = [i128; 4];
@@ -36,7 +36,7 @@ impl Ledger {
                     self.retire(serial, overridden);
                 }
             }
-        } else if let Some([amount, opposite]) = effect.change.get("add").and_then(amounts) {
+        } else if let Some([amount, opposite]) = amounts(&effect.change) {
             let root = effect.directive.map_or(i128::MIN, i128::from);
             let span = effect.span.map_or(-1, |span| span.0.into());
             if let Some(undone) = self.closest([opposite, root, span, 0]) {
@@ -80,11 +80,14 @@ impl Ledger {
     }
 }
 
-/// Keys for an amount and for its opposite.
-fn amounts(amount: &Value) -> Option<[i128; 2]> {
-    match *amount {
-        Value::Int(whole) => Some([whole, whole.checked_neg()?]),
-        Value::Real(real) => Some([real, -real].map(|each| (each + 0.0).to_bits().into())),
+/// Keys for the amount that a change adds, and for its opposite.
+fn amounts(change: &Value) -> Option<[i128; 2]> {
+    match (change.get("add").or(change.get("give_back")), change.get("ask")) {
+        (Some(&Value::Int(whole)), _) => Some([whole, whole.checked_neg()?]),
+        (_, Some(&Value::Int(whole))) => Some([whole.checked_neg()?, whole]),
+        (Some(&Value::Real(real)), _) => {
+            Some([real, -real].map(|each| (each + 0.0).to_bits().into()))
+        }
         _ => None,
     }
 }

@@ -35,8 +35,11 @@ impl fmt::Display for Explanation {
 }
 
 fn value(factor: &Factor) -> String {
-    let value = wording::value(&factor.value, factor.schema.as_ref());
     let unit = factor.schema.as_ref().and_then(|schema| schema.unit.as_deref());
+    let value = match factor.value {
+        Value::Real(real) => wording::with_unit(wording::number(real, 8), unit),
+        _ => wording::value(&factor.value, factor.schema.as_ref()),
+    };
     let per_second = unit.map_or("per second".into(), |unit| format!("{unit}/s"));
     match factor.rate {
         Some(rate) if rate != 0.0 => {

@@ -8,7 +8,7 @@ use std::iter::successors;
 
 use merlin_core::protocol::ResourceType;
 use merlin_core::resources::Polynomial;
-use merlin_core::value::Value;
+use merlin_core::value::{Value, ValueMapper};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ledger::Ledger;
@@ -107,11 +107,14 @@ impl Walk<'_> {
         let time = *self.results.window().end();
         // A hidden part may be met before the resource that it belongs to, or without it.
         let profile = resource.is_none().then(|| self.results.profile(name)).flatten();
-        let course = (&*inspected.value as &dyn Any).downcast_ref::<Polynomial>();
+        let state = Value::of(&*inspected.value);
+        // The memory of an integral holds its course among other things.
+        let held = state.get("course").and_then(|course| Polynomial::decode(course).ok());
+        let course = (&*inspected.value as &dyn Any).downcast_ref().or(held.as_ref());
         let (value, rate) = match (profile, course) {
             (Some(profile), _) => (profile.at(time).unwrap_or_default(), None),
             (_, Some(course)) => (Value::Real(course.at(time)), Some(course.rate_at(time))),
-            _ => (Value::of(&*inspected.value), None),
+            _ => (state, None),
         };
         let resource = resource.or(profile.map(|profile| profile.resource()));
         self.places.insert(name.into(), self.factors.len());

@@ -48,6 +48,10 @@ impl Blocks {
         })
     }
 
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub(super) fn compressed(&self) -> Vec<u8> {
         miniz_oxide::deflate::compress_to_vec_zlib(&self.bytes, 1)
     }

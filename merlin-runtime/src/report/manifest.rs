@@ -19,6 +19,7 @@ pub(super) struct Manifest {
     pub(super) spans: Spans,
     pub(super) plots: Vec<Plot>,
     pub(super) rules: Vec<Rule>,
+    pub(super) size: usize,
 }
 
 #[derive(Serialize)]

@@ -73,7 +73,8 @@ impl Page {
         });
     }
 
-    pub(crate) fn write(&self, mut out: impl Write) -> io::Result<()> {
+    pub(crate) fn write(mut self, mut out: impl Write) -> io::Result<()> {
+        self.manifest.size = self.blocks.size();
         // An import map lets the modules go in as they are, with no bundler.
         let address =
             |source| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));

@@ -17,9 +17,10 @@ impl Page {
     pub(super) fn rules(&mut self, findings: &[Finding]) {
         let mut by_resource = FxHashMap::<&str, Vec<&Violation>>::default();
         for Finding { name, description, violations, error, .. } in findings {
-            let notes = violations.iter().map(|Violation { worst, activities, .. }| {
-                (worst.as_ref().map(wording::reading), activities)
-            });
+            let notes =
+                violations.iter().map(|Violation { worst, activities, running, .. }| {
+                    (worst.as_ref().map(wording::reading), activities, running)
+                });
             self.manifest.rules.push(Rule {
                 name: name.clone(),
                 description: description.map(Into::into),

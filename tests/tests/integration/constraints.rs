@@ -55,7 +55,7 @@ fn a_violation_gives_its_window_worst_value_and_activities() {
   Some charge is always left.
   (2031-063T00:01:20, 2031-063T00:01:40) for 00:00:20
     charge is 20 J (limit 30 J) at 2031-063T00:01:30
-    Drive, directive 1, started 2031-063T00:00:10
+    running: Drive, directive 1, started 2031-063T00:00:10
 
 failed: 1 violation of 1 of 9 constraints
 "
@@ -73,7 +73,8 @@ failed: 1 violation of 1 of 9 constraints
             "start": "2031-03-04T00:01:20Z", "end": "2031-03-04T00:01:40Z",
             "includes_start": false, "includes_end": false, "duration_us": 20_000_000,
             "worst": { "quantity": "charge", "value": 20.0, "limit": 30.0, "unit": "J", "time": lowest },
-            "activities": [{ "type": "Drive", "directive": 1, "start": start, "end": lowest }],
+            "activities": [],
+            "running": [{ "type": "Drive", "directive": 1, "start": start, "end": lowest }],
         }])
     );
 }

@@ -13,6 +13,13 @@ import { update, view } from "report/view.js";
 const PADDING = 3;
 /** A bar narrower than this is drawn as part of a crowd. */
 const NARROW = 3;
+const DIAMOND = 4.5;
+const DIAMOND_CORNERS = [
+  [-1, 0],
+  [0, -1],
+  [1, 0],
+  [0, 1],
+];
 const FADED = 0.25;
 const CROWD_OPACITIES = [0, FADED, 0.6, 0.8, 1, 1];
 const VIOLATING = CROWD_OPACITIES.length - 1;
@@ -25,6 +32,14 @@ export const trackHeight = (track) => track.lanes().length * pitch(track) + 2 * 
 
 /** @param {number} span */
 const isFaded = (span) => view.emphasis !== null && !view.emphasis[span];
+
+/**
+ * @param {Surface} surface
+ * @param {number} span
+ * @param {string} color
+ */
+const inkFor = (surface, span, color) =>
+  surface.ink(spans.violating[span] ? colors.bad : color, isFaded(span) ? FADED : 1);
 
 /**
  * @param {Track} track
@@ -93,19 +108,30 @@ function drawLane(surface, lane, color, top, height) {
       covered = right;
       continue;
     }
+    // An instant is a diamond, unless that would cover its neighbours.
+    const following = spans.start[lane.spans[index + 1]] ?? Infinity;
+    if (left === right && left > covered + DIAMOND && surface.x(following) > left + DIAMOND * 1.5) {
+      const [pen, middle] = [inkFor(surface, span, color), top + height / 2];
+      pen.beginPath();
+      for (const [x, y] of DIAMOND_CORNERS) pen.lineTo(left + x * DIAMOND, middle + y * DIAMOND);
+      pen.fill();
+      covered = left + DIAMOND / 2;
+      continue;
+    }
+    covered = Math.max(covered, left - 1);
     const pixel = Math.max(0, Math.floor(left));
     const next = Math.min(VIOLATING - 1, Math.max(3, crowd[pixel] + 1));
     const level = isFaded(span) ? 1 : spans.violating[span] ? VIOLATING : next;
     crowd[pixel] = Math.max(crowd[pixel], level);
     crowd[pixel + 1] = Math.max(crowd[pixel + 1], level === VIOLATING ? level : Math.min(level, 2));
   }
-  for (let left = 0, right = 1; left < crowd.length; left = right++) {
-    const level = crowd[left];
-    while (crowd[right] === level) right++;
-    if (level === 0) continue;
-    surface.ink(level === VIOLATING ? colors.bad : color, CROWD_OPACITIES[level]);
-    surface.pen.fillRect(left, top, right - left, height);
-  }
+  CROWD_OPACITIES.forEach((opacity, level) => {
+    const pen = surface.ink(level === VIOLATING ? colors.bad : color, opacity);
+    for (let left = crowd.indexOf(level), right; level > 0 && left >= 0; left = crowd.indexOf(level, right)) {
+      for (right = left; crowd[right] === level;) right++;
+      pen.fillRect(left, top, right - left, height);
+    }
+  });
   if (selected && view.span !== null) {
     const left = surface.x(spans.start[view.span]);
     const pen = surface.ink(colors.ink);
@@ -127,8 +153,7 @@ function drawLane(surface, lane, color, top, height) {
  */
 function drawBar(surface, span, color, left, right, top, height) {
   const unfinished = spans.unfinished[span];
-  const opacity = isFaded(span) ? FADED : 1;
-  const pen = surface.ink(spans.violating[span] ? colors.bad : color, opacity);
+  const pen = inkFor(surface, span, color);
   const width = right - left - 0.5;
   if (width < 8 && !unfinished) {
     pen.fillRect(left, top, width, height);

@@ -1,6 +1,7 @@
 // Buttons and keys, and the address, which keeps the view across a reload or in a link.
 
 import { part } from "report/dom.js";
+import { pinned, togglePin } from "report/plots.js";
 import { search, searchBox } from "report/search.js";
 import { WHOLE, listen, pan, show, update, view, zoom } from "report/view.js";
 
@@ -31,6 +32,7 @@ function readAddress() {
   const [from, to] = [saved.get("from"), saved.get("to")].map(Number);
   if (from < to && Number.isFinite(to - from)) show(from, to);
   chooseClock(clockButtons.find((button) => button.value === saved.get("clock")) ?? clockButtons[0]);
+  new Set(saved.getAll("pin")).forEach(togglePin);
   searchBox.value = saved.get("search") ?? "";
   if (searchBox.value) search();
 }
@@ -43,6 +45,7 @@ function writeAddress() {
   }
   if (view.clock !== clockButtons[0].value) saved.set("clock", view.clock);
   if (searchBox.value) saved.set("search", searchBox.value);
+  for (const name of pinned.keys()) saved.append("pin", name);
   history.replaceState(null, "", `#${saved}`);
 }
 
@@ -64,7 +67,7 @@ export function addControls() {
   readAddress();
   // Browsers limit how often the address may change.
   let timer = 0;
-  listen(["range", "clock", "selection"], () => {
+  listen(["range", "clock", "selection", "look"], () => {
     clearTimeout(timer);
     timer = window.setTimeout(writeAddress, 250);
   });

@@ -50,25 +50,37 @@ function scale(surface, [lowest, highest]) {
  */
 function drawLine(surface, columns, y, color) {
   const pen = surface.ink(color);
-  pen.lineWidth = columns.length > surface.width / 4 ? 1 : 1.5;
+  const dense = isDense(surface, columns);
+  pen.lineWidth = dense ? 1 : 1.5;
   pen.lineJoin = "bevel";
   pen.beginPath();
   columns.forEach((column, index) => {
     const previous = columns[index - 1];
-    let [top, bottom] = [y(column.high), y(column.low)];
-    if (column.joined && column.x - previous.x < 2) {
+    const x = Math.floor(column.x);
+    let top = y(column.high);
+    let bottom = y(column.low);
+    if (column.joined && dense && x - Math.floor(previous.x) === 1) {
       // Neighbours are joined by stretching this column, which is far quicker than a stroke.
-      [top, bottom] = [Math.min(top, y(previous.last)), Math.max(bottom, y(previous.last))];
-      pen.fillRect(previous.x, y(previous.last) - 0.5, column.x - previous.x, 1);
+      top = Math.min(top, y(previous.last));
+      bottom = Math.max(bottom, y(previous.last));
+    } else if (column.joined && dense && previous.last === column.first) {
+      pen.fillRect(Math.floor(previous.x), Math.round(y(column.first) - 0.5), x - Math.floor(previous.x), 1);
     } else if (column.joined) {
       pen.moveTo(previous.x, y(previous.last));
       pen.lineTo(column.x, y(column.first));
     }
-    const half = pen.lineWidth / 2;
-    pen.fillRect(Math.floor(column.x) + 0.5 - half, top - half, pen.lineWidth, bottom - top + pen.lineWidth);
+    if (dense) pen.fillRect(x, Math.round(top - 0.5), 1, Math.round(bottom - 0.5) - Math.round(top - 0.5) + 1);
+    else pen.fillRect(column.x - 0.75, top - 0.75, 1.5, bottom - top + 1.5);
   });
   pen.stroke();
 }
+
+/**
+ * A dense plot is drawn in whole pixels, since smoothing its edges is slow and shows nothing.
+ * @param {Surface} surface
+ * @param {Column[]} columns
+ */
+const isDense = (surface, columns) => columns.length > surface.width / 4;
 
 /**
  * Tints the area between a line and the height `base`.
@@ -77,20 +89,24 @@ function drawLine(surface, columns, y, color) {
  * @param {(value: number) => number} y
  * @param {number} base
  */
-function drawArea({ pen }, columns, y, base) {
+function drawArea(surface, columns, y, base) {
+  const { pen } = surface;
+  const dense = isDense(surface, columns);
   pen.beginPath();
   columns.forEach((column, index) => {
     const next = columns[index + 1];
-    if (!column.joined) pen.moveTo(column.x, base);
-    // Where corners crowd, the area stops short of them: a jagged edge is slow to fill.
-    const crowded = column.joined && next?.joined && next.x - columns[index - 1].x < 3;
-    if (!crowded) {
-      pen.lineTo(column.x, y(column.first));
-      pen.lineTo(column.x, y(column.last));
-    } else if (index % 2 === 0) {
-      pen.lineTo(column.x, Math.min(Math.max(base, y(column.high)), y(column.low)));
+    if (!next?.joined) return;
+    const [from, to] = [y(column.last), y(next.first)];
+    const [left, right] = [Math.floor(column.x), Math.floor(next.x)];
+    if (dense && (right - left < 3 || Math.abs(to - from) < 1)) {
+      const height = Math.round((from + to) / 2 - base);
+      if (height !== 0) pen.fillRect(left, Math.round(base), right - left, height);
+    } else {
+      pen.moveTo(left, base);
+      pen.lineTo(left, from);
+      pen.lineTo(right, to);
+      pen.lineTo(right, base);
     }
-    if (!next?.joined) pen.lineTo(column.x, base);
   });
   pen.fill();
 }
@@ -107,7 +123,8 @@ const withUnit = (text, unit) => (unit ? `${text} ${unit}` : text);
  */
 function describeRange([low, high], unit) {
   if (low > high) return "";
-  const text = (/** @type {number} */ value) => formatShort(Number(value.toPrecision(4)));
+  const text = (/** @type {number} */ value) =>
+    Math.abs(value) < 1e7 ? formatNumber(value, 4) : formatShort(Number(value.toPrecision(4)));
   return withUnit(low === high ? formatNumber(low) : `${text(low)} to ${text(high)}`, unit);
 }
 

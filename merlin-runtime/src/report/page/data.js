@@ -29,20 +29,32 @@ import { part } from "report/dom.js";
  *   details: Block }} spans
  * @property {(LinePlot | ModePlot | BandPlot)[]} plots
  * @property {Rule[]} rules
+ * @property {number} size The length of all blocks together.
  */
 
 /** @type {Manifest} */
 export const run = JSON.parse(part("manifest").textContent);
 
-const bytes = await inflate(atob(part("blocks").textContent));
+const bytes = await inflate(part("blocks").textContent, run.size);
 part("blocks").remove();
 
-/** @param {string} binary */
-async function inflate(binary) {
-  const packed = new Uint8Array(binary.length);
-  for (let index = 0; index < packed.length; index++) packed[index] = binary.charCodeAt(index);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+/**
+ * @param {string} base64
+ * @param {number} size
+ */
+async function inflate(base64, size) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const [writer, reader] = [writable.getWriter(), readable.getReader()];
+  writer.write(Uint8Array.fromBase64(base64));
+  writer.close();
+  // Going through a Blob or a Response would take twice as long.
+  const whole = new Uint8Array(size);
+  for (let filled = 0; ;) {
+    const { value } = await reader.read();
+    if (!value) return whole;
+    whole.set(value, filled);
+    filled += value.length;
+  }
 }
 
 /**

@@ -1,12 +1,15 @@
 // Draws a resource that is not a number as labelled bands of colour.
 
 import { countUpTo, integers, lazy, lines, numbers, run } from "report/data.js";
-import { colors, font, hue } from "report/theme.js";
+import { element } from "report/dom.js";
+import { colors, font, hue, hueVariable } from "report/theme.js";
 
 /** @import { ModePlot } from "report/data.js" */
 /** @import { Content } from "report/rows.js" */
 
 const INSET = 4;
+/** The labels of a legend take no more bytes than this. */
+const LONGEST_LEGEND = 80;
 
 /** @param {ModePlot} plot */
 function decode(plot) {
@@ -18,38 +21,70 @@ function decode(plot) {
   const quiet = isFlag ? labels.indexOf('"false"') : held.indexOf(held.reduce((a, b) => Math.max(a, b), 0));
   /** @type {(mode: number) => string} */
   const label = (mode) => JSON.parse(labels[mode]);
-  return { times, values, held, quiet, label, isFlag };
+  let next = 0;
+  const ranks = held.map((time, mode) => (mode === quiet || (time === 0 && mode !== values.at(-1)) ? -1 : next++));
+  return { times, values, held, quiet, label, isFlag, ranks };
+}
+
+/**
+ * Says what the colours mean, for bands that are too narrow for their labels.
+ * @param {ReturnType<typeof decode>} modes
+ * @param {number} hueIndex
+ */
+function legend({ times, ranks, label, isFlag }, hueIndex) {
+  if (isFlag || times.length < 12) return null;
+  const list = element("span", { className: "legend soft" });
+  ranks.forEach((rank, mode) => {
+    if (rank < 0) return;
+    const swatch = element("i");
+    swatch.style.background = hueVariable(hueIndex + rank);
+    list.append(swatch, label(mode));
+  });
+  return list;
 }
 
 /**
  * @param {ModePlot} plot
  * @param {number} hueIndex
- * @returns {Required<Pick<Content, "draw" | "value">>}
+ * @returns {Required<Pick<Content, "draw" | "value">> & { legend: HTMLElement | null }}
  */
 export function modes(plot, hueIndex) {
   const decoded = lazy(() => decode(plot));
   return {
+    legend: plot.labels[1] <= LONGEST_LEGEND ? legend(decoded(), hueIndex) : null,
     draw(surface) {
-      const { times, values, held, quiet, label, isFlag } = decoded();
-      // Of the modes that share a pixel the rarest shows, so that a brief one is never lost.
-      const pixels = new Int32Array(surface.width + 1).fill(-1);
+      const { times, values, held, quiet, label, isFlag, ranks } = decoded();
+      const height = surface.height - 2 * INSET;
+      // For each pixel, the mode at its middle, and the rarest of those that miss every middle.
+      const [usual, brief] = [0, 1].map(() => new Int32Array(surface.width + 1).fill(-1));
+      /** @type {[mode: number, left: number, right: number][]} */
+      const wide = [];
       const end = surface.from > run.reached ? 0 : countUpTo(times, surface.to);
       for (let segment = Math.max(0, countUpTo(times, surface.from) - 1); segment < end; segment++) {
         const mode = values[segment];
-        const left = Math.max(0, Math.floor(surface.x(times[segment])));
-        const right = Math.min(surface.width, Math.floor(surface.x(times[segment + 1] ?? run.reached)));
-        if (pixels[left] < 0 || held[mode] < held[pixels[left]]) pixels[left] = mode;
-        if (right > left + 1) pixels.fill(mode, left + 1, right);
+        const left = Math.max(0, Math.round(surface.x(times[segment])));
+        const right = Math.min(surface.width, Math.round(surface.x(times[segment + 1] ?? run.reached)));
+        if (right > left) usual.fill(mode, left, right);
+        else if (brief[left] < 0 || held[mode] < held[brief[left]]) brief[left] = mode;
+        if (right - left > 26 && !(isFlag && mode === quiet)) wide.push([mode, left, right]);
       }
+      /**
+       * @param {Int32Array} pixels
+       * @param {number} share Of the band's height, from its top.
+       */
+      const paint = (pixels, share) => {
+        for (let left = 0, right = 1; left < pixels.length; left = right++) {
+          const mode = pixels[left];
+          while (pixels[right] === mode) right++;
+          if (mode < 0) continue;
+          const pen = mode === quiet ? surface.ink(colors.grid) : surface.ink(hue(hueIndex + ranks[mode]));
+          pen.fillRect(left, INSET, right - left, Math.round(height * share));
+        }
+      };
+      paint(usual, 1);
+      paint(brief, 0.6);
       surface.pen.font = font(500);
-      for (let left = 0, right = 1; left < pixels.length; left = right++) {
-        const mode = pixels[left];
-        while (pixels[right] === mode) right++;
-        if (mode < 0) continue;
-        const color = hue(hueIndex + (isFlag ? 0 : mode - Number(mode > quiet)));
-        const pen = mode === quiet ? surface.ink(colors.soft, 0.1) : surface.ink(color, 0.85);
-        pen.fillRect(left, INSET, right - left, surface.height - 2 * INSET);
-        if (right - left < 26) continue;
+      for (const [mode, left, right] of wide) {
         surface.ink(mode === quiet ? colors.soft : colors["on-hue"]);
         surface.caption(label(mode), left, right, surface.height / 2 + 0.5);
       }

@@ -7,10 +7,11 @@ import { counted } from "report/format.js";
 import { modes } from "report/modes.js";
 import { Row, backdrop, group } from "report/rows.js";
 import { colors, hueFor, hueVariable } from "report/theme.js";
+import { update } from "report/view.js";
 
 /** @typedef {(typeof run.plots)[number]} Plot */
 
-const [SHORTEST, TALLEST] = [54, 190];
+const [SHORTEST, TALLEST] = [54, 280];
 
 /** @type {{ node: HTMLElement, rows: { name: string, node: HTMLElement, tall: boolean }[] }[]} */
 const groups = [];
@@ -24,44 +25,74 @@ function split(name) {
   return { prefix, rest };
 }
 
+/** @param {Plot} plot */
+const isConstant = (plot) => plot.kind === "line" && plot.rates === null && plot.values[1] <= 8;
+
+/** @param {Plot} plot */
+const isViolated = (plot) => plot.violations.start[1] > 0;
+
+/** @param {Plot} plot */
+const hueOf = (plot) => hueFor(split(plot.name).prefix || "resources");
+
 /**
  * @param {Plot} plot
- * @param {number} hueIndex
+ * @param {string} name
  */
-function plotRow(plot, hueIndex) {
-  const { draw, value } =
+function plotRow(plot, name) {
+  const hueIndex = hueOf(plot);
+  const content =
     plot.kind === "line" ? line(plot, hueIndex) : plot.kind === "modes" ? modes(plot, hueIndex) : bands(plot, hueIndex);
+  const legend = "legend" in content && /** @type {HTMLElement | null} */ (content.legend);
   const violations = lazy(() => [plot.violations.start, plot.violations.end].map(integers));
-  const constant = plot.kind === "line" && plot.rates === null && plot.values[1] <= 8;
-  const tall = plot.kind !== "modes" && !constant;
+  const tall = plot.kind !== "modes" && (!isConstant(plot) || isViolated(plot));
   const title = [plot.name, plot.description ?? []].flat().join("\n");
-  const row = new Row(element("span", { title }, split(plot.name).rest), tall ? "var(--plot)" : "25px", {
-    value,
+  const row = new Row(element("span", { title }, name), tall ? "var(--plot)" : legend ? "36px" : "25px", {
+    value: content.value,
     draw(surface) {
       backdrop(surface);
-      draw(surface);
+      content.draw(surface);
       surface.ink(colors.bad, 0.16);
       surface.stretches(violations()[0], violations()[1]);
     },
   });
-  row.label.classList.toggle("inline", !tall);
+  const pin = element("button", { className: "pin", title: "Pin to the top, or unpin", ariaLabel: `Pin ${plot.name}` });
+  pin.onclick = () => togglePin(plot.name);
+  row.label.append(legend || "", pin);
+  row.label.classList.toggle("inline", !tall && !legend);
+  row.node.style.setProperty("--hue", hueVariable(hueIndex));
   return { name: plot.name, node: row.node, tall };
+}
+
+/** @type {Map<string, HTMLElement>} The rows that stay in sight while the rest scroll. */
+export const pinned = new Map();
+
+/** @param {string} name */
+export function togglePin(name) {
+  const plot = run.plots.find((each) => each.name === name);
+  pinned.get(name)?.remove();
+  if (plot && !pinned.delete(name)) pinned.set(name, part("pinned").appendChild(plotRow(plot, name).node));
+  fitHeights();
+  update("look");
 }
 
 /** Shares out spare height, so that a few plots fill the window. */
 function fitHeights() {
   const shown = groups.flatMap(({ rows }) => rows).filter(({ node, tall }) => tall && node.offsetParent !== null);
   if (shown.length === 0) return;
-  const spare = part("scroller").clientHeight - part("ruler").offsetHeight - part("rows").offsetHeight;
+  const spare = part("scroller").clientHeight - part("rows").offsetTop - part("rows").offsetHeight;
   const height = Math.floor(shown[0].node.offsetHeight + spare / shown.length);
   part("rows").style.setProperty("--plot", `${Math.min(Math.max(height, SHORTEST), TALLEST)}px`);
 }
 
 export function addPlots() {
-  for (const [prefix, plots] of Map.groupBy(run.plots, (plot) => split(plot.name).prefix)) {
-    const hueIndex = hueFor(prefix || "resources");
-    const { node, body } = group(prefix || "Resources", counted(plots.length, "resource"), hueVariable(hueIndex));
-    const rows = plots.map((plot) => plotRow(plot, hueIndex));
+  // What breaks a rule comes first, and what never changes last. Otherwise the model's order stands.
+  const rank = (/** @type {Plot} */ plot) => (isViolated(plot) ? 0 : isConstant(plot) ? 2 : 1);
+  const prefixes = Map.groupBy(run.plots, (plot) => split(plot.name).prefix);
+  const ordered = [...prefixes].sort((a, b) => Number(b[1].some(isViolated)) - Number(a[1].some(isViolated)));
+  for (const [prefix, plots] of ordered) {
+    const title = prefix || (prefixes.size > 1 ? "General" : "Resources");
+    const { node, body } = group(title, counted(plots.length, "resource"), hueVariable(hueOf(plots[0])));
+    const rows = plots.sort((a, b) => rank(a) - rank(b)).map((plot) => plotRow(plot, split(plot.name).rest));
     for (const row of rows) body.append(row.node);
     groups.push({ node, rows });
   }

@@ -40,11 +40,11 @@ export const allViolations = {
  * @param {number} index
  */
 function violationOf(rule, index) {
-  /** @type {[worst: string | null, activities: number[]]} */
-  const [worst, activities] = JSON.parse(rule.notes()[index]);
+  /** @type {[worst: string | null, activities: number[], running: number[]]} */
+  const [worst, activities, running] = JSON.parse(rule.notes()[index]);
   const [from, to] = [rule.starts[index], rule.ends[index]];
   const when = formatTime(from, view.clock, to - from >= 1e6 ? 1e6 : undefined);
-  return { worst, activities, from, to, when, length: `for ${formatLength(to - from)}` };
+  return { worst, activities, running, from, to, when, length: `for ${formatLength(to - from)}` };
 }
 
 /**
@@ -52,13 +52,15 @@ function violationOf(rule, index) {
  * @param {number} index
  */
 function violationEntry(rule, index) {
-  const { worst, activities, from, to, when, length } = violationOf(rule, index);
+  const { worst, activities, running, from, to, when, length } = violationOf(rule, index);
   const button = element("button", {}, element("b", {}, when), ` ${length}`, ...(worst ? [note(worst)] : []));
   button.onclick = () => {
     update("selection", { marked: [from, to] });
     frame(from, to);
   };
-  return element("div", { className: "violation" }, button, ...(activities.length ? [spanLinks(activities, 4)] : []));
+  const links = spanLinks([...activities, ...running], 4);
+  if (running.length > 0) links.prepend(element("span", { className: "soft" }, "Running"));
+  return element("div", { className: "violation" }, button, links);
 }
 
 /** @param {Rule} rule */
@@ -80,12 +82,12 @@ function ruleEntry(rule) {
 
 /** @param {Rule} rule */
 function ruleRow(rule) {
-  const row = new Row(element("span", { title: rule.description ?? rule.name }, rule.name), "21px", {
+  const row = new Row(element("span", { title: rule.description ?? rule.name }, rule.name), "19px", {
     draw(surface) {
       backdrop(surface);
       surface.gutterText(rule.count.toLocaleString("en"));
       surface.ink(colors.bad);
-      surface.stretches(rule.starts, rule.ends, 5, 10, 3);
+      surface.stretches(rule.starts, rule.ends, 4, 10, 3);
     },
     find(time, _, slack) {
       const index = rule.starts.findIndex((start, at) => start <= time + slack && rule.ends[at] >= time - slack);

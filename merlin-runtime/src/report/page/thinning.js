@@ -58,7 +58,8 @@ export function thin(profile, from, to, width) {
     const left = Math.max(times[segment], from);
     const right = segment + 1 < end ? times[segment + 1] : stop;
     corner(left, valueIn(profile, segment, left));
-    corner(right, valueIn(profile, segment, right));
+    // A segment's last reading is a microsecond before the next, which shows only from very close.
+    corner(right, valueIn(profile, segment, scale < 1 && segment + 1 < end ? right - 1 : right));
   }
   return columns;
 }

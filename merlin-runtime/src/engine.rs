@@ -118,7 +118,7 @@ impl Engine {
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
                 .map_err(|panic| ModelError::Failed(panic.to_string()))??;
         let Assembly { graph, topics, daemons, resources, published, recording } = assembly;
-        let catalog = Catalog::new(&*model_type, resources, published);
+        let catalog = Catalog::new(&*model_type, configuration, resources, published);
         Ok(Self {
             recording: Recording::new(catalog, recording),
             observer: None,

@@ -12,8 +12,6 @@ mod spans;
 
 use std::io::{self, Write};
 
-use merlin_core::value::Value;
-
 use crate::check::Check;
 use crate::plan::{Plan, Window};
 use crate::wording::{self, grouped};
@@ -33,11 +31,8 @@ impl Check<'_> {
         page.manifest.reached = (*results.window().end() - header.from).as_micros();
         page.manifest.fault = (!results.is_complete())
             .then(|| results.fault().map_or("It was canceled.".into(), ToString::to_string));
-        for parameter in &catalog.configuration {
-            let value = header.configuration.get(&parameter.name).or(parameter.default.as_ref());
-            let text = wording::value(value.unwrap_or(&Value::Null), Some(&parameter.schema));
-            page.manifest.configuration.push((parameter.name.clone(), text));
-        }
+        let (configuration, schema) = &catalog.configuration;
+        page.manifest.configuration = wording::fields(configuration.clone(), Some(schema));
 
         let unfinished = results.spans().filter(|span| span.end().is_none()).count();
         page.fact("directives", grouped(header.directive_ids.len()));

@@ -4,8 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
-use merlin_core::parameters::Parameter;
-use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
+use merlin_core::protocol::{InputType, ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{AnyValue, Schema, Shape, Value};
 
@@ -13,7 +12,8 @@ use merlin_core::value::{AnyValue, Schema, Shape, Value};
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub(crate) model: String,
-    pub(crate) configuration: Vec<Parameter>,
+    /// What the model was built from, with its defaults filled in.
+    pub(crate) configuration: (Value, Schema),
     pub(crate) activities: Vec<ActivityInfo>,
     pub(crate) resources: Vec<ResourceType>,
     /// The node that each resource records.
@@ -33,33 +33,32 @@ pub(crate) struct ActivityInfo {
 impl Catalog {
     pub(crate) fn new(
         model: &dyn ModelType,
+        configuration: &dyn AnyValue,
         resources: Vec<(ResourceType, NodeId)>,
         topics: Vec<Publication>,
     ) -> Self {
-        let activities = model.directive_types().iter().map(|kind| {
-            let parameters = kind
-                .input()
-                .parameters()
-                .into_iter()
-                .map(|parameter| (parameter.name, parameter.schema));
-            ActivityInfo {
-                name: kind.name().into(),
-                description: kind.description().map(Into::into),
-                subsystem: kind.subsystem().map(Into::into),
-                arguments: Shape::Struct(parameters.collect()).into(),
-                attributes: kind.output().schema(),
-            }
+        let activities = model.directive_types().iter().map(|kind| ActivityInfo {
+            name: kind.name().into(),
+            description: kind.description().map(Into::into),
+            subsystem: kind.subsystem().map(Into::into),
+            arguments: schema_of(kind.input()),
+            attributes: kind.output().schema(),
         });
         let (resources, nodes) = resources.into_iter().unzip();
         Self {
             model: model.name().into(),
-            configuration: model.configuration().parameters(),
+            configuration: (Value::of(configuration), schema_of(model.configuration())),
             activities: activities.collect(),
             resources,
             nodes,
             topics,
         }
     }
+}
+
+fn schema_of(input: &dyn InputType) -> Schema {
+    let parameters = input.parameters().into_iter();
+    Shape::Struct(parameters.map(|parameter| (parameter.name, parameter.schema)).collect()).into()
 }
 
 /// What is known of a run before it starts.

@@ -52,14 +52,23 @@ pub(crate) fn value(value: &Value, schema: Option<&Schema>) -> String {
     with_unit(text, schema.and_then(|schema| schema.unit.as_deref()))
 }
 
-/// The names and values of a struct's fields. Any other value is one field called "value".
+/// The names and values of a struct's fields, with those of an inner struct indented under its name.
+/// Any other value is one field called "value".
 pub(crate) fn fields(whole: Value, schema: Option<&Schema>) -> Vec<(String, String)> {
-    let Value::Struct(fields) = whole else { return vec![("value".into(), value(&whole, schema))] };
-    let field = |(name, field): (String, Value)| {
-        let text = value(&field, field_schema(schema, &name));
-        (name, text)
-    };
-    fields.into_iter().map(field).collect()
+    let Value::Struct(parts) = whole else { return vec![("value".into(), value(&whole, schema))] };
+    let mut rows = Vec::with_capacity(parts.len());
+    for (name, part) in parts {
+        let schema = field_schema(schema, &name);
+        if matches!(&part, Value::Struct(inner) if !inner.is_empty()) {
+            rows.push((name, String::new()));
+            rows.extend(
+                fields(part, schema).into_iter().map(|(name, text)| (format!("   {name}"), text)),
+            );
+        } else {
+            rows.push((name, value(&part, schema)));
+        }
+    }
+    rows
 }
 
 fn field_schema<'a>(whole: Option<&'a Schema>, name: &str) -> Option<&'a Schema> {

@@ -34,3 +34,7 @@ mod resources {}
 #[doc = include_str!("../../docs/units.md")]
 #[cfg(all(doctest, feature = "uom"))]
 mod units {}
+
+#[doc = include_str!("../../docs/constraints.md")]
+#[cfg(doctest)]
+mod constraints {}

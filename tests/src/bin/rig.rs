@@ -95,6 +95,12 @@ impl Tick {
     }
 }
 
+/// The valve is never open for long.
+#[constraint]
+fn short_vents(rig: &Rig, run: &Run) -> Windows {
+    !run.discrete(rig.open).is(true).longer_than(5.hours())
+}
+
 fn main() -> ExitCode {
     merlin_runtime::main::<Rig>()
 }

@@ -1,5 +1,6 @@
 //! `simulate` and `convert`, run as a user runs them.
 
+mod answers;
 mod failures;
 mod formats;
 

@@ -177,7 +177,10 @@ function drawBar(surface, span, color, left, right, top, height) {
   pen.fill();
   if (width < 40) return;
   const { name, given } = detailsOf(span);
-  const facts = given.slice(0, 4).map(([field, value]) => `${field} ${value}`);
+  const facts = given
+    .filter(([field, value]) => value && !field.startsWith(" "))
+    .slice(0, 4)
+    .map(([field, value]) => `${field} ${value}`);
   const title = (name ?? typeOf(span).name) + (unfinished ? " (unfinished)" : "");
   surface.ink(isFaded(span) ? colors.soft : colors["on-hue"]);
   const full = [title, ...facts].join("  ·  ");

@@ -53,7 +53,7 @@ export function modes(plot, hueIndex) {
   return {
     legend: plot.labels[1] <= LONGEST_LEGEND ? legend(decoded(), hueIndex) : null,
     draw(surface) {
-      const { times, values, held, quiet, label, isFlag, ranks } = decoded();
+      const { times, values, held, quiet, label, ranks } = decoded();
       const height = surface.height - 2 * INSET;
       // For each pixel, the mode at its middle, and the rarest of those that miss every middle.
       const [usual, brief] = [0, 1].map(() => new Int32Array(surface.width + 1).fill(-1));
@@ -66,7 +66,7 @@ export function modes(plot, hueIndex) {
         const right = Math.min(surface.width, Math.round(surface.x(times[segment + 1] ?? run.reached)));
         if (right > left) usual.fill(mode, left, right);
         else if (brief[left] < 0 || held[mode] < held[brief[left]]) brief[left] = mode;
-        if (right - left > 26 && !(isFlag && mode === quiet)) wide.push([mode, left, right]);
+        if (right - left > (mode === quiet ? 120 : 26)) wide.push([mode, left, right]);
       }
       /**
        * @param {Int32Array} pixels

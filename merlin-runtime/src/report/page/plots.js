@@ -88,7 +88,7 @@ export function addPlots() {
   // What breaks a rule comes first, and what never changes last. Otherwise the model's order stands.
   const rank = (/** @type {Plot} */ plot) => (isViolated(plot) ? 0 : isConstant(plot) ? 2 : 1);
   const prefixes = Map.groupBy(run.plots, (plot) => split(plot.name).prefix);
-  const ordered = [...prefixes].sort((a, b) => Number(b[1].some(isViolated)) - Number(a[1].some(isViolated)));
+  const ordered = [...prefixes].sort((a, b) => b[1].filter(isViolated).length - a[1].filter(isViolated).length);
   for (const [prefix, plots] of ordered) {
     const title = prefix || (prefixes.size > 1 ? "General" : "Resources");
     const { node, body } = group(title, counted(plots.length, "resource"), hueVariable(hueOf(plots[0])));

@@ -1,0 +1,61 @@
+//! `check`, `explain` and `--report`.
+
+use serde_json::json;
+
+use super::Desk;
+
+fn venting(hours: i64) -> Desk {
+    let arguments = json!({ "hold": hours * 3_600_000_000 });
+    Desk::new(json!([{ "id": 7, "type": "Vent", "start_offset": "1h", "arguments": arguments }]))
+}
+
+#[test]
+fn check_gates_a_plan() {
+    assert_eq!(venting(5).run("check plan.json", 0).0, "passed: 1 constraint, no violations\n");
+
+    let desk = venting(6);
+    let (text, _) = desk.run("check plan.json", 1);
+    assert!(text.contains("[2031-063T01:00:00, 2031-063T07:00:00) for 06:00:00"), "{text}");
+    let (_, summary) = desk.run("check plan.json -o found.json --report page.html", 1);
+    assert!(summary.starts_with("failed: 1 violation"), "{summary}");
+    let violation = &desk.read_json("found.json")["constraints"][0]["violations"][0];
+    assert_eq!(violation["running"][0]["directive"], 7);
+    assert!(desk.read("page.html").contains("short_vents"));
+
+    // Violations are the planner's business, and no failure of the simulation.
+    desk.run("simulate plan.json --report page.html", 0);
+}
+
+#[test]
+fn a_fault_fails_a_check_and_still_gives_a_report() {
+    let desk = Desk::new(json!([{ "type": "Blank", "start_offset": "1h" }]));
+    desk.run("check plan.json -o found.json", 1);
+    let found = desk.read_json("found.json");
+    assert_eq!([&found["passed"], &found["complete"]], [false, false]);
+    desk.run("simulate plan.json --report page.html", 1);
+    assert!(desk.read("page.html").contains("no text"));
+}
+
+#[test]
+fn a_report_replaces_neither_the_plan_nor_the_output() {
+    let desk = venting(1);
+    desk.run("simulate plan.json --report plan.json", 2);
+    desk.run("simulate plan.json -o out.json --report ./out.json", 2);
+    desk.run("check plan.json --report -", 2);
+    assert_eq!(desk.files(), ["plan.json"]);
+}
+
+#[test]
+fn explain_takes_a_date_or_an_offset_from_the_start_of_the_plan() {
+    let desk = venting(2);
+    let ask =
+        |rest| desk.json(&format!("explain plan.json --resource tank/open --format json {rest}"));
+    let answer = ask("--at 90m");
+    assert_eq!(answer["factors"][0]["effects"][0]["change"], json!({ "set": true }));
+    assert_eq!(ask("--at 2031-063T01:30:00"), answer);
+    assert_eq!(ask("--at 90m --start 2031-063T00:30:00"), answer);
+
+    let (_, error) = desk.run("explain plan.json --resource open --at 1h", 2);
+    assert!(error.contains("did you mean `tank/open`?"), "{error}");
+    desk.run("explain plan.json --resource tank/open --at 11h", 2);
+}

@@ -82,7 +82,7 @@ impl Simulate {
         }
         let simulation = self.resume.apply(self.input.simulation(model, &plan)?);
         let simulation = self.save.iter().fold(simulation, Simulation::save);
-        let events = !self.no_events && (format == Format::Aerie || report.is_some());
+        let events = !self.no_events && format == Format::Aerie;
         let outside = simulation.outside();
         let mut run = simulation.events(events).start()?;
         self.choose_resources(&mut run.header)?;

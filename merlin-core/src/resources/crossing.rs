@@ -84,7 +84,8 @@ impl Relation {
         };
         let found = match gap.degree() {
             _ if from > until => None,
-            0 | 1 => search(&whole),
+            0 => None,
+            1 => search(&whole),
             _ => monotonic_stretches(gap, whole).iter().find_map(search),
         };
         found.map(Duration::from_micros)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 /// A sum of floats that is rounded only when read, so the order of its terms never matters.
 ///
 /// The sum is kept as Shewchuk's expansion: nonzero parts of rising size whose bits do not overlap.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct ExactSum {
     parts: SmallVec<[f64; 4]>,
 }
@@ -67,6 +67,14 @@ impl ExactSum {
             }
         }
         total
+    }
+}
+
+// The derived one would push the parts one at a time.
+impl Clone for ExactSum {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { parts: SmallVec::from_slice(&self.parts) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::conditions::after;
 use super::counter::CounterCell;
@@ -100,7 +101,7 @@ impl Builder {
             bounds,
             added,
         };
-        let leg = builder::derive(Some(name), integrator, |leg| leg);
+        let leg = builder::derive(Some(name), integrator, |leg| &**leg);
         Integral {
             volume: Real::derived(move |query| leg.query(query).course.clone()).recorded(name),
             excess: [LOW, HIGH]
@@ -187,15 +188,25 @@ struct Integrator<Q: Amount> {
 }
 
 impl<Q: Amount> Resource for Integrator<Q> {
-    type Dynamics = Leg;
+    /// Shared, because most evaluations only find that the leg goes on.
+    type Dynamics = Arc<Leg>;
 
-    fn dynamics(&self, query: &mut dyn Querier, last: Option<&Leg>) -> Expiring<Leg> {
-        let inputs = Inputs {
-            rate: self.rate.query(query),
-            bounds: self.bounds.map(|bound| Some(bound?.query(query))),
-            added: self.added.query(query).clone(),
+    fn dynamics(&self, query: &mut dyn Querier, last: Option<&Arc<Leg>>) -> Expiring<Arc<Leg>> {
+        let (now, rate) = (query.now(), self.rate.query(query));
+        let mut bound = |side: usize| Some(self.bounds[side]?.query(query));
+        let bounds = [bound(LOW), bound(HIGH)];
+        let added = self.added.query(query);
+        let goes_on = |Leg { inputs, end, .. }: &Leg| {
+            end.is_none_or(|end| now < end)
+                && (&inputs.rate, &inputs.added, &inputs.bounds) == (&rate, added, &bounds)
         };
-        let leg = next_leg(&self.name, self.initial, last, inputs, query.now());
+        let leg = match last {
+            Some(last) if goes_on(last) => last.clone(),
+            _ => {
+                let inputs = Inputs { rate, bounds, added: added.clone() };
+                Arc::new(next_leg(&self.name, self.initial, last.map(Arc::as_ref), inputs, now))
+            }
+        };
         Expiring { expiry: leg.end, value: leg }
     }
 }
@@ -203,11 +214,10 @@ impl<Q: Amount> Resource for Integrator<Q> {
 fn next_leg(name: &str, initial: f64, last: Option<&Leg>, inputs: Inputs, now: Duration) -> Leg {
     let (mut value, mut losses, mut added) = (initial, [0.0; 2], inputs.added.clone());
     if let Some(last) = last {
-        if last.inputs == inputs && last.end.is_none_or(|end| now < end) {
-            return last.clone();
+        (value, losses) = (last.course.at(now), last.losses);
+        if let Some((side, _)) = last.pressed {
+            losses[side] = last.loss(side).at(now);
         }
-        value = last.course.at(now);
-        losses = [LOW, HIGH].map(|side| last.loss(side).at(now));
         added.include(&last.inputs.added.clone().negated());
     }
     value += added.value();

@@ -10,6 +10,22 @@ use crate::time::Duration;
 /// Up to a parabola is stored inline.
 type Coefficients = SmallVec<[f64; 3]>;
 
+/// `length` coefficients, of which `nth` gives each. Collecting them takes several times as long.
+#[inline]
+fn filled(length: usize, nth: impl Fn(usize) -> f64) -> Coefficients {
+    match length {
+        1 => SmallVec::from_buf_and_len([nth(0), 0.0, 0.0], 1),
+        2 => SmallVec::from_buf_and_len([nth(0), nth(1), 0.0], 2),
+        3 => SmallVec::from_buf([nth(0), nth(1), nth(2)]),
+        _ => collected(length, &nth),
+    }
+}
+
+#[cold]
+fn collected(length: usize, nth: &dyn Fn(usize) -> f64) -> Coefficients {
+    (0..length).map(nth).collect()
+}
+
 /// A polynomial in the seconds since an instant, its *epoch*.
 ///
 /// Being tied to an instant, it is never stepped through time, so rounding does not build up.
@@ -33,7 +49,12 @@ pub struct Polynomial {
 impl Polynomial {
     /// The polynomial with these coefficients, lowest power first.
     pub fn new(epoch: Duration, coefficients: impl IntoIterator<Item = f64>) -> Self {
-        Self::trimmed(epoch, coefficients.into_iter().collect())
+        let coefficients: Coefficients = coefficients.into_iter().collect();
+        if coefficients.is_empty() {
+            Self::constant(0.0)
+        } else {
+            Self::trimmed(epoch, coefficients)
+        }
     }
 
     /// A value that does not change.
@@ -51,8 +72,10 @@ impl Polynomial {
 
     #[inline]
     fn trimmed(epoch: Duration, mut coefficients: Coefficients) -> Self {
-        let length = coefficients.iter().rposition(|&c| c != 0.0).map_or(1, |last| last + 1);
-        coefficients.resize(length, 0.0);
+        while let [_, .., 0.0] = *coefficients {
+            coefficients.pop();
+        }
+        let length = coefficients.len();
         Self { epoch: if length == 1 { Duration::ZERO } else { epoch }, coefficients }
     }
 
@@ -92,27 +115,34 @@ impl Polynomial {
         match *self.coefficients {
             [_] => 0.0,
             [_, rate] => rate,
+            [_, rate, bend] => 2.0 * bend * self.seconds_to(time) + rate,
             _ => self.derivative().at(time),
         }
     }
 
     /// The change per second.
+    #[inline]
     #[must_use]
     pub fn derivative(&self) -> Self {
-        let terms = self.coefficients.iter().enumerate().skip(1);
-        Self::new(self.epoch, terms.map(|(power, c)| c * power as f64))
+        match *self.coefficients {
+            [_] => Self::constant(0.0),
+            ref all => {
+                let nth = |power: usize| all[power + 1] * (power + 1) as f64;
+                Self::trimmed(self.epoch, filled(all.len() - 1, nth))
+            }
+        }
     }
 
     /// What has `value` at `time` and changes at this rate.
+    #[inline]
     #[must_use]
     pub fn integral(&self, time: Duration, value: f64) -> Self {
         if let [rate] = *self.coefficients {
             return Self::line(time, value, rate);
         }
-        let mut coefficients = self.about(time);
-        coefficients.iter_mut().zip(1..).for_each(|(c, power)| *c /= f64::from(power));
-        coefficients.insert(0, value);
-        Self::trimmed(time, coefficients)
+        let rate = self.about(time);
+        let nth = |power: usize| if power == 0 { value } else { rate[power - 1] / power as f64 };
+        Self::trimmed(time, filled(rate.len() + 1, nth))
     }
 
     /// The same course, run `delay` later.
@@ -130,9 +160,8 @@ impl Polynomial {
     /// Applies a scaling to each coefficient.
     #[inline]
     pub(crate) fn scaled(&self, scale: impl Fn(f64) -> f64) -> Self {
-        let mut coefficients = self.clone().coefficients;
-        coefficients.iter_mut().for_each(|c| *c = scale(*c));
-        Self::trimmed(self.epoch, coefficients)
+        let all = self.coefficients();
+        Self::trimmed(self.epoch, filled(all.len(), |power| scale(all[power])))
     }
 
     #[inline]
@@ -171,10 +200,14 @@ impl Polynomial {
             return Self::constant(combine(*left, *right));
         }
         let epoch = self.common_epoch(other);
-        let (mut left, right) = (self.about(epoch), other.about(epoch));
-        left.resize(left.len().max(right.len()), 0.0);
-        left.iter_mut().zip(&right).for_each(|(left, right)| *left = combine(*left, *right));
-        Self::trimmed(epoch, left)
+        if self.degree().max(other.degree()) == 1 {
+            let rate = combine(self.rate_at(epoch), other.rate_at(epoch));
+            return Self::line(epoch, combine(self.at(epoch), other.at(epoch)), rate);
+        }
+        let (left, right) = (self.about(epoch), other.about(epoch));
+        let term = |side: &[f64], power: usize| side.get(power).copied().unwrap_or(0.0);
+        let nth = |power| combine(term(&left, power), term(&right, power));
+        Self::trimmed(epoch, filled(left.len().max(right.len()), nth))
     }
 }
 
@@ -191,17 +224,12 @@ mapped_as!(
     |written| Ok(Self::new(written.epoch, written.coefficients))
 );
 
-// The derived one would copy the coefficients one at a time.
+// The derived one would collect the coefficients.
 impl Clone for Polynomial {
     #[inline]
     fn clone(&self) -> Self {
-        let coefficients = match *self.coefficients {
-            [a] => SmallVec::from_buf_and_len([a, 0.0, 0.0], 1),
-            [a, b] => SmallVec::from_buf_and_len([a, b, 0.0], 2),
-            [a, b, c] => SmallVec::from_buf([a, b, c]),
-            ref all => SmallVec::from_slice(all),
-        };
-        Self { epoch: self.epoch, coefficients }
+        let all = self.coefficients();
+        Self { epoch: self.epoch, coefficients: filled(all.len(), |power| all[power]) }
     }
 }
 

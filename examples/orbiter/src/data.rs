@@ -59,7 +59,7 @@ impl Data {
                 Channel::Engineering => {
                     (config.engineering_rate.into_real(), config.engineering_capacity)
                 }
-                // Images arrive whole.
+                // Images arrive a strip at a time.
                 Channel::Camera => (Real::constant(0.0), config.camera_capacity),
                 Channel::Radar => (instruments.radar_data_rate.into_real(), config.radar_capacity),
             };

@@ -45,6 +45,8 @@ pub struct Instruments {
     pub camera_on: Discrete<bool>,
     /// How many images have been taken.
     pub images: Counter<u32>,
+    /// The images in the camera's own memory, in Mbit.
+    pub buffer: Counter<f64>,
     /// What both draw, in W.
     pub power: Discrete<f64>,
     radar_command: Register<RadarMode>,
@@ -62,11 +64,21 @@ impl Instruments {
         let camera = model.pool("camera/free", 1).unrecorded();
         let camera_on = model.record("camera/on", Discrete::when(camera.is(0) & !safe_mode));
         let images = model.counter("camera/images", 0);
+        let buffer = model.counter("camera/buffer", 0.0).unit("Mbit");
 
         let power = (radar_mode, camera_on).map(|(radar, camera_on)| {
             radar.power_and_data_rate().0 + if camera_on { CAMERA_WATTS } else { 0.0 }
         });
-        Self { radar_mode, radar_data_rate, camera_on, images, power, radar_command, camera }
+        Self {
+            radar_mode,
+            radar_data_rate,
+            camera_on,
+            images,
+            buffer,
+            power,
+            radar_command,
+            camera,
+        }
     }
 }
 
@@ -124,7 +136,7 @@ impl TakeImage {
         let is_taken = orbiter.instruments.camera_on.get();
         if is_taken {
             orbiter.instruments.images.add(1);
-            orbiter.data.bins[Channel::Camera].volume.add(self.size);
+            orbiter.instruments.buffer.add(self.size);
         } else {
             orbiter.log.warning("an image was lost, because the camera was off");
         }
@@ -132,7 +144,7 @@ impl TakeImage {
     }
 }
 
-/// Waits for the camera, warms it up, and takes images along the ground track.
+/// Waits for the camera, warms it up, takes images along the ground track, and moves them to the recorder.
 #[activity_type(subsystem = "instruments")]
 pub struct ImageStrip {
     /// How many images to take.
@@ -160,6 +172,9 @@ impl ImageStrip {
                 delay(self.pause).await;
                 taken += u32::from(call(TakeImage::default()).await);
             }
+            let buffered = orbiter.instruments.buffer.get();
+            orbiter.instruments.buffer.subtract(buffered);
+            orbiter.data.bins[Channel::Camera].volume.add(buffered);
             StripReport { taken }
         };
         orbiter.instruments.camera.using(1, strip).await

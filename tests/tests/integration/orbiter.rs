@@ -63,7 +63,8 @@ fn energy_and_data_balance() {
 
             let produced = area("instruments/radar/data_rate", time)
                 + config.data_config.engineering_rate * time.as_secs_f64()
-                + at("instruments/camera/images", time) * 80.0;
+                + at("instruments/camera/images", time) * 80.0
+                - at("instruments/camera/buffer", time);
             let accounted = at("data/stored", time) + at("data/sent", time) + at("data/lost", time);
             assert!(
                 (produced - accounted).abs() < 1e-3,

@@ -105,7 +105,7 @@ test("a click on a span shows its arguments, attributes and children", () =>
     await page.mouse.click(...(await point(page, "RunHeater", 1.5 / 8)));
     assert.match(await page.innerText("#selection"), /2032-366T21:00:00[^]*power\s+30 W[^]*energy_used\s+108000 J/);
     await page.click("#selection >> text=PowerOffHeater");
-    assert.match(await page.innerText("#selection"), /^PowerOffHeater[^]*2032-366T22:00:00[^]*Started by\s+RunHeater/);
+    assert.match(await page.innerText("#selection"), /^PowerOffHeater[^]*2032-366T22:00:00[^]*Parent\s+RunHeater/);
     await page.mouse.click(...(await point(page, "RunHeater", 7.5 / 8)));
     assert.match(await page.innerText("#selection"), /End\s+unfinished/);
     await page.keyboard.press("Escape");

@@ -103,8 +103,8 @@ function drawLane(surface, lane, color, top, height) {
     if (spans.end[span] < view.from) continue;
     const [left, right] = [surface.x(spans.start[span]), surface.x(spans.end[span])];
     selected ||= span === view.span;
-    if (right - left >= NARROW && right >= covered + 1) {
-      drawBar(surface, span, color, left, right, top, height);
+    if ((right - left >= NARROW || spans.unfinished[span]) && right >= covered + 1) {
+      drawBar(surface, span, color, left, spans.unfinished[span] ? Math.max(right, left + 7) : right, top, height);
       covered = right;
       continue;
     }

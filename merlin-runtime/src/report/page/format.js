@@ -27,7 +27,7 @@ export const phase = (clock) => (clock === "elapsed" ? 0 : run.origin[1]);
  */
 export function formatDay(time, clock) {
   const days = Math.floor((time + phase(clock)) / DAY);
-  if (clock === "elapsed") return `+${days}d`;
+  if (clock === "elapsed") return `${days < 0 ? "" : "+"}${days}d`;
   const date = new Date((run.origin[0] + days) * (DAY / 1000));
   const year = pad(date.getUTCFullYear(), 4);
   if (clock === "calendar") return `${year}-${pad(date.getUTCMonth() + 1, 2)}-${pad(date.getUTCDate(), 2)}`;
@@ -42,7 +42,8 @@ export function formatDay(time, clock) {
  * @param {number} resolution
  */
 export function formatTimeOfDay(time, clock, resolution) {
-  const micros = (time + phase(clock)) % DAY;
+  // An activity that a resumed run inherits starts at a negative time.
+  const micros = (((time + phase(clock)) % DAY) + DAY) % DAY;
   const text = `${pad(micros / HOUR, 2)}:${pad((micros / MINUTE) % 60, 2)}`;
   if (resolution >= MINUTE) return text;
   const seconds = `${text}:${pad((micros / SECOND) % 60, 2)}`;

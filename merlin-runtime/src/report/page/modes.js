@@ -82,7 +82,7 @@ export function modes(plot, hueIndex) {
         }
       };
       paint(usual, 1);
-      paint(brief, 0.6);
+      paint(brief, 0.4);
       surface.pen.font = font(500);
       for (const [mode, left, right] of wide) {
         surface.ink(mode === quiet ? colors.soft : colors["on-hue"]);

@@ -46,7 +46,8 @@ function plotRow(plot, name) {
   const violations = lazy(() => [plot.violations.start, plot.violations.end].map(integers));
   const tall = plot.kind !== "modes" && (!isConstant(plot) || isViolated(plot));
   const title = [plot.name, plot.description ?? []].flat().join("\n");
-  const row = new Row(element("span", { title }, name), tall ? "var(--plot)" : legend ? "36px" : "25px", {
+  const plotHeight = isViolated(plot) && !isConstant(plot) ? "max(var(--plot), 88px)" : "var(--plot)";
+  const row = new Row(element("span", { title }, name), tall ? plotHeight : legend ? "36px" : "25px", {
     value: content.value,
     draw(surface) {
       backdrop(surface);
@@ -80,7 +81,7 @@ function fitHeights() {
   const shown = groups.flatMap(({ rows }) => rows).filter(({ node, tall }) => tall && node.offsetParent !== null);
   if (shown.length === 0) return;
   const spare = part("scroller").clientHeight - part("rows").offsetTop - part("rows").offsetHeight;
-  const height = Math.floor(shown[0].node.offsetHeight + spare / shown.length);
+  const height = Math.floor(shown.reduce((sum, { node }) => sum + node.offsetHeight, spare) / shown.length);
   part("rows").style.setProperty("--plot", `${Math.min(Math.max(height, SHORTEST), TALLEST)}px`);
 }
 

@@ -5,7 +5,7 @@ import { DAY, phase } from "report/format.js";
 import { GUTTER, MARGIN, Surface } from "report/surface.js";
 import { colors } from "report/theme.js";
 import { timeTicks } from "report/ticks.js";
-import { listen, view } from "report/view.js";
+import { listen, update, view } from "report/view.js";
 
 /**
  * @typedef {object} Content
@@ -138,6 +138,7 @@ listen(["range", "selection", "clock", "look"], redraw);
 listen(["cursor"], () => showValues(inSight));
 new ResizeObserver(redraw).observe(part("chart"));
 addEventListener("beforeprint", () => {
+  update("cursor", { cursor: null });
   const shown = [...document.querySelectorAll("canvas")].filter((canvas) => canvas.offsetParent !== null);
   draw(shown.flatMap((canvas) => rowOfCanvas.get(canvas) ?? []));
 });

@@ -56,8 +56,8 @@ function describe(span) {
     definitions(facts.flatMap(([label, value]) => (value === null ? [] : [[label, value]]))),
     ...section("Arguments", details.given.length, definitions(details.given)),
     ...section("Computed attributes", details.computed.length, definitions(details.computed)),
-    ...section("Started by", parent >= 0, spanLinks(parent >= 0 ? [parent] : [])),
-    ...section("Starts", children.length, spanLinks(children)),
+    ...section("Parent", parent >= 0, spanLinks(parent >= 0 ? [parent] : [])),
+    ...section("Children", children.length, spanLinks(children)),
   ];
 }
 

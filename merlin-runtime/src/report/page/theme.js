@@ -46,6 +46,13 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.onchange = () => apply(prefersDark.matches);
 apply(prefersDark.matches);
 
+// Paper is white.
+addEventListener("beforeprint", () => {
+  const wasDark = document.documentElement.dataset.theme === "dark";
+  apply(false);
+  addEventListener("afterprint", () => apply(wasDark), { once: true });
+});
+
 /** @type {Map<string, number>} */
 const assigned = new Map();
 

@@ -1,5 +1,6 @@
 //! What generated code and merlin-runtime call. None of it is public API.
 
+mod field;
 mod range;
 mod validation;
 
@@ -10,6 +11,8 @@ use std::path::PathBuf;
 pub use inventory;
 pub use merlin_macros::Mapped;
 
+use self::field::Encode;
+pub use self::field::{ByValue, Field};
 pub use self::range::{AnyRange, Ranged};
 pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
@@ -48,7 +51,7 @@ pub trait HasEffectModel {
     type Model: 'static;
     type Returned: Outcome;
 
-    fn body(&self, model: &Self::Model) -> impl Future<Output = Self::Returned>;
+    fn body<'a>(&'a self, model: &'a Self::Model) -> impl Future<Output = Self::Returned>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -165,6 +168,27 @@ pub fn mission_task<M: 'static>(model: &Model, body: impl AsyncFnOnce(&M) + 'sta
     Scope::named(model, "").task(body)
 }
 
-pub fn written<T>(value: &T, encode: fn(&T, &mut dyn Encoder)) -> Value {
-    Value::written_by(false, &|out| encode(value, out))
+/// What is known of a parameter at compile time. Building the [`Parameter`] from it is compiled
+/// once for each type, and not for each field.
+#[derive(Debug)]
+pub struct Declared<T> {
+    pub name: &'static str,
+    pub unit: Label,
+    pub description: Label,
+    pub schema: fn() -> Schema,
+    pub encode: Encode<T>,
+    pub default: Option<fn() -> T>,
+    pub range: Option<fn() -> AnyRange<T>>,
+}
+
+impl<T> Declared<T> {
+    #[inline(never)]
+    pub fn add_to(&self, parameters: &mut Vec<Parameter>) {
+        parameters.push(Parameter {
+            name: self.name.to_owned(),
+            schema: labelled((self.schema)(), self.unit, self.description),
+            default: self.default.map(|default| Field(&default(), self.encode).written(false)),
+            range: self.range.map(|range| range().in_words()),
+        });
+    }
 }

@@ -36,8 +36,8 @@ impl<'a> ReborrowMut<'a> for Running<'_> {
 scoped_thread_local!(static mut RUNNING: for<'a> Running<'a>);
 
 thread_local! {
-    /// Set while a task is dropped before its end, when the effects of its guards must go nowhere.
-    static DISCARDING: Cell<bool> = const { Cell::new(false) };
+    /// Above zero while a task is dropped before its end, when the effects of its guards must go nowhere.
+    static DISCARDING: Cell<u32> = const { Cell::new(0) };
 }
 
 pub(crate) fn is_running() -> bool {
@@ -70,7 +70,7 @@ fn outside_a_task() -> ! {
 pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
     if is_running() {
         RUNNING.with(|running| running.scheduler.emit(topic, event, source));
-    } else if !DISCARDING.get() {
+    } else if DISCARDING.get() == 0 {
         outside_a_task();
     }
 }
@@ -96,24 +96,35 @@ pub(crate) fn suspend(status: TaskStatus) {
 }
 
 pin_project! {
+    /// Fields drop in order, so the two markers enclose the dropping of the body. A `Drop` impl
+    /// would do the same, but be compiled again for every activity.
     struct FutureTask<F> {
+        before: BeginDiscarding,
         #[pin]
-        body: Option<F>,
+        body: F,
+        after: EndDiscarding,
         scope: Scope,
     }
+}
 
-    impl<F> PinnedDrop for FutureTask<F> {
-        fn drop(this: Pin<&mut Self>) {
-            let was = DISCARDING.replace(true);
-            this.project().body.set(None);
-            DISCARDING.set(was);
-        }
+struct BeginDiscarding;
+struct EndDiscarding;
+
+impl Drop for BeginDiscarding {
+    fn drop(&mut self) {
+        DISCARDING.set(DISCARDING.get() + 1);
+    }
+}
+
+impl Drop for EndDiscarding {
+    fn drop(&mut self) {
+        DISCARDING.set(DISCARDING.get() - 1);
     }
 }
 
 /// A task that runs `body` on behalf of one part of the model.
 pub(crate) fn task(scope: Scope, body: impl Future<Output = TaskStatus> + 'static) -> BoxTask {
-    Box::pin(FutureTask { body: Some(body), scope })
+    Box::pin(FutureTask { before: BeginDiscarding, body, after: EndDiscarding, scope })
 }
 
 pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {
@@ -126,11 +137,7 @@ pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {
 impl<F: Future<Output = TaskStatus>> Task for FutureTask<F> {
     fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus {
         let this = self.project();
-        poll(
-            this.body.as_pin_mut().expect("a task has a body until it is dropped"),
-            this.scope,
-            scheduler,
-        )
+        poll(this.body, this.scope, scheduler)
     }
 }
 

@@ -4,7 +4,7 @@
 ///
 /// The name in plans is the struct's own, or the string that comes first among the options. The
 /// doc comment is the description that planners see. Arguments are [`parameter`] fields. Any other
-/// field starts from its `Default`, and plans can neither set it nor see it.
+/// field starts from its `Default`, and is left out of plans and results.
 ///
 /// | Option | Meaning |
 /// |---|---|
@@ -43,8 +43,8 @@ pub use merlin_macros::activity_type;
 /// Lets a struct or enum stand in plans and results, by implementing
 /// [`ValueMapper`](crate::value::ValueMapper).
 ///
-/// Every field is mapped and required. The type also gets `Clone`, and `Debug` and `PartialEq` if
-/// its fields have them. An enum without data gets `Copy`, `Eq`, `Ord` and `Hash` too. Write your
+/// Every field is mapped and required. The type also gets `Clone`, `Debug` and `PartialEq`.
+/// An enum without data gets `Copy`, `Eq`, `Ord` and `Hash` too. Write your
 /// own `#[derive]` below this attribute, where the macro can see it.
 ///
 /// | Option | Meaning |

@@ -1,8 +1,10 @@
 //! What the attributes on `impl` blocks share.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{FnArg, ImplItem, ImplItemFn, ItemImpl, ReceiverKind, ReturnType, Signature, Type};
+use syn::{
+    Expr, FnArg, ImplItem, ImplItemFn, ItemImpl, ReceiverKind, ReturnType, Signature, Stmt, Type,
+};
 
 use crate::options::{Errors, misplaced};
 
@@ -13,7 +15,7 @@ pub(crate) fn parse(
     item: &TokenStream,
 ) -> Result<ItemImpl, TokenStream> {
     let is_impl = |token| matches!(token, TokenTree::Ident(ident) if ident == "impl");
-    let help = match syn::parse2::<ItemImpl>(item.clone()) {
+    let help = match parse_signatures(item) {
         Ok(block) if block.trait_.is_none() => return Ok(block),
         Ok(_) => format!("`#[{attribute}]` goes on a plain `impl` block of {of}, without a trait"),
         Err(_) if syn::parse2::<ImplItemFn>(item.clone()).is_ok() => {
@@ -24,6 +26,53 @@ pub(crate) fn parse(
         Err(_) => format!("`#[{attribute}]` goes on an `impl` block of {of}"),
     };
     Err(misplaced(&help, item.clone()))
+}
+
+/// Parses all but the bodies of the functions, which are kept as written. A half-typed body then
+/// draws only the compiler's error, and the editor still knows the activity.
+fn parse_signatures(item: &TokenStream) -> syn::Result<ItemImpl> {
+    let mut tokens: Vec<_> = item.clone().into_iter().collect();
+    let mut bodies = Vec::new();
+    if let Some(TokenTree::Group(items)) = tokens.last_mut() {
+        let mut inner: Vec<_> = items.stream().into_iter().collect();
+        let mut in_signature = false;
+        for index in 0..inner.len() {
+            // Braces in a type or in a constant's value are followed by `>`, `,` or `;`.
+            let ends_item =
+                !matches!(inner.get(index + 1), Some(TokenTree::Punct(p)) if p.as_char() != '#');
+            match &mut inner[index] {
+                TokenTree::Ident(word) if word == "fn" => in_signature = true,
+                TokenTree::Punct(mark) if mark.as_char() == ';' => in_signature = false,
+                TokenTree::Group(body)
+                    if in_signature && ends_item && body.delimiter() == Delimiter::Brace =>
+                {
+                    bodies.push(refill(body, quote!(__body)));
+                    in_signature = false;
+                }
+                _ => {}
+            }
+        }
+        refill(items, inner.into_iter().collect());
+    }
+    let mut block: ItemImpl = syn::parse2(tokens.into_iter().collect())?;
+    let mut bodies = bodies.into_iter();
+    for item in &mut block.items {
+        if let ImplItem::Fn(function) = item
+            && let [Stmt::Expr(Expr::Path(stand_in), None)] = function.block.stmts.as_slice()
+            && stand_in.path.is_ident("__body")
+            && let Some(body) = bodies.next()
+        {
+            function.block.stmts = vec![Stmt::Expr(Expr::Verbatim(body), None)];
+        }
+    }
+    Ok(block)
+}
+
+/// Replaces what stands between a pair of brackets, and returns what stood there.
+fn refill(group: &mut Group, tokens: TokenStream) -> TokenStream {
+    let mut refilled = Group::new(group.delimiter(), tokens);
+    refilled.set_span(group.span());
+    std::mem::replace(group, refilled).stream()
 }
 
 pub(crate) fn function<'a>(block: &'a ItemImpl, name: &str) -> Option<&'a Signature> {

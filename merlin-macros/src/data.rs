@@ -7,7 +7,7 @@ mod parameters;
 mod parse;
 mod std_traits;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::{Data, DeriveInput};
 
@@ -37,6 +37,12 @@ pub(crate) fn attribute(kind: Kind, options: TokenStream, item: TokenStream) -> 
     let name = kind.name();
     let input = syn::parse2::<DeriveInput>(item.clone()).ok();
     let Some(mut input) = input.filter(|input| !matches!(input.data, Data::Union(_))) else {
+        let is_type =
+            |token| matches!(token, TokenTree::Ident(word) if word == "struct" || word == "enum");
+        if item.clone().into_iter().any(is_type) {
+            // The compiler words the syntax error, and the derive keeps field attributes known.
+            return quote!(#[derive(::merlin_core::__private::Mapped)] #item);
+        }
         let place = if kind == Kind::Value { "a struct or an enum" } else { "a struct" };
         return misplaced(&format!("`#[{name}]` goes on {place}"), item);
     };

@@ -82,10 +82,20 @@ fn glue(activity: &Type, run: Option<(&Signature, &Type)>) -> TokenStream {
             type Model = #model;
             type Returned = #returned;
 
-            #[inline]
-            #[allow(clippy::manual_async_fn)]
-            fn body(&self, __model: &Self::Model) -> impl ::core::future::Future<Output = Self::Returned> {
-                #future
+            #[cfg_attr(not(debug_assertions), inline)]
+            #[allow(clippy::manual_async_fn, clippy::let_and_return)]
+            fn body<'a>(
+                &'a self,
+                __model: &'a Self::Model,
+            ) -> impl ::core::future::Future<Output = Self::Returned> {
+                let __body = #future;
+                // With its type erased, an edit to one body leaves the glue of all the others
+                // compiled. Release builds save the allocation instead.
+                #[cfg(debug_assertions)]
+                let __body: ::core::pin::Pin<
+                    ::std::boxed::Box<dyn ::core::future::Future<Output = Self::Returned> + 'a>,
+                > = ::std::boxed::Box::pin(__body);
+                __body
             }
         }
     }

@@ -35,7 +35,8 @@ pub fn configuration(options: TokenStream, item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_derive(Mapped, attributes(merlin, parameter, value))]
 pub fn mapped(item: TokenStream) -> TokenStream {
-    data::derive(&syn::parse_macro_input!(item)).into()
+    // The compiler has reported any syntax error.
+    syn::parse(item).map(|input| data::derive(&input)).unwrap_or_default().into()
 }
 
 #[proc_macro_attribute]

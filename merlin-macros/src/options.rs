@@ -3,11 +3,11 @@
 use std::fmt::Display;
 
 use darling::FromMeta;
-use darling::ast::NestedMeta;
+use darling::ast::{MetaNameValueInvalidExpr, NestedMeta};
 use heck::{ToKebabCase, ToLowerCamelCase, ToPascalCase, ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta};
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Path};
 
 /// Every mistake found in one item.
 #[derive(Default)]
@@ -150,6 +150,21 @@ pub(crate) fn text(item: &Meta) -> darling::Result<Option<LitStr>> {
         let name = item.path().to_token_stream();
         darling::Error::custom(format!("write this in quotes: `{name} = \"..\"`")).with_span(item)
     })
+}
+
+/// The value of `with`, if given. Darling's `Option` would not pass on an invalid expression.
+#[derive(Default)]
+pub(crate) struct Mapper(pub(crate) Option<Path>);
+
+impl FromMeta for Mapper {
+    fn from_expr(expr: &Expr) -> darling::Result<Self> {
+        Path::from_expr(expr).map(Some).map(Self)
+    }
+
+    /// `Vec<Address>` is no expression, but it is what people write.
+    fn from_invalid_expr(option: &MetaNameValueInvalidExpr) -> darling::Result<Self> {
+        Ok(Self(Some(syn::parse2(option.value.clone())?)))
+    }
 }
 
 type Rename = fn(&str) -> String;

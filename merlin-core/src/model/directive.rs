@@ -4,6 +4,7 @@ use std::any::{Any, TypeId, type_name};
 
 use super::Scope;
 use crate::activity::{DeclaredDuration, EffectModel};
+use crate::context;
 use crate::parameters::{Notice, Parameter, Parameters};
 use crate::protocol::{BoxTask, DirectiveType, InputType, Model, OutputType};
 use crate::value::{AnyValue, DecodeError, Schema, Value, ValueMapper};
@@ -40,7 +41,10 @@ impl Registration {
             declared_duration: |arguments| typed::<A>(arguments).declared_duration(),
             task: |scope, arguments| {
                 let activity = typed::<A>(arguments).clone();
-                scope.task(async move |model: &A::Model| activity.perform(model).await)
+                // Not `Scope::task`: each layer of `async` is compiled once for every activity.
+                context::task(scope.clone(), async move {
+                    context::ended(activity.perform(scope.typed()).await)
+                })
             },
         }
     }

@@ -117,13 +117,12 @@ impl Scope {
         self,
         body: impl AsyncFnOnce(&M) -> R + 'static,
     ) -> BoxTask {
-        context::task(self.clone(), async move {
-            let model = self
-                .model(self.part)
-                .downcast_ref()
-                .expect("a task is given a part of its own type");
-            context::ended(body(model).await)
-        })
+        context::task(self.clone(), async move { context::ended(body(self.typed()).await) })
+    }
+
+    /// This part, which is an `M`.
+    pub(super) fn typed<M: 'static>(&self) -> &M {
+        self.model(self.part).downcast_ref().expect("a task is given a part of its own type")
     }
 }
 

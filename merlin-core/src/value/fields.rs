@@ -63,6 +63,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Reads a field that must be given.
+    #[inline(never)]
     pub fn required<T>(&mut self, name: &str, decode: Decode<T>) -> Option<T> {
         let Some(value) = self.take(name) else {
             self.note(name, ProblemKind::Missing);
@@ -72,6 +73,7 @@ impl<'a> Fields<'a> {
     }
 
     /// Reads a field that may be left out, wholly or in part, if `default` gives a value.
+    #[inline(never)]
     pub fn parameter<T>(
         &mut self,
         name: &str,

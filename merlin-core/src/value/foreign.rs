@@ -3,7 +3,7 @@ use crate::parameters::Notice;
 
 /// Maps a type from another crate by converting it to and from one that has a mapper.
 ///
-/// A field names it with `with`. `with = Vec::<Address>` and `with = Option::<Address>` map lists
+/// A field names it with `with`. `with = Vec<Address>` and `with = Option<Address>` map lists
 /// and options of the foreign type.
 ///
 /// ```
@@ -78,7 +78,7 @@ impl<M: ForeignMapper> ForeignMapper for Vec<M> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a mapper of `{T}`",
     label = "this needs `impl ForeignMapper for {Self}` with `type Foreign = {T}`",
-    note = "for a list or option of a foreign type, write `with = Vec::<Mapper>` or `Option::<Mapper>`"
+    note = "for a list or option of a foreign type, write `with = Vec<Mapper>` or `Option<Mapper>`"
 )]
 #[doc(hidden)]
 pub trait Maps<T> {

@@ -78,7 +78,7 @@ fn bounds(parsed: &Type) -> Vec<TokenStream> {
     }
     let fields = parsed.boundable_fields().map(|field| {
         let ty = &field.syntax.ty;
-        match &field.options.with {
+        match &field.options.with.0 {
             Some(with) => quote!(#with: __merlin::Maps<#ty>),
             None => quote!(#ty: __merlin::ValueMapper),
         }

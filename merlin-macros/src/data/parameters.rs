@@ -25,7 +25,9 @@ pub(super) fn expand(parsed: &Type) -> TokenStream {
         #mapper
         #header {
             fn parameters() -> ::std::vec::Vec<__merlin::Parameter> {
-                ::std::vec![#(#parameters),*]
+                let mut __all = ::std::vec::Vec::new();
+                #(#parameters.add_to(&mut __all);)*
+                __all
             }
         }
         #defaults
@@ -101,13 +103,18 @@ fn constructor(parsed: &Type, this: &Variant) -> Option<TokenStream> {
 }
 
 fn describe(parsed: &Type, field: &Field) -> TokenStream {
-    let (name, schema, encode) = (&field.name, field.schema(), field.mapper("encode"));
+    let (name, schema, encode) = (&field.name, field.mapper("schema"), field.mapper("encode"));
+    let unit = optional(field.options.unit.as_ref());
+    let description = optional(description(&field.syntax.attrs));
     let default =
-        optional(default(parsed, field).map(|it| quote!(__merlin::written(&#it, #encode))));
-    let range = optional(range_fn(field).map(|range| quote!(Self::#range().in_words())));
-    quote!(__merlin::Parameter {
-        name: ::core::convert::From::from(#name),
+        optional(default(parsed, field).map(|_| default_fn(field)).map(|f| quote!(Self::#f)));
+    let range = optional(range_fn(field).map(|function| quote!(Self::#function)));
+    quote!(__merlin::Declared {
+        name: #name,
+        unit: #unit,
+        description: #description,
         schema: #schema,
+        encode: #encode,
         default: #default,
         range: #range,
     })

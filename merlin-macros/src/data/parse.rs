@@ -7,10 +7,10 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Fields, Ident, LitInt, LitStr, Member, Path, Token};
+use syn::{Attribute, Data, DeriveInput, Fields, Ident, LitInt, LitStr, Member, Token};
 
 use super::{Kind, std_traits};
-use crate::options::{Case, Code, Errors, description, optional, text};
+use crate::options::{Case, Code, Errors, Mapper, description, optional, text};
 
 /// The field that names the variant of an enum with data.
 pub(super) const TAG: &str = "kind";
@@ -66,7 +66,8 @@ pub(super) struct FieldOptions {
     pub rename: Option<LitStr>,
     #[darling(default, with = text)]
     pub unit: Option<LitStr>,
-    pub with: Option<Path>,
+    #[darling(default)]
+    pub with: Mapper,
     pub default: Option<Override<Code>>,
     pub range: Option<Code>,
 }
@@ -211,7 +212,7 @@ impl Field<'_> {
     pub(super) fn mapper(&self, item: &str) -> TokenStream {
         let ty = &self.syntax.ty;
         let item = Ident::new(item, proc_macro2::Span::call_site());
-        match &self.options.with {
+        match &self.options.with.0 {
             Some(with) => quote!(<#with as __merlin::Maps<#ty>>::#item),
             None => quote!(<#ty as __merlin::ValueMapper>::#item),
         }

@@ -1,10 +1,10 @@
 //! `Clone`, `Debug` and the like, for types whose authors have not provided them.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Data, DeriveInput, Fields, Ident, Member, Path, Token};
+use syn::{Data, DeriveInput, Fields, Ident, Path, Token};
 
 use super::parse::{Field, Type, TypeOptions, Variant};
 use crate::options::{Errors, is};
@@ -42,7 +42,7 @@ pub(super) fn expand(parsed: &Type) -> TokenStream {
     let clone = parsed.lacks("Clone").then(|| clone(parsed));
     let debug = parsed.lacks("Debug").then(|| debug(parsed));
     let partial_eq = parsed.lacks("PartialEq").then(|| partial_eq(parsed));
-    quote!(#clone #debug #partial_eq)
+    quote!(#[allow(unused_imports)] use __merlin::ByValue as _; #clone #debug #partial_eq)
 }
 
 impl Type<'_> {
@@ -50,12 +50,20 @@ impl Type<'_> {
         !self.provided.iter().any(|provided| provided == name)
     }
 
-    /// Implements the trait only if every field has it. Without the binder, a bound that names no
-    /// type parameter would be an error where it does not hold.
-    fn where_fields_allow(&self, name: TokenStream) -> TokenStream {
+    /// A generic type has the trait if its fields do, and any other type always has it.
+    fn std_header(&self, name: TokenStream) -> TokenStream {
         let types = self.boundable_fields().map(|field| &field.syntax.ty);
-        let bounds: Vec<_> = types.map(|ty| quote!(for<'__any> #ty: #name)).collect();
+        // Without the binder, a bound that names no type parameter would have to hold.
+        let bounds = types.map(|ty| quote!(for<'__any> #ty: #name));
+        let bounds: Vec<_> = bounds.filter(|_| self.is_generic()).collect();
         self.header(name, &bounds)
+    }
+
+    /// A use of a bound field: `plain` in a generic type, where the bounds allow it, and otherwise
+    /// a call of `method` on merlin-core's wrapper, which works for every mapped type.
+    fn using(&self, field: &Field, plain: TokenStream, method: TokenStream) -> TokenStream {
+        let (binding, encode) = (&field.binding, field.mapper("encode"));
+        if self.is_generic() { plain } else { quote!(__merlin::Field(#binding, #encode).#method) }
     }
 }
 
@@ -66,11 +74,7 @@ fn clone(parsed: &Type) -> TokenStream {
         let clone = field.mapper("clone_mapped");
         if parsed.is_generic() { quote!(#name::clone(#binding)) } else { quote!(#clone(#binding)) }
     };
-    let header = if parsed.is_generic() {
-        parsed.where_fields_allow(name.clone())
-    } else {
-        parsed.header(name.clone(), &[])
-    };
+    let header = parsed.std_header(name.clone());
     let patterns = parsed.variants.iter().map(Variant::pattern);
     let copies = parsed.variants.iter().map(|variant| variant.build(copy));
     quote! {
@@ -90,16 +94,14 @@ fn debug(parsed: &Type) -> TokenStream {
             Fields::Unnamed(_) => quote!(debug_tuple),
             Fields::Named(_) | Fields::Unit => quote!(debug_struct),
         };
-        let fields = variant.fields.iter().map(|Field { member, binding, .. }| match member {
-            Member::Named(ident) => {
-                let name = ident.unraw().to_string();
-                quote!(#name, #binding)
-            }
-            Member::Unnamed(_) => quote!(#binding),
+        let fields = variant.fields.iter().map(|field| {
+            let name = field.syntax.ident.iter().map(|ident| ident.unraw().to_string());
+            let shown = parsed.using(field, field.binding.to_token_stream(), quote!(shown()));
+            quote!(#(#name,)* &#shown)
         });
         quote!(#pattern => __out.#open(#name)#(.field(#fields))*.finish())
     });
-    let header = parsed.where_fields_allow(quote!(::core::fmt::Debug));
+    let header = parsed.std_header(quote!(::core::fmt::Debug));
     quote! {
         #header {
             #[inline]
@@ -114,13 +116,19 @@ fn partial_eq(parsed: &Type) -> TokenStream {
     let other = |field: &Field| format_ident!("{}_other", field.binding);
     let arms = parsed.variants.iter().map(|variant| {
         let left = variant.pattern();
-        let right = variant.build(|field| quote::ToTokens::into_token_stream(other(field)));
-        let bindings = variant.fields.iter().map(|field| &field.binding);
-        let others = variant.fields.iter().map(other);
-        quote!((#left, #right) => true #(&& ::core::cmp::PartialEq::eq(#bindings, #others))*)
+        let right = variant.build(|field| other(field).into_token_stream());
+        let comparisons = variant.fields.iter().map(|field| {
+            let (this, other) = (&field.binding, other(field));
+            parsed.using(
+                field,
+                quote!(::core::cmp::PartialEq::eq(#this, #other)),
+                quote!(equals(#other)),
+            )
+        });
+        quote!((#left, #right) => true #(&& #comparisons)*)
     });
     let unlike = (parsed.variants.len() > 1).then(|| quote!(_ => false));
-    let header = parsed.where_fields_allow(quote!(::core::cmp::PartialEq));
+    let header = parsed.std_header(quote!(::core::cmp::PartialEq));
     quote! {
         #header {
             #[inline]

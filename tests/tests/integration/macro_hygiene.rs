@@ -181,3 +181,23 @@ fn traits_may_be_derived_or_written_by_hand() {
     assert_eq!(serde_json::from_str::<Secret>("1").unwrap(), read("1").unwrap());
     assert_eq!(format!("{:?}", Secret(1)), "hidden");
 }
+
+#[auto_value_mapper]
+struct Folder(Vec<Entry>);
+
+#[auto_value_mapper]
+enum Entry {
+    File(Opaque),
+    Folder(Folder),
+}
+
+#[auto_value_mapper(skip_derive(Debug, PartialEq))]
+struct Opaque(u8);
+
+#[test]
+fn types_may_contain_each_other_and_fields_that_lack_traits() {
+    let folder = |byte| Folder(vec![Entry::Folder(Folder(vec![Entry::File(Opaque(byte))]))]);
+    assert_eq!(folder(1), folder(1));
+    assert_ne!(folder(1), folder(2));
+    assert_eq!(format!("{:?}", folder(1)), "Folder([Folder(Folder([File(Int(1))]))])");
+}

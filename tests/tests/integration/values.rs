@@ -226,7 +226,7 @@ impl ForeignMapper for Address {
 #[test]
 fn foreign_types_are_mapped_within_lists_and_options() {
     #[auto_value_mapper]
-    struct Route(#[value(with = Vec::<Option<Address>>)] Vec<Option<Ipv4Addr>>);
+    struct Route(#[value(with = Vec<Option<Address>>)] Vec<Option<Ipv4Addr>>);
 
     assert_wire(Route(vec![Some(Ipv4Addr::new(192, 0, 2, 1)), None]), "[[192,0,2,1],null]");
 }

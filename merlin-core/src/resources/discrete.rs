@@ -1,7 +1,7 @@
 //! Values that change in steps.
 
 use super::conditions::truth;
-use super::quantity::{Total, in_range};
+use super::quantity::{Total, out_of_range};
 use super::{IntoDiscrete, Summand};
 use crate::builder;
 use crate::node::Node;
@@ -117,10 +117,16 @@ impl<T: Summand> Discrete<T> {
     }
 }
 
+/// An infinity or a NaN passes through, since it may lie in a branch that is not chosen.
 pub(super) fn total<T: Summand>(terms: impl IntoIterator<Item = T::Sum>) -> T {
     let mut sum = T::Sum::empty();
     terms.into_iter().for_each(|term| sum.include(&term));
-    in_range(&sum).unwrap_or_else(|problem| panic!("{problem}"))
+    T::rounded(&sum).unwrap_or_else(|| panic!("{}", out_of_range::<T>()))
+}
+
+/// A NaN must reach the results, where it is a fault, whichever side it is on.
+fn is_nan<T: PartialOrd>(value: &T) -> bool {
+    value.partial_cmp(value).is_none()
 }
 
 impl<T: ValueMapper + PartialOrd> Discrete<T> {
@@ -128,14 +134,14 @@ impl<T: ValueMapper + PartialOrd> Discrete<T> {
     #[must_use]
     #[track_caller]
     pub fn min(self, other: impl IntoDiscrete<Value = T>) -> Self {
-        (self, other).map(|(own, other)| if other < own { other } else { own })
+        (self, other).map(|(own, other)| if other < own || is_nan(&other) { other } else { own })
     }
 
     /// The greater of this and `other`.
     #[must_use]
     #[track_caller]
     pub fn max(self, other: impl IntoDiscrete<Value = T>) -> Self {
-        (self, other).map(|(own, other)| if other > own { other } else { own })
+        (self, other).map(|(own, other)| if other > own || is_nan(&other) { other } else { own })
     }
 
     /// This value, held between two bounds. Bounds that cross are a fault.

@@ -51,6 +51,11 @@ impl ExactSum {
         self.parts.iter_mut().for_each(|part| *part = -*part);
     }
 
+    #[inline]
+    pub(crate) fn largest_part(&self) -> f64 {
+        self.parts.last().copied().unwrap_or(0.0)
+    }
+
     /// The float nearest to the sum, with ties to even.
     #[inline]
     pub(crate) fn value(&self) -> f64 {

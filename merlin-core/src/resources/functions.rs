@@ -99,6 +99,9 @@ impl<Q: Quantity> Real<Q> {
         let points = knots(points.into_iter().map(|(x, y)| (x.to_number(), y.to_number())));
         Real::expiring(move |query| {
             let course = self.query(query);
+            if course.at(query.now()).is_nan() {
+                return (course, None);
+            }
             let (last, next, expiry) = band(&points, &course, query.now());
             let piece = match (last, next) {
                 (Some(&(x, y)), Some(&(next_x, next_y))) => {
@@ -162,7 +165,7 @@ fn band<'a, Y>(
     course: &Polynomial,
     now: Duration,
 ) -> (Row<'a, f64, Y>, Row<'a, f64, Y>, Option<Duration>) {
-    assert!(!course.at(now).is_nan(), "cannot look up NaN in a table");
+    assert!(!course.at(now).is_nan(), "cannot classify NaN");
     let (last, next) = neighbours(rows, course.at(now));
     let passes = |relation: Relation, row: Row<'_, f64, Y>| {
         relation.first((course, &Polynomial::constant(row?.0)), now, Duration::MAX)

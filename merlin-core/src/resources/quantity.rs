@@ -79,7 +79,7 @@ pub trait Summand: ValueMapper + Copy + PartialEq {
     #[doc(hidden)]
     fn term(self) -> Self::Sum;
 
-    /// `None` if the sum is out of range.
+    /// `None` if the type has no such value. Floats have infinities and NaN.
     #[doc(hidden)]
     fn rounded(sum: &Self::Sum) -> Option<Self>;
 }
@@ -90,6 +90,10 @@ pub trait Total: EffectTrait + ValueMapper {
 
     #[must_use]
     fn negated(self) -> Self;
+
+    fn is_finite(&self) -> bool {
+        true
+    }
 }
 
 impl Total for ExactSum {
@@ -102,6 +106,11 @@ impl Total for ExactSum {
     fn negated(mut self) -> Self {
         self.negate();
         self
+    }
+
+    #[inline]
+    fn is_finite(&self) -> bool {
+        self.largest_part().is_finite()
     }
 }
 
@@ -173,7 +182,7 @@ impl Summand for f64 {
 
     #[inline]
     fn rounded(sum: &ExactSum) -> Option<Self> {
-        Some(sum.value()).filter(|value| value.is_finite())
+        Some(sum.value())
     }
 }
 
@@ -259,13 +268,13 @@ macro_rules! integers {
 
 integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
-/// The sum as a `T`, or else what to tell the modeler.
+/// The sum as a finite `T`, or else what to tell the modeler.
 #[inline]
 pub(super) fn in_range<T: Summand>(sum: &T::Sum) -> Result<T, String> {
-    T::rounded(sum).ok_or_else(|| out_of_range(std::any::type_name::<T>()))
+    T::rounded(sum).filter(|_| sum.is_finite()).ok_or_else(out_of_range::<T>)
 }
 
 #[cold]
-fn out_of_range(number: &str) -> String {
-    format!("the sum is not a finite number in the range of `{number}`")
+pub(super) fn out_of_range<T>() -> String {
+    format!("the sum is not a finite number in the range of `{}`", std::any::type_name::<T>())
 }

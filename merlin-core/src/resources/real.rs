@@ -161,7 +161,9 @@ impl<Q: Quantity> Real<Q> {
         Self::expiring(move |query| {
             let (own, other, now) = (self.query(query), other.query(query), query.now());
             let (gap, values) = (&own - &other, (own.at(now), other.at(now)));
-            assert!(!values.0.is_nan() && !values.1.is_nan(), "a side of `min` or `max` is NaN");
+            if values.0.is_nan() || values.1.is_nan() {
+                return (Polynomial::constant(f64::NAN), None);
+            }
             // Where they meet, what counts is which way they are going.
             let is_less =
                 values.0 < values.1 || values.0 == values.1 && gap.rate_at(after(now)) < 0.0;

@@ -210,3 +210,30 @@ fn a_value_that_is_not_finite_is_a_fault_where_it_arises() {
     fails("halted at 00:00:07", divided(&[1.0, 1.0]));
     fails("halted at 00:00:07", divided(&[1.0, 1.0, 1.0]));
 }
+
+#[test]
+fn a_choice_can_guard_a_division_by_zero() {
+    let results = run(1.minutes(), |model| {
+        let load = model.counter("load", 0.0);
+        model.record("steps", Discrete::choose(load.above(0.0), 6.0 / load + 1.0, 0.0));
+        let ratio = (line(0.0, 1.0) / load).min(9.0).interpolate([(0.0, 0.0), (8.0, 16.0)]);
+        model.record("lines", Real::choose(load.above(0.0), ratio, 0.0));
+        async move || {
+            delay(1.seconds()).await;
+            load.add(2.0);
+        }
+    });
+    assert_eq!(["steps", "lines"].map(|name| recorded(&results, name, 4.seconds())), [4.0, 4.0]);
+}
+
+#[test]
+fn limits_do_not_hide_a_nan() {
+    fails("NaN", |model| {
+        model.record("least", Discrete::constant(1.0).min(f64::NAN));
+        async || {}
+    });
+    fails("NaN", |model| {
+        model.record("most", line(0.0, 1.0).max(f64::NAN));
+        async || {}
+    });
+}

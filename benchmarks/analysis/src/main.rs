@@ -9,6 +9,7 @@ use std::hint::black_box;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use merlin_core::constraints::RealProfile;
 use merlin_core::prelude::*;
 use merlin_core::value::Value;
 use merlin_runtime::Simulation;
@@ -72,6 +73,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         "check {constraints} constraints, finding {violations} violations: {checking:.3} s \
          (target: under {MOST_SECONDS_TO_CHECK} s)"
     );
+
+    let sawtooth = (0..1_000_000).map(|step: i64| (step.seconds(), (step % 1000) as f64, 1.0));
+    let profile = RealProfile::new("sawtooth", Duration::ZERO..=1e6.seconds(), sawtooth);
+    let comparing = best(|| profile.at_most(999.5));
+    println!("compare one profile of a million segments: {:.1} ms", comparing * 1e3);
 
     let mut page = Vec::new();
     let reporting = best(|| {

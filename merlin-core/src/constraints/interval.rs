@@ -111,10 +111,6 @@ impl Interval {
         self.from <= other.from && other.to <= self.to
     }
 
-    pub(super) fn overlaps(self, other: Self) -> bool {
-        !self.intersection(other).is_empty()
-    }
-
     /// The first and last whole microseconds in it, if it has any.
     pub(super) fn instants(self) -> Option<[Duration; 2]> {
         let first = self.start().saturating_add(Duration::from_micros(self.from.after.into()));

@@ -1,6 +1,5 @@
 use super::Interval;
 use super::interval::Cut;
-use crate::time::Duration;
 
 /// Which activity runs when, indexed so that finding those in a window takes logarithmic time.
 ///
@@ -21,11 +20,7 @@ impl Occupancy {
         Self { entries, latest }
     }
 
-    pub(super) fn shift(&self, start: Duration, end: Duration) -> Self {
-        Self::new(self.entries.iter().map(|&(interval, id)| (interval.shift(start, end), id)))
-    }
-
-    /// The entries that share some time with `window`, latest start first.
+    /// The entries that start before `window` ends and end after it starts, latest start first.
     pub(super) fn overlapping(&self, window: Interval) -> impl Iterator<Item = (Interval, usize)> {
         // Each item is a subtree's range, or a root whose right subtree has been visited.
         let mut pending = smallvec::SmallVec::<[(usize, usize); 32]>::new();
@@ -45,7 +40,7 @@ impl Occupancy {
                 }
                 range = pending.pop()?;
                 let entry = self.entries[range.1];
-                if entry.0.overlaps(window) {
+                if entry.0.to > window.from {
                     return Some(entry);
                 }
             }

@@ -118,12 +118,16 @@ type Witness = Rc<dyn Fn(Interval, bool) -> Option<Reading>>;
 pub(super) struct Evidence {
     /// Each comparison, with the truth value at which it counts against the rule.
     witnesses: Vec<(Witness, bool)>,
-    occupancies: Vec<Rc<Occupancy>>,
+    /// Each set of activities, with how far their starts and their ends have been shifted.
+    occupancies: Vec<(Rc<Occupancy>, Duration, Duration)>,
 }
 
 impl Evidence {
     pub(super) fn of_activities(occupancy: Rc<Occupancy>) -> Self {
-        Self { witnesses: Vec::new(), occupancies: vec![occupancy] }
+        Self {
+            witnesses: Vec::new(),
+            occupancies: vec![(occupancy, Duration::ZERO, Duration::ZERO)],
+        }
     }
 
     pub(super) fn witnessed(
@@ -148,12 +152,17 @@ impl Evidence {
 
     /// The activities move with the windows. Readings are dropped, since they belong to other times.
     pub(super) fn shift(&self, start: Duration, end: Duration) -> Self {
-        let shifted = self.occupancies.iter().map(|each| Rc::new(each.shift(start, end)));
+        let shifted = self.occupancies.iter().map(|(each, starts, ends)| {
+            (Rc::clone(each), starts.saturating_add(start), ends.saturating_add(end))
+        });
         Self { witnesses: Vec::new(), occupancies: shifted.collect() }
     }
 
     fn explain(&self, window: Interval) -> Violation {
-        let running = self.occupancies.iter().flat_map(|each| each.overlapping(window));
+        let running = self
+            .occupancies
+            .iter()
+            .flat_map(|(each, starts, ends)| each.overlapping(window.shift(-*ends, -*starts)));
         let worst = self.witnesses.iter().find_map(|(witness, against)| witness(window, *against));
         Violation { worst, ..Violation::new(window, running.map(|(_, id)| id)) }
     }

@@ -5,6 +5,7 @@ use std::ops::Bound::Excluded;
 use merlin_core::constraints::Interval;
 use merlin_core::prelude::*;
 use merlin_runtime::Simulation;
+use merlin_runtime::plan::{Directive, Plan};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -148,6 +149,38 @@ fn an_incomplete_run_never_passes() {
         assert!(text.contains("into a rock"), "{text}");
         assert!(text.contains(&format!("failed: the run stopped at 2031-063T{clock}")), "{text}");
     }
+}
+
+#[test]
+fn the_orbiter_loses_data_without_downlinks_and_drains_under_a_heavy_load() {
+    let mut plan =
+        Plan::from_json(include_str!("../../../examples/orbiter/plans/week.json")).unwrap();
+    plan.directives.retain(|directive| directive.activity_type != "Downlink");
+    let mut load = Directive::new(99, "DrawPower", 30.hours());
+    load.arguments = serde_json::from_value(json!({ "power": 3000 })).unwrap();
+    plan.directives.push(load);
+    let results = Simulation::new::<orbiter::Orbiter>(&plan).unwrap().run().unwrap();
+    let text = results.check().to_string();
+    assert!(text.contains("no_data_lost: ") && text.contains("power/never_empty: "), "{text}");
+}
+
+#[test]
+fn the_orbiter_keeps_its_rules_in_one_week_and_breaks_them_in_the_other() {
+    let broken = |plan: &str| {
+        let plan = Plan::from_json(plan).unwrap();
+        let results = Simulation::new::<orbiter::Orbiter>(&plan).unwrap().run().unwrap();
+        let check = results.check();
+        assert!(
+            check.findings().len() >= 6 && check.findings().iter().all(|each| each.error.is_none())
+        );
+        let broken = check.findings().iter().filter(|finding| !finding.violations.is_empty());
+        broken.map(|finding| finding.name.clone()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(broken(include_str!("../../../examples/orbiter/plans/week.json")), "");
+    assert_eq!(
+        broken(include_str!("../../../examples/orbiter/plans/overbooked.json")),
+        "battery_reserve daily_contact eclipse_load link_margin no_safe_mode steady_camera"
+    );
 }
 
 struct Careless {

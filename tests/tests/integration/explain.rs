@@ -63,6 +63,18 @@ gauge = 0
 }
 
 #[test]
+fn a_pool_shows_who_holds_it_and_who_waits() {
+    assert_eq!(
+        text(&explain("arm", 15, json!([["Grab", 0], ["Grab", 1], ["Grab", 2]])).to_string()),
+        "At 2031-063T00:00:15:
+arm = 0
+  * ask 1 at 2031-063T00:00:01 by directive 2: Grab
+  * ask 1 at 2031-063T00:00:02 by directive 3: Grab
+"
+    );
+}
+
+#[test]
 fn a_daemon_is_named_and_long_lists_are_cut() {
     let explanation = explain("beats", 1000, json!([]));
     let shown = text(&format!("{explanation:.1}"));

@@ -45,6 +45,7 @@ pub(crate) struct Rover {
     mode: Register<Mode>,
     load: Counter<f64>,
     charge: Integral,
+    arm: Pool,
 }
 
 #[mission_model(subsystems(left: Motor as "Left", right: Motor as "Right"))]
@@ -60,7 +61,7 @@ impl Rover {
             .record("gauge", Discrete::choose(mode.is(Mode::Driving), left.current, right.current));
         let beats = model.counter("beats", 0_i64);
         model.every("heart", 400.seconds(), async move || beats.add(1));
-        Self { left, right, mode, load, charge }
+        Self { left, right, mode, load, charge, arm: model.pool("arm", 1) }
     }
 }
 
@@ -110,6 +111,16 @@ impl Drill {
         rover.mode.set(Mode::Drilling);
         delay(20.seconds()).await;
         rover.mode.set(Mode::Parked);
+    }
+}
+
+#[activity_type]
+struct Grab;
+
+#[effect_model]
+impl Grab {
+    async fn run(&self, rover: &Rover) {
+        rover.arm.using(1, delay(10.seconds())).await;
     }
 }
 

@@ -5,6 +5,7 @@ mod flowcharts;
 mod life_cycle;
 mod mission;
 mod random_graphs;
+mod saving;
 mod script;
 mod stock;
 mod tables;

@@ -12,6 +12,7 @@ mod progress;
 mod report;
 mod resume;
 mod simulate;
+mod sweep;
 mod validate;
 mod watch;
 
@@ -48,6 +49,8 @@ enum Command {
     Validate(validate::Validate),
     /// List the model's configuration, activity types and resources
     Describe(describe::Describe),
+    /// Simulate a plan many times, over grids and distributions of its inputs
+    Sweep(sweep::SweepArgs),
     /// Rewrite a plan of any shape as a version 2 plan that PlanDev imports
     Convert(convert::Convert),
 }
@@ -90,6 +93,7 @@ fn run(model_types: ModelTypes) -> Outcome {
         Command::Explain(command) => command.run(model()?),
         Command::Validate(command) => command.run(model()?),
         Command::Describe(command) => command.run(model()?),
+        Command::Sweep(command) => command.run(model()?),
         Command::Convert(command) => command.run(),
     }
 }

@@ -43,8 +43,8 @@ pub(crate) use history::{Act, History, Link, SpanValues, Verb};
 use recording::Recording;
 pub(crate) use schedule::{Entry, Schedule};
 pub(crate) use snapshot::{NodeState, PausedTask, Snapshot};
-pub(crate) use tasks::Stream;
 use tasks::{Spawned, TaskState};
+pub(crate) use tasks::{Stream, mix};
 use timers::Timers;
 pub(crate) use trace::{Emitted, Inspected, Observer};
 

@@ -122,7 +122,7 @@ pub(crate) fn activity(
     Some((index as u32, activity))
 }
 
-fn arguments(
+pub(crate) fn arguments(
     input: &dyn InputType,
     given: &Value,
     directive: Option<i64>,

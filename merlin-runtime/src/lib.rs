@@ -18,6 +18,7 @@ pub mod results;
 mod simulation;
 mod state;
 mod stream;
+pub mod sweep;
 pub mod table;
 pub mod testing;
 mod validate;

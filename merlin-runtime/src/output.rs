@@ -17,3 +17,4 @@ pub(crate) use dates::day_of_year;
 pub(crate) use json::JsonBuffer;
 pub use results_file::{Format, ResultsFile};
 pub(crate) use summary::Summary;
+pub(crate) use tables::plottable;

@@ -20,6 +20,7 @@ mod anchors;
 mod config;
 mod fields;
 mod json;
+mod path;
 mod problem;
 mod read;
 mod source;
@@ -32,6 +33,7 @@ use merlin_core::value::Value;
 
 pub(crate) use anchors::{Start, count_outside};
 pub use config::SimulationConfig;
+pub(crate) use path::locate;
 pub use problem::{PlanError, Problem};
 pub(crate) use read::draft;
 pub(crate) use source::load;

@@ -38,3 +38,6 @@ mod units {}
 #[doc = include_str!("../../docs/constraints.md")]
 #[cfg(doctest)]
 mod constraints {}
+#[doc = include_str!("../../docs/sweeps.md")]
+#[cfg(doctest)]
+mod sweeps {}

@@ -7,6 +7,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::{Schema, Shape, Value};
 
 use super::Usage;
+use crate::plan::locate;
 
 #[derive(Clone)]
 pub(super) struct Override {
@@ -19,9 +20,6 @@ impl FromStr for Override {
 
     fn from_str(flag: &str) -> Result<Self, Self::Err> {
         let (path, text) = flag.split_once('=').ok_or("write it as NAME=VALUE")?;
-        if path.split('.').count() > 32 {
-            return Err("the name has more than 32 parts");
-        }
         Ok(Self { path: path.trim().into(), text: text.into() })
     }
 }
@@ -33,46 +31,10 @@ impl Override {
         model: Option<&dyn ModelType>,
     ) -> Result<(), Usage> {
         let parameters = model.map(|model| model.configuration().parameters()).unwrap_or_default();
-        // A parameter's own name may hold a dot.
-        let whole = parameters.iter().any(|parameter| parameter.name == self.path);
-        let mut names = self.path.split(|letter| letter == '.' && !whole);
-        let first = names.next().unwrap_or_default();
-        let parameter = parameters.iter().find(|parameter| parameter.name == first);
-
-        // A struct has no defaults of its own, so its other fields come from the parameter's.
-        let mut place =
-            self.field(configuration, first, parameter.and_then(|known| known.default.clone()))?;
-        let mut schema = parameter.map(|parameter| &parameter.schema);
-        for name in names {
-            place = self.field(place, name, None)?;
-            schema = schema.and_then(|schema| match &schema.shape {
-                Shape::Struct(fields) => {
-                    fields.iter().find(|field| field.0 == name).map(|field| &field.1)
-                }
-                _ => None,
-            });
-        }
+        let (place, schema) = locate(configuration, &parameters, &self.path)
+            .map_err(|reason| self.refusal(reason))?;
         *place = self.value(schema)?;
         Ok(())
-    }
-
-    fn field<'v>(
-        &self,
-        value: &'v mut Value,
-        name: &str,
-        default: Option<Value>,
-    ) -> Result<&'v mut Value, Usage> {
-        if *value == Value::Null {
-            *value = Value::Struct(Vec::new());
-        }
-        let Value::Struct(fields) = value else {
-            return Err(self.refusal(format_args!("{value} has no field `{name}`")));
-        };
-        let index = fields.iter().position(|field| field.0 == name).unwrap_or_else(|| {
-            fields.push((name.into(), default.unwrap_or_default()));
-            fields.len() - 1
-        });
-        Ok(&mut fields[index].1)
     }
 
     /// JSON, except that text needs no quotes and a duration may have units.

@@ -80,7 +80,7 @@ impl<W: Write + Send> Sink for ProfileTable<W> {
 }
 
 /// What a segment holds, if it can be plotted. True is 1 and false 0.
-pub(super) fn plottable(resource: &ResourceType, dynamics: &dyn AnyValue) -> Result<Linear, Value> {
+pub(crate) fn plottable(resource: &ResourceType, dynamics: &dyn AnyValue) -> Result<Linear, Value> {
     if resource.kind == ProfileKind::Real {
         return Ok(*(dynamics as &dyn Any).downcast_ref().expect("a real profile is linear"));
     }

@@ -15,6 +15,7 @@ pub(super) struct Manifest {
     pub(super) fault: Option<String>,
     pub(super) facts: Vec<(String, String)>,
     pub(super) configuration: Vec<(String, String)>,
+    pub(super) sections: Vec<(String, Vec<(String, String)>)>,
     pub(super) types: Vec<ActivityType>,
     pub(super) spans: Spans,
     pub(super) plots: Vec<Plot>,

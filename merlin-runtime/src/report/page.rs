@@ -50,9 +50,13 @@ impl Page {
         self.manifest.facts.push((label.into(), figure));
     }
 
+    /// Adds labelled lines to the side panel.
+    pub(crate) fn section(&mut self, heading: String, lines: Vec<(String, String)>) {
+        self.manifest.sections.push((heading, lines));
+    }
+
     /// Adds a plot of how a resource is spread over many runs. Each point is a time, later than
     /// the one before, with the 5th, 25th, 50th, 75th and 95th percentiles.
-    #[allow(dead_code, reason = "sweeps are to call it")]
     pub(crate) fn bands(
         &mut self,
         name: &str,

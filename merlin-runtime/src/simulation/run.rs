@@ -41,8 +41,13 @@ impl Run {
 
     /// Runs to the horizon or a fault, and keeps the results in memory.
     pub(crate) fn keep(&mut self) -> Results {
+        self.keep_until(|| ControlFlow::Continue(()))
+    }
+
+    /// Like [`keep`](Self::keep), but `pause` may cancel the run.
+    pub(crate) fn keep_until(&mut self, mut pause: impl FnMut() -> ControlFlow<()>) -> Results {
         let mut results = self.results();
-        let (last, outcome) = self.drive(|_| ControlFlow::Continue(()));
+        let (last, outcome) = self.drive(|_| pause());
         results.absorb(last);
         results.end(outcome.ending, outcome.fault);
         results

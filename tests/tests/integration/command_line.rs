@@ -3,6 +3,7 @@
 mod answers;
 mod failures;
 mod formats;
+mod sweep;
 
 use std::fs;
 use std::process::{Command, Output};

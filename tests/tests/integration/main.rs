@@ -8,6 +8,7 @@ mod plans;
 mod probe_plans;
 mod resimulation;
 mod saved_states;
+mod sweeps;
 mod tables;
 
 mod algebra;

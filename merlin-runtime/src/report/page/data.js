@@ -24,6 +24,7 @@ import { part } from "report/dom.js";
  * @property {string | null} fault
  * @property {Fields} facts
  * @property {Fields} configuration
+ * @property {[heading: string, lines: Fields][]} sections
  * @property {{ name: string, subsystem: string | null, description: string | null }[]} types
  * @property {Stretches & { type: Block, parent: Block, unfinished: Block, violating: Block,
  *   details: Block }} spans

@@ -36,6 +36,9 @@ export function addSummary() {
   Object.assign(part("status"), { textContent, className, hidden: !textContent });
   part("configuration").append(element("h2", {}, "Configuration"), definitions(run.configuration));
   part("configuration").hidden = run.configuration.length === 0;
+  for (const [heading, lines] of run.sections) {
+    part("configuration").before(element("section", {}, element("h2", {}, heading), definitions(lines)));
+  }
   showTimes();
   listen(["clock"], showTimes);
 }

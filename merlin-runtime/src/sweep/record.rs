@@ -1,0 +1,122 @@
+//! One run, and what is kept of it.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use merlin_core::value::Value;
+use serde::{Deserialize, Serialize};
+
+use super::Sweep;
+use super::bands::Sample;
+use crate::plan::Plan;
+use crate::{Error, Results, Simulation, panics};
+
+/// A fault's text is cut here, since a model may put anything in it.
+const FAULT_LETTERS: usize = 2000;
+
+pub(super) struct Record {
+    pub(super) run: usize,
+    pub(super) row: Row,
+    pub(super) samples: Vec<Sample>,
+}
+
+/// The inputs are left out, since they follow from the run's index.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Row {
+    pub(super) metrics: Vec<Value>,
+    /// How many each constraint has, if it was checked over a complete run.
+    pub(super) violations: Vec<Option<usize>>,
+    pub(super) fault: Option<String>,
+    pub(super) warning: Option<String>,
+}
+
+impl Sweep {
+    /// Makes a run out of `plan`, which is any run's. There is no record if it was stopped.
+    pub(super) fn record(
+        &self,
+        run: usize,
+        plan: &mut Plan,
+        stop: &Arc<AtomicBool>,
+    ) -> Option<Record> {
+        self.inputs.apply(run, self.seed_of(run), plan);
+        let mut row = Row {
+            metrics: vec![Value::Null; self.metrics.len()],
+            violations: vec![None; self.constraints.len()],
+            fault: None,
+            warning: None,
+        };
+        // The engine catches its tasks' panics. This is for the rest, such as a mapper's.
+        let attempt = panics::catch(|| -> Result<_, Error> {
+            let simulation = Simulation::of(self.model_type.clone(), plan)?;
+            row.warning = self.warning(&simulation);
+            let mut started = simulation.seed(self.seed_of(run)).events(false).start()?;
+            started.engine.pause_when(stop.clone());
+            let results = started.keep_until(|| match stop.load(Ordering::Relaxed) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            });
+            match results.fault() {
+                Some(fault) => row.fault = Some(fault.to_string()),
+                None if results.is_complete() => self.assess(&results, &mut row),
+                None => return Ok(None),
+            }
+            Ok(Some(self.sampling.sample(Some(&results))))
+        });
+        let attempt = attempt.map_err(|panic| format!("the model panicked: {panic}"));
+        let samples = match attempt.and_then(|ran| ran.map_err(|error| error.to_string())) {
+            Ok(samples) => samples?,
+            Err(reason) => {
+                row.fault = Some(reason);
+                self.sampling.sample(None)
+            }
+        };
+        row.fault = row.fault.map(|text| format!("{text:.FAULT_LETTERS$}").replace("\n  ", "; "));
+        Some(Record { run, row, samples })
+    }
+
+    fn assess(&self, results: &Results, row: &mut Row) {
+        row.metrics = self.metrics.iter().map(|metric| metric.measure(results)).collect();
+        for (finding, count) in results.check().findings().iter().zip(&mut row.violations) {
+            match &finding.error {
+                Some(error) => {
+                    let name = &finding.name;
+                    row.fault.get_or_insert_with(|| format!("`{name}` was not checked: {error}"));
+                }
+                None => *count = Some(finding.violations.len()),
+            }
+        }
+    }
+
+    /// The first sign that the inputs have taken the plan where it was not meant to go.
+    fn warning(&self, simulation: &Simulation) -> Option<String> {
+        let (before, after) = simulation.outside();
+        if before + after > self.outside {
+            return Some("a directive has moved out of the simulated window".into());
+        }
+        simulation.notices().first().map(ToString::to_string)
+    }
+}
+
+impl Record {
+    /// The run's index, its samples, and then its row as JSON.
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let mut bytes = [&(self.run as u64).to_le_bytes(), self.samples.as_flattened()].concat();
+        serde_json::to_writer(&mut bytes, &self.row).expect("a cell is finite");
+        bytes
+    }
+
+    pub(super) fn run_of(bytes: &[u8]) -> Option<usize> {
+        u64::from_le_bytes(*bytes.first_chunk()?).try_into().ok()
+    }
+
+    /// `width` is the number of samples.
+    pub(super) fn decode(bytes: &[u8], width: usize) -> Option<Self> {
+        let (samples, row) = bytes.get(8..)?.split_at_checked(width * size_of::<Sample>())?;
+        Some(Self {
+            run: Self::run_of(bytes)?,
+            row: serde_json::from_slice(row).ok()?,
+            samples: samples.as_chunks().0.to_vec(),
+        })
+    }
+}

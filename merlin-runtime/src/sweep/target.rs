@@ -1,0 +1,254 @@
+//! The places in a plan that an input changes.
+
+use merlin_core::parameters::Parameter;
+use merlin_core::protocol::{InputType, ModelType};
+use merlin_core::time::Duration;
+use merlin_core::value::Value;
+
+use super::quantity::{Kind, micros};
+use super::spec::{InputSpec, look_up};
+use crate::instantiate;
+use crate::plan::{Plan, locate};
+
+/// What an input does with its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Set,
+    Shift,
+    Scale,
+}
+
+/// The same field of the configuration, or of some directives.
+pub(super) struct Target {
+    change: Change,
+    /// The path of an argument, or `None` for the start offset.
+    argument: Option<String>,
+    kind: Kind,
+    /// The parameters of each activity type concerned, or else of the configuration.
+    signatures: Vec<Vec<Parameter>>,
+    pub(super) slots: Vec<Slot>,
+}
+
+pub(super) struct Slot {
+    /// An index into the plan's directives, or `None` for the configuration.
+    pub(super) directive: Option<usize>,
+    signature: usize,
+    /// What a shift or a scale starts from.
+    planned: Value,
+}
+
+impl Target {
+    pub(super) fn new(
+        model: &dyn ModelType,
+        plan: &Plan,
+        spec: &InputSpec,
+    ) -> Result<Self, String> {
+        let (change, path) = match (&spec.set, &spec.shift, &spec.scale) {
+            (Some(path), None, None) => (Change::Set, path),
+            (None, Some(path), None) => (Change::Shift, path),
+            (None, None, Some(path)) => (Change::Scale, path),
+            _ => return Err("an input needs exactly one of `set`, `shift` and `scale`".into()),
+        };
+        let (argument, owners) = match (path.split_once('.'), &spec.directives) {
+            (Some(("configuration", name)), None) if !spec.each => (Some(name), vec![None]),
+            (Some(("configuration", _)), _) => {
+                return Err("`directives` and `each` do not apply to the configuration".into());
+            }
+            (Some(("arguments", name)), chosen) => (Some(name), choose(model, plan, chosen)?),
+            (None, chosen) if path == "start_offset" => (None, choose(model, plan, chosen)?),
+            _ => {
+                return Err(format!(
+                    "`{}` is not `configuration.NAME`, `arguments.NAME` or `start_offset`",
+                    path.escape_debug()
+                ));
+            }
+        };
+        let mut target = Self {
+            change,
+            argument: argument.map(Into::into),
+            kind: Kind::Duration,
+            signatures: Vec::new(),
+            slots: Vec::new(),
+        };
+        for directive in owners {
+            target.add(model, plan, directive).map_err(|reason| about(plan, directive, reason))?;
+        }
+        Ok(target)
+    }
+
+    fn add(
+        &mut self,
+        model: &dyn ModelType,
+        plan: &Plan,
+        directive: Option<usize>,
+    ) -> Result<(), String> {
+        let Some(path) = &self.argument else {
+            let planned = directive.map_or(Value::Null, |at| micros(plan.directives[at].offset));
+            self.slots.push(Slot { directive, signature: 0, planned });
+            return Ok(());
+        };
+        let (input, given) = arguments(model, plan, directive)?;
+        let parameters = input.parameters();
+        let effective = instantiate::arguments(input, given, None, &mut Vec::new());
+        let mut effective = effective.map_or_else(|| given.clone(), |typed| Value::of(&*typed));
+        let (planned, schema) = locate(&mut effective, &parameters, path)?;
+        let (planned, kind, is_known) = (planned.clone(), Kind::of(schema), schema.is_some());
+        if !is_known {
+            // A field may have no schema and still exist. If it does not, the model says so best.
+            refusals(input, &parameters, given, path, &planned)?;
+        }
+        if self.change != Change::Set && !(kind.is_number() && planned.as_f64().is_some()) {
+            return Err(format!("`{path}` holds no number to shift or scale"));
+        }
+        if !self.slots.is_empty() && kind != self.kind {
+            return Err(format!("`{path}` has another type than in the directives before it"));
+        }
+        self.kind = kind;
+        let signature = self.signatures.iter().position(|known| *known == parameters);
+        let signature = signature.unwrap_or_else(|| {
+            self.signatures.push(parameters);
+            self.signatures.len() - 1
+        });
+        self.slots.push(Slot { directive, signature, planned });
+        Ok(())
+    }
+
+    /// The kind of value that the input must give.
+    pub(super) fn takes(&self) -> Kind {
+        if self.change == Change::Scale { Kind::Real } else { self.kind }
+    }
+
+    /// Has the model read each value, once for each activity type concerned.
+    pub(super) fn try_out(
+        &self,
+        model: &dyn ModelType,
+        plan: &Plan,
+        values: &[Value],
+    ) -> Result<(), String> {
+        let Some(path) = &self.argument else { return Ok(()) };
+        for (index, parameters) in self.signatures.iter().enumerate() {
+            let slot = self.slots.iter().find(|slot| slot.signature == index);
+            let slot = slot.expect("a signature comes from a slot");
+            let (input, given) = arguments(model, plan, slot.directive)?;
+            for value in values {
+                refusals(input, parameters, given, path, &self.changed(slot, value))
+                    .map_err(|reason| about(plan, slot.directive, reason))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether both change one value, or one a part of the other's.
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        let is_same_field = match (&self.argument, &other.argument) {
+            (Some(one), Some(other)) => one.split('.').zip(other.split('.')).all(|(a, b)| a == b),
+            (one, other) => one == other,
+        };
+        let is_shared = |slot: &Slot| {
+            other.slots.binary_search_by_key(&slot.directive, |slot| slot.directive).is_ok()
+        };
+        is_same_field && self.slots.iter().any(is_shared)
+    }
+
+    /// Whatever an earlier run left in the slot is replaced.
+    pub(super) fn write(&self, slot: &Slot, value: &Value, plan: &mut Plan) {
+        let value = self.changed(slot, value);
+        let directive = slot.directive.map(|index| &mut plan.directives[index]);
+        match (&self.argument, directive, value) {
+            (None, Some(directive), Value::Int(micros)) => {
+                let micros = micros.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+                directive.offset = Duration::from_micros(micros);
+            }
+            (None, ..) => unreachable!("a start offset is a directive's, and a duration"),
+            (Some(path), directive, value) => {
+                let given = directive.map_or(&mut plan.configuration, |owner| &mut owner.arguments);
+                // Arguments that are not a struct stay as they are, for the model to refuse.
+                if let Ok((place, _)) = locate(given, &self.signatures[slot.signature], path) {
+                    *place = value;
+                }
+            }
+        }
+    }
+
+    fn changed(&self, slot: &Slot, value: &Value) -> Value {
+        let number = |value: &Value| value.as_f64().expect("only numbers shift and scale");
+        match (self.change, &slot.planned, value) {
+            (Change::Set, ..) => value.clone(),
+            (Change::Shift, Value::Int(planned), Value::Int(shift)) => Value::Int(planned + shift),
+            (Change::Shift, planned, _) => self.kind.nearest(number(planned) + number(value)),
+            (Change::Scale, planned, _) => self.kind.nearest(number(planned) * number(value)),
+        }
+    }
+}
+
+/// The indices, in order, of the directives that have these ids or types.
+fn choose(
+    model: &dyn ModelType,
+    plan: &Plan,
+    chosen: &Option<Vec<Value>>,
+) -> Result<Vec<Option<usize>>, String> {
+    let Some(chosen @ [_, ..]) = chosen.as_deref() else {
+        return Err("`directives` must list the ids or activity types to change".into());
+    };
+    let mut indices = Vec::new();
+    for choice in chosen {
+        let feature = match choice {
+            Value::Int(_) => "id",
+            Value::String(name) => activity_type(model, name).map(|_| "type")?,
+            _ => return Err(format!("{choice} is neither an id nor an activity type")),
+        };
+        let matching = plan.directives.iter().enumerate().filter(|(_, directive)| {
+            *choice == Value::Int(directive.id.into())
+                || choice.as_str() == Some(&directive.activity_type)
+        });
+        let before = indices.len();
+        indices.extend(matching.map(|(index, _)| Some(index)));
+        if indices.len() == before {
+            return Err(format!("no directive of the plan has the {feature} {choice}"));
+        }
+    }
+    indices.sort_unstable();
+    indices.dedup();
+    Ok(indices)
+}
+
+fn activity_type<'m>(model: &'m dyn ModelType, name: &str) -> Result<&'m dyn InputType, String> {
+    let types = model.directive_types();
+    Ok(types[look_up("activity type", name, types.iter().map(|kind| kind.name()))?].input())
+}
+
+fn arguments<'a>(
+    model: &'a dyn ModelType,
+    plan: &'a Plan,
+    directive: Option<usize>,
+) -> Result<(&'a dyn InputType, &'a Value), String> {
+    Ok(match directive.map(|index| &plan.directives[index]) {
+        Some(directive) => (activity_type(model, &directive.activity_type)?, &directive.arguments),
+        None => (model.configuration(), &plan.configuration),
+    })
+}
+
+/// What the model has against `value` at `path`. Its objections to other arguments are ignored.
+fn refusals(
+    input: &dyn InputType,
+    parameters: &[Parameter],
+    given: &Value,
+    path: &str,
+    value: &Value,
+) -> Result<(), String> {
+    let (mut given, mut problems) = (given.clone(), Vec::new());
+    *locate(&mut given, parameters, path)?.0 = value.clone();
+    instantiate::arguments(input, &given, None, &mut problems);
+    problems.iter().try_for_each(|problem| {
+        let Some((_, at)) = problem.path.split_once('.') else { return Ok(()) };
+        let on_path = at.split(['.', '[']).zip(path.split('.')).all(|(a, b)| a == b);
+        if on_path { Err(format!("`{}`: {}", at.escape_debug(), problem.message)) } else { Ok(()) }
+    })
+}
+
+fn about(plan: &Plan, directive: Option<usize>, reason: String) -> String {
+    match directive {
+        Some(index) => format!("directive {}: {reason}", plan.directives[index].id),
+        None => reason,
+    }
+}

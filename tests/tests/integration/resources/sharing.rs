@@ -131,7 +131,8 @@ fn random_streams_follow_from_the_seed_and_the_directive_alone() {
 fn distributions_have_their_means_and_variances() {
     run(1.seconds(), |_| {
         async || {
-            let draws: [(fn() -> f64, f64, f64); 4] = [
+            type Draw = fn() -> f64;
+            let draws: [(Draw, f64, f64); 4] = [
                 (|| random::uniform(2.0..8.0), 5.0, 3.0),
                 (|| random::normal(-1.0, 2.0), -1.0, 4.0),
                 (|| random::exponential(1.5), 1.5, 2.25),

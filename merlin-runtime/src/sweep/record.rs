@@ -12,8 +12,8 @@ use super::bands::Sample;
 use crate::plan::Plan;
 use crate::{Error, Results, Simulation, panics};
 
-/// A fault's text is cut here, since a model may put anything in it.
-const FAULT_LETTERS: usize = 2000;
+/// A fault or a warning is cut here, since a model may put anything in it.
+const MAX_LETTERS: usize = 2000;
 
 pub(super) struct Record {
     pub(super) run: usize,
@@ -71,7 +71,7 @@ impl Sweep {
                 self.sampling.sample(None)
             }
         };
-        row.fault = row.fault.map(|text| format!("{text:.FAULT_LETTERS$}").replace("\n  ", "; "));
+        row.fault = row.fault.as_deref().map(one_cell);
         Some(Record { run, row, samples })
     }
 
@@ -88,14 +88,19 @@ impl Sweep {
         }
     }
 
-    /// The first sign that the inputs have taken the plan where it was not meant to go.
+    /// The signs that the inputs have taken the plan where it was not meant to go.
     fn warning(&self, simulation: &Simulation) -> Option<String> {
         let (before, after) = simulation.outside();
-        if before + after > self.outside {
-            return Some("a directive has moved out of the simulated window".into());
-        }
-        simulation.notices().first().map(ToString::to_string)
+        let moved = (before + after > self.outside)
+            .then(|| "a directive has moved out of the simulated window".to_owned());
+        let notices = simulation.notices().into_iter().map(|notice| notice.to_string());
+        let all: Vec<_> = moved.into_iter().chain(notices).collect();
+        (!all.is_empty()).then(|| one_cell(&all.join("; ")))
     }
+}
+
+fn one_cell(text: &str) -> String {
+    format!("{text:.MAX_LETTERS$}").replace("\n  ", "; ")
 }
 
 impl Record {

@@ -220,9 +220,10 @@ fn a_run_that_fails_is_a_row_like_any_other() {
 fn any_run_can_be_repeated_alone() {
     let sweep = sweep(varied()).seed(7);
     let table = with_outcomes(&sweep, columns);
-    for run in 0..sweep.runs() {
+    assert_eq!(table["seed"].len(), 60);
+    for (run, listed) in table["seed"].iter().enumerate() {
         let (plan, seed) = sweep.variant(run).unwrap();
-        assert_eq!(table["seed"][run], seed.to_string());
+        assert_eq!(*listed, seed.to_string());
         let alone = Simulation::new::<Cistern>(&plan).unwrap().seed(seed).run().ok();
         let noise = alone.and_then(|results| results.profile("noise")?.at(100.seconds())?.as_f64());
         assert_eq!(table["noise"][run].parse().ok(), noise);

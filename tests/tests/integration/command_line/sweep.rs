@@ -22,7 +22,8 @@ fn study() -> Desk {
 fn merged_shards_give_the_same_files_as_one_sweep() {
     let desk = study();
     let (rows, summary) = desk.run("sweep plan.json spec.json --report whole.html", 0);
-    assert_eq!((rows.lines().count(), &*summary), (6, "5 runs\n"));
+    assert_eq!(rows.lines().count(), 6);
+    assert!(summary.starts_with("5 runs\n") && summary.contains("0% (0% to 43.4%)"), "{summary}");
     assert_eq!(desk.files(), ["plan.json", "spec.json", "whole.html"]);
 
     desk.run("sweep plan.json spec.json --shard 1/2 --journal one", 0);
@@ -54,7 +55,7 @@ fn a_fault_fails_the_command_after_every_row_is_written() {
         json!({"name": "text", "set": "arguments.text", "directives": [1], "values": ["", "=1+1"]});
     desk.write("spec.json", json!({"version": 1, "inputs": [input]}));
     let (rows, summary) = desk.run("sweep plan.json spec.json", 1);
-    assert!(rows.contains("no text") && rows.ends_with("\"'=1+1\",0,,\n"), "{rows}");
+    assert!(rows.contains("no text") && rows.ends_with("\"'=1+1\",0,0,,\n"), "{rows}");
     assert!(summary.contains("2 runs, 1 with faults"), "{summary}");
 }
 

@@ -12,16 +12,16 @@ use std::task::{Context, Poll, Waker};
 use pin_project_lite::pin_project;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
-use crate::activity::Outcome;
+use crate::activity::{Failure, Outcome};
 use crate::builder;
 use crate::model::Scope;
 use crate::protocol::{BoxTask, NodeId, Scheduler, Task, TaskStatus, TopicId};
+use crate::time::Duration;
 use crate::value::AnyValue;
 
 pub(crate) struct Running<'a> {
     pub(crate) scheduler: &'a mut dyn Scheduler,
     pub(crate) scope: &'a Scope,
-    waiting: &'a mut Option<TaskStatus>,
 }
 
 impl<'a> ReborrowMut<'a> for Running<'_> {
@@ -29,15 +29,38 @@ impl<'a> ReborrowMut<'a> for Running<'_> {
 
     #[inline]
     fn reborrow_mut(&'a mut self) -> Running<'a> {
-        Running { scheduler: self.scheduler, scope: self.scope, waiting: self.waiting }
+        Running { scheduler: self.scheduler, scope: self.scope }
     }
 }
 
 scoped_thread_local!(static mut RUNNING: for<'a> Running<'a>);
 
+/// What the task on this thread is doing. It stands apart from [`Running`] because a plain
+/// thread-local is much quicker to reach, and most steps need no more.
+#[derive(Clone, Copy)]
+enum Phase {
+    Outside,
+    Running,
+    Delayed(Duration),
+    /// For what `WAITING` says.
+    Waiting,
+}
+
 thread_local! {
     /// Above zero while a task is dropped before its end, when the effects of its guards must go nowhere.
     static DISCARDING: Cell<u32> = const { Cell::new(0) };
+    static PHASE: Cell<Phase> = const { Cell::new(Phase::Outside) };
+    static WAITING: Cell<Option<TaskStatus>> = const { Cell::new(None) };
+}
+
+/// Puts a phase back when it is dropped.
+struct Outer(Phase);
+
+impl Drop for Outer {
+    #[inline]
+    fn drop(&mut self) {
+        PHASE.set(self.0);
+    }
 }
 
 pub(crate) fn is_running() -> bool {
@@ -68,10 +91,13 @@ fn outside_a_task() -> ! {
 
 #[track_caller]
 pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
-    if is_running() {
-        RUNNING.with(|running| running.scheduler.emit(topic, event, source));
-    } else if DISCARDING.get() == 0 {
-        outside_a_task();
+    match PHASE.get() {
+        Phase::Running | Phase::Delayed(_) | Phase::Waiting if !std::thread::panicking() => {
+            RUNNING.with(|running| running.scheduler.emit(topic, event, source));
+        }
+        // A guard that acts while a fault unwinds could only cause another.
+        Phase::Outside if !std::thread::panicking() && DISCARDING.get() == 0 => outside_a_task(),
+        _ => {}
     }
 }
 
@@ -86,13 +112,33 @@ pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
     }
 }
 
-/// Tells the driver why the task is about to return `Pending`.
+/// Tells the driver that the task is about to return `Pending` for a delay.
+#[inline]
+pub(crate) fn delay(duration: Duration) {
+    pause(Phase::Delayed(duration));
+}
+
+/// The same, for any other wait.
 pub(crate) fn suspend(status: TaskStatus) {
-    let earlier = with(|running| running.waiting.replace(status));
+    pause(Phase::Waiting);
+    WAITING.set(Some(status));
+}
+
+#[inline]
+fn pause(phase: Phase) {
+    match PHASE.get() {
+        Phase::Running => PHASE.set(phase),
+        other => cannot_pause(other),
+    }
+}
+
+#[cold]
+fn cannot_pause(phase: Phase) -> ! {
     assert!(
-        earlier.is_none(),
+        matches!(phase, Phase::Outside),
         "a task waits for one thing at a time; use `spawn_task` to do two at once, or `or` to wait for either"
     );
+    outside_a_task()
 }
 
 pin_project! {
@@ -146,17 +192,27 @@ fn poll(
     scope: &Scope,
     scheduler: &mut dyn Scheduler,
 ) -> TaskStatus {
-    let mut waiting = None;
-    let running = Running { scheduler, scope, waiting: &mut waiting };
-    match (RUNNING.set(running, || body.poll(&mut Context::from_waker(Waker::noop()))), waiting) {
-        (Poll::Ready(status), None) | (Poll::Pending, Some(status)) => status,
-        (Poll::Pending, None) => TaskStatus::Failed(
+    let _outer = Outer(PHASE.replace(Phase::Running));
+    let polled = RUNNING
+        .set(Running { scheduler, scope }, || body.poll(&mut Context::from_waker(Waker::noop())));
+    match (polled, PHASE.get()) {
+        (Poll::Pending, Phase::Delayed(duration)) => TaskStatus::Delayed(duration),
+        (Poll::Pending, Phase::Waiting) => WAITING.take().expect("a waiting task has said why"),
+        (Poll::Ready(status), Phase::Running) => status,
+        (polled, _) => out_of_step(polled),
+    }
+}
+
+#[cold]
+fn out_of_step(polled: Poll<TaskStatus>) -> TaskStatus {
+    WAITING.take();
+    TaskStatus::Failed(Failure::from(match polled {
+        Poll::Ready(_) => "the task began to wait, and then ended without waiting",
+        Poll::Pending => {
             "the task awaited a future that is not part of the simulation, and that nothing would ever wake; \
              await only `delay`, `wait_until`, `call` and what is built from them"
-                .into(),
-        ),
-        (Poll::Ready(_), Some(_)) => TaskStatus::Failed("the task began to wait, and then ended without waiting".into()),
-    }
+        }
+    }))
 }
 
 pub(crate) fn pass(mark: &mut Option<usize>, state: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {

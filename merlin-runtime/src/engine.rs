@@ -118,7 +118,7 @@ impl Engine {
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
                 .map_err(|panic| ModelError::Failed(panic.to_string()))??;
         let Assembly { graph, topics, daemons, resources, published, recording } = assembly;
-        let catalog = Catalog::new(&*model_type, configuration, resources, published);
+        let catalog = Catalog::new(&*model_type, resources, published);
         Ok(Self {
             recording: Recording::new(catalog, recording),
             observer: None,
@@ -192,17 +192,16 @@ impl Engine {
     /// After a fault, all that can still be done is to [`finish`](Self::finish).
     pub(crate) fn advance(&mut self, until: Duration) -> Result<bool, Box<Fault>> {
         self.guarded(|engine| {
-            let mut pause = engine.work + STEPS_PER_ADVANCE;
-            while let Some(instant) = engine.next_instant().filter(|instant| *instant <= until) {
-                if engine.work >= pause {
-                    return true;
-                }
-                engine.run_instant(instant);
-                if engine.interrupted.load(Ordering::Relaxed) {
-                    pause = 0;
+            let (pause, interrupted) =
+                (engine.work + STEPS_PER_ADVANCE, engine.interrupted.clone());
+            let until = until.min(Duration::MAX - Duration::MICROSECOND);
+            while engine.next_instant() <= until {
+                engine.run_instant(engine.next_instant());
+                if engine.work >= pause || interrupted.load(Ordering::Relaxed) {
+                    break;
                 }
             }
-            false
+            engine.next_instant() <= until
         })
     }
 
@@ -233,20 +232,42 @@ impl Engine {
         panics::catch(|| run(self)).map_err(|panic| self.fault(Halt::from(panic)))
     }
 
+    /// It is [`Duration::MAX`] if nothing more will happen.
     #[inline]
-    fn next_instant(&mut self) -> Option<Duration> {
-        if self.opening.is_some() {
-            return self.opening;
-        }
-        let next = self.timers.next().min(self.schedule.next()).min(self.graph.expiries.next());
-        (next != Duration::MAX).then_some(next)
+    fn next_instant(&self) -> Duration {
+        self.opening
+            .unwrap_or(self.timers.next().min(self.schedule.next()).min(self.graph.expiries.next()))
     }
 
+    #[inline]
     fn run_instant(&mut self, now: Duration) {
         self.graph.now = now;
         self.work += 1;
         self.work_limit = self.work + INSTANT_BUDGET;
 
+        if self.opening.is_none() && self.schedule.next().min(self.graph.expiries.next()) > now {
+            let task = self.timers.pop();
+            self.tasks[task as usize].ticket = 0;
+            if self.timers.next() > now {
+                // Most instants are one task's alone, and it needs no list of who is due.
+                self.run_root(false, |_| task);
+                self.end_round();
+            } else {
+                self.due.push(task);
+                self.gather();
+            }
+        } else {
+            self.gather();
+        }
+        while !self.due.is_empty() || self.schedule.has_rounds_left() {
+            self.run_round();
+        }
+        self.settle();
+    }
+
+    /// Finds all who are due in the first round of the instant.
+    #[inline(never)]
+    fn gather(&mut self) {
         if self.opening.take().is_some() {
             self.graph.open();
             self.start_daemons();
@@ -255,16 +276,10 @@ impl Engine {
         if self.graph.expire() {
             self.check_conditions();
         }
-        while let Some(task) = self.timers.pop(now) {
-            self.wake_if_due(task);
-        }
-        self.schedule.release(now);
+        self.timers.pop_all(self.graph.now, &mut self.due);
+        self.due.iter().for_each(|task| self.tasks[*task as usize].ticket = 0);
+        self.schedule.release(self.graph.now);
         self.work_limit += BUDGET_PER_TASK * (self.due.len() + self.schedule.due.len()) as u64;
-
-        while !self.due.is_empty() || self.schedule.has_rounds_left() {
-            self.run_round();
-        }
-        self.settle();
     }
 
     fn start_daemons(&mut self) {
@@ -278,6 +293,7 @@ impl Engine {
         self.end_round();
     }
 
+    #[inline(never)]
     fn run_round(&mut self) {
         mem::swap(&mut self.round, &mut self.due);
         let shared = self.round.len() + self.schedule.due.len() > 1;
@@ -292,12 +308,11 @@ impl Engine {
         for index in 0..self.schedule.due.len() {
             self.run_root(shared, |engine| engine.begin_directive(engine.schedule.due[index]));
         }
-        self.schedule.end_round();
         self.end_round();
     }
 
     /// Runs one of the round's tasks, and then all that it spawned, depth first.
-    #[inline]
+    #[inline(always)]
     fn run_root(&mut self, shared: bool, task: impl FnOnce(&mut Self) -> u32) {
         if shared {
             self.branches.open();
@@ -305,6 +320,15 @@ impl Engine {
         self.recording.begin_branch(0);
         let task = task(self);
         self.step(task);
+        if !self.spawned.is_empty() {
+            self.run_spawned();
+        } else if shared {
+            self.branches.close(&mut self.graph);
+        }
+    }
+
+    #[inline(never)]
+    fn run_spawned(&mut self) {
         while let Some(child) = self.spawned.pop() {
             self.branches.resume_at(child.depth, &mut self.graph);
             self.recording.begin_branch(child.after);
@@ -314,13 +338,16 @@ impl Engine {
         self.branches.close_to(0, &mut self.graph);
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_round(&mut self) {
-        self.branches.commit(&mut self.graph);
-        self.writers.clear();
-        while let Some(group) = self.retired.pop() {
-            self.groups.remove(group as usize);
+        if self.branches.has_effects() {
+            self.branches.commit(&mut self.graph);
+            self.writers.clear();
         }
+        if !self.retired.is_empty() {
+            self.free_retired();
+        }
+        self.schedule.end_round();
         self.recording.end_round();
         if !self.graph.voided.is_empty() {
             self.check_conditions();
@@ -328,16 +355,15 @@ impl Engine {
     }
 
     /// Samples what changed, now that the instant is over.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self) {
         let now = self.graph.now;
         while let Some(node) = self.graph.next_changed() {
-            self.recording.sampling = self.recording.first_resource_of(node);
+            self.recording.sampling = self.graph.nodes[node as usize].resource;
+            let value = self.graph.settle(node);
             while let Some(resource) = self.recording.sampling {
-                self.recording.sampling =
-                    self.recording.sample(resource, now, self.graph.value(node));
+                self.recording.sampling = self.recording.sample(resource, now, value);
             }
-            self.graph.settle(node);
         }
     }
 }

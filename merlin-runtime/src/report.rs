@@ -31,7 +31,8 @@ impl Check<'_> {
         page.manifest.reached = (*results.window().end() - header.from).as_micros();
         page.manifest.fault = (!results.is_complete())
             .then(|| results.fault().map_or("It was canceled.".into(), ToString::to_string));
-        let (configuration, schema) = &catalog.configuration;
+        let (configuration, schema) =
+            (&merlin_core::value::Value::of(&*results.configuration), &catalog.configuration);
         page.manifest.configuration = wording::fields(configuration.clone(), Some(schema));
 
         let unfinished = results.spans().filter(|span| span.end().is_none()).count();

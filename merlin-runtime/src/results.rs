@@ -6,9 +6,11 @@ mod span;
 mod typed;
 
 use std::fmt;
+use std::rc::Rc;
 
 use merlin_core::protocol::{Model, Segments};
 use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::AnyValue;
 
 use crate::fault::Fault;
 use crate::stream::{self, Batch, Chunk, Ending, Header, Record};
@@ -24,6 +26,8 @@ pub use typed::Activity;
 pub struct Results {
     pub(crate) header: Header,
     pub(crate) model: Model,
+    /// What the model was built from.
+    pub(crate) configuration: Rc<dyn AnyValue>,
     profiles: Vec<Option<Box<dyn Segments>>>,
     spans: Vec<SpanData>,
     events: Vec<EventData>,
@@ -32,10 +36,19 @@ pub struct Results {
 }
 
 impl Results {
-    pub(crate) fn new(header: Header, model: Model) -> Self {
+    pub(crate) fn new(header: Header, model: Model, configuration: Rc<dyn AnyValue>) -> Self {
         let profiles = header.catalog.resources.iter().map(|_| None).collect();
         let ending = Ending { time: header.from, canceled: true };
-        Self { header, model, profiles, spans: Vec::new(), events: Vec::new(), ending, fault: None }
+        Self {
+            header,
+            model,
+            configuration,
+            profiles,
+            spans: Vec::new(),
+            events: Vec::new(),
+            ending,
+            fault: None,
+        }
     }
 
     pub(crate) fn absorb(&mut self, batch: Batch) {

@@ -2,16 +2,18 @@
 
 mod run;
 
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use merlin_core::model::MissionModel;
 use merlin_core::protocol::{MerlinPlugin, ModelType};
 use merlin_core::time::Duration;
-use merlin_core::value::{AnyValue, Value};
+use merlin_core::value::AnyValue;
 
 use crate::engine::{Engine, Schedule, Settings};
 use crate::instantiate::{add_notices, instantiate};
+use crate::output::JsonBuffer;
 use crate::plan::{Plan, Problem, between, count_outside};
 use crate::results::Results;
 use crate::state::{self, Origin, State, StateError};
@@ -24,7 +26,7 @@ pub(crate) use run::{Outcome, Run};
 pub struct Simulation {
     model_type: Arc<dyn ModelType>,
     configuration: Box<dyn AnyValue>,
-    given_configuration: Value,
+    given_configuration: Vec<u8>,
     schedule: Schedule,
     settings: Settings,
     /// Where the plan itself ends, counted from the start of the window.
@@ -46,7 +48,7 @@ impl Simulation {
         Ok(Self {
             model_type,
             configuration,
-            given_configuration: plan.configuration.clone(),
+            given_configuration: mem::take(Vec::new().value(&plan.configuration)),
             schedule: Schedule::new(entries),
             settings: Settings {
                 start: window.start,
@@ -177,8 +179,10 @@ impl Simulation {
             chosen: None,
             added: added.transpose().map_err(refusal)?.unwrap_or_default().into(),
         };
-        let origin =
-            Origin { configuration, plan: (plan_start, self.plan_end.saturating_add(plan_start)) };
+        let origin = Origin {
+            configuration: configuration.into(),
+            plan: (plan_start, self.plan_end.saturating_add(plan_start)),
+        };
         let save = self.save.map(OutputFile::create).transpose()?.map(|file| (file, None));
         Ok(Run { engine, header, origin, save })
     }

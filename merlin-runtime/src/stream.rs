@@ -6,14 +6,13 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use merlin_core::protocol::{InputType, ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::{AnyValue, Schema, Shape, Value};
+use merlin_core::value::{AnyValue, Schema, Shape};
 
 /// What a model can produce. Records and chunks refer to it by index.
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub(crate) model: String,
-    /// What the model was built from, with its defaults filled in.
-    pub(crate) configuration: (Value, Schema),
+    pub(crate) configuration: Schema,
     pub(crate) activities: Vec<ActivityInfo>,
     pub(crate) resources: Vec<ResourceType>,
     /// The node that each resource records.
@@ -33,7 +32,6 @@ pub(crate) struct ActivityInfo {
 impl Catalog {
     pub(crate) fn new(
         model: &dyn ModelType,
-        configuration: &dyn AnyValue,
         resources: Vec<(ResourceType, NodeId)>,
         topics: Vec<Publication>,
     ) -> Self {
@@ -47,7 +45,7 @@ impl Catalog {
         let (resources, nodes) = resources.into_iter().unzip();
         Self {
             model: model.name().into(),
-            configuration: (Value::of(configuration), schema_of(model.configuration())),
+            configuration: schema_of(model.configuration()),
             activities: activities.collect(),
             resources,
             nodes,
@@ -72,8 +70,8 @@ pub(crate) struct Header {
     pub(crate) from: Duration,
     /// The engine's time at which they end if all goes well.
     pub(crate) horizon: Duration,
-    /// The configuration's arguments as the plan gave them.
-    pub(crate) configuration: Arc<Value>,
+    /// The configuration's arguments as the plan gave them, as JSON.
+    pub(crate) configuration: Arc<Vec<u8>>,
     /// The ids of all directives, sorted.
     pub(crate) directive_ids: Arc<[i64]>,
     /// Whether the results list events.

@@ -103,7 +103,10 @@ impl Future for Delay {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
-        suspend_once(self.0.take().map(TaskStatus::Delayed))
+        self.0.take().map_or(Poll::Ready(()), |duration| {
+            context::delay(duration);
+            Poll::Pending
+        })
     }
 }
 

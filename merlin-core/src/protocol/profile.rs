@@ -176,11 +176,12 @@ impl<S: Sampler> Track<S> {
     /// Drops the new segments if any is unfit, so that partial results can still be written.
     #[inline]
     fn check_from(&mut self, first: usize) -> Result<usize, NotFinite> {
-        let weight = self.segments[first..].iter().map(|(_, sample)| weigh(sample)).sum();
-        if let Err(NotFinite(_)) = weight {
-            self.segments.truncate(first);
+        let mut weight = 0;
+        for index in first..self.segments.len() {
+            weight +=
+                weigh(&self.segments[index].1).inspect_err(|_| self.segments.truncate(first))?;
         }
-        weight
+        Ok(weight)
     }
 }
 

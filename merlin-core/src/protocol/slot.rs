@@ -27,8 +27,9 @@ pub trait Slot {
     /// The value as the deepest open branch sees it.
     fn read(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure>;
 
-    /// The instant after `now` at which the committed state expires.
-    fn expiry(&mut self, now: Duration) -> Option<Duration>;
+    /// The value between rounds, and the instant after `now` at which it expires, or else
+    /// [`Duration::MAX`].
+    fn settled(&mut self, now: Duration) -> (&dyn AnyValue, Duration);
 
     /// The time of the last effect, and the state that it left.
     fn state(&self) -> (Duration, &dyn AnyValue);
@@ -103,12 +104,37 @@ where
         self.since = now;
         self.rules.cell.apply(&mut self.state, effect, now)
     }
+
+    /// Adds to the deepest branch's own effect.
+    #[inline(never)]
+    fn extend(&mut self, effect: C::Effect, now: Duration) -> Result<(), Failure> {
+        let viewed = self.views.len() == self.own.len();
+        if let Some(view) = self.views.last_mut().filter(|_| viewed) {
+            self.rules.cell.apply(view, effect.clone(), now)?;
+        }
+        if let Some((_, own)) = self.own.last_mut() {
+            *own = mem::replace(own, EffectTrait::empty()).sequentially(effect);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn view_branch(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure> {
+        while let Some((_, effect)) = self.own.get(self.views.len()) {
+            let mut view = self.views.last().unwrap_or(self.committed()).clone();
+            self.rules.cell.apply(&mut view, effect.clone(), now)?;
+            self.views.push(view);
+        }
+        Ok((self.rules.view)(self.views.last().unwrap_or(self.committed())))
+    }
 }
 
+#[inline]
 fn pop_at<T>(stack: &mut Vec<(u32, T)>, depth: u32) -> Option<T> {
     stack.pop_if(|(at, _)| *at == depth).map(|(_, effect)| effect)
 }
 
+#[inline]
 fn top_at<T>(stack: &mut [(u32, T)], depth: u32) -> Option<&mut T> {
     stack.last_mut().filter(|(at, _)| *at == depth).map(|(_, effect)| effect)
 }
@@ -125,16 +151,11 @@ where
         if depth == 0 {
             return self.apply(effect, now).map(|()| false);
         }
-        let viewed = self.views.len() == self.own.len();
-        let Some(own) = top_at(&mut self.own, depth) else {
-            self.own.push((depth, effect));
-            return Ok(true);
-        };
-        if let Some(view) = self.views.last_mut().filter(|_| viewed) {
-            self.rules.cell.apply(view, effect.clone(), now)?;
+        if top_at(&mut self.own, depth).is_some() {
+            return self.extend(effect, now).map(|()| false);
         }
-        *own = mem::replace(own, EffectTrait::empty()).sequentially(effect);
-        Ok(false)
+        self.own.push((depth, effect));
+        Ok(true)
     }
 
     fn close(&mut self, depth: u32) -> bool {
@@ -158,18 +179,18 @@ where
 
     fn read(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure> {
         self.step_to(now);
-        while let Some((_, effect)) = self.own.get(self.views.len()) {
-            let mut view = self.views.last().unwrap_or(self.committed()).clone();
-            self.rules.cell.apply(&mut view, effect.clone(), now)?;
-            self.views.push(view);
+        if self.own.is_empty() {
+            return Ok((self.rules.view)(self.committed()));
         }
-        Ok((self.rules.view)(self.views.last().unwrap_or(self.committed())))
+        self.view_branch(now)
     }
 
-    fn expiry(&mut self, now: Duration) -> Option<Duration> {
+    fn settled(&mut self, now: Duration) -> (&dyn AnyValue, Duration) {
         self.step_to(now);
+        let state = self.committed();
         // A value that expired at once would never let time pass.
-        now.checked_add(self.rules.cell.expiry(self.committed())?.max(Duration::MICROSECOND))
+        let left = self.rules.cell.expiry(state).map(|left| left.max(Duration::MICROSECOND));
+        ((self.rules.view)(state), left.map_or(Duration::MAX, |left| now.saturating_add(left)))
     }
 
     fn state(&self) -> (Duration, &dyn AnyValue) {

@@ -110,14 +110,19 @@ impl Polynomial {
     }
 
     /// The change per second at an instant.
-    #[inline]
+    #[inline(always)]
     pub fn rate_at(&self, time: Duration) -> f64 {
         match *self.coefficients {
             [_] => 0.0,
             [_, rate] => rate,
             [_, rate, bend] => 2.0 * bend * self.seconds_to(time) + rate,
-            _ => self.derivative().at(time),
+            _ => self.rate_of_curve(time),
         }
+    }
+
+    #[cold]
+    fn rate_of_curve(&self, time: Duration) -> f64 {
+        self.derivative().at(time)
     }
 
     /// The change per second.
@@ -143,6 +148,19 @@ impl Polynomial {
         let rate = self.about(time);
         let nth = |power: usize| if power == 0 { value } else { rate[power - 1] / power as f64 };
         Self::trimmed(time, filled(rate.len() + 1, nth))
+    }
+
+    /// Adds another to this one. Most terms of a long sum are at rest.
+    #[inline(always)]
+    pub(crate) fn include(&mut self, term: &Self) {
+        match *term.coefficients {
+            [value] => self.coefficients[0] += value,
+            _ => self.include_moving(term),
+        }
+    }
+
+    fn include_moving(&mut self, term: &Self) {
+        *self = &*self + term;
     }
 
     /// The same course, run `delay` later.

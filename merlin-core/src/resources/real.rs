@@ -124,7 +124,14 @@ impl<Q: Quantity> Real<Q> {
     pub fn sum(resources: impl IntoIterator<Item: IntoReal<Quantity = Q>>) -> Self {
         let terms: Vec<_> = resources.into_iter().map(IntoReal::into_real).collect();
         Self::derived(move |query| {
-            terms.iter().fold(Polynomial::constant(0.0), |sum, term| &sum + &term.query(query))
+            let mut sum = Polynomial::constant(0.0);
+            for term in &terms {
+                match term.source {
+                    Source::Course(node, _) => sum.include(node.query(query)),
+                    _ => sum.include(&term.query(query)),
+                }
+            }
+            sum
         })
     }
 

@@ -11,6 +11,7 @@ use crate::time::{Duration, Timestamp, parse_timestamp};
 const INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// Whether JSON readers keep this number exact. Wider ones are written as decimal text.
+#[inline]
 fn fits_json(number: i128) -> bool {
     (i64::MIN.into()..=u64::MAX.into()).contains(&number)
 }

@@ -76,18 +76,21 @@ impl Simulate {
         self.save.iter().try_for_each(|path| self.input.check_output(path))?;
         let report = self.report.create(&self.input, path.unwrap_or(Path::new("-")))?;
 
-        let plan = self.input.load(Some(&*model))?;
+        let mut plan = self.input.load(Some(&*model))?;
         if format == Format::Plandev {
             warn_of_awkward_names(&*model);
         }
         let simulation = self.resume.apply(self.input.simulation(model, &plan)?);
         let simulation = self.save.iter().fold(simulation, Simulation::save);
         let events = !self.no_events && format == Format::Aerie;
-        let outside = simulation.outside();
+        note_directives_outside(simulation.outside(), plan.directives.len());
+        // The simulation has its own, typed copy, so the run can have the plan's memory.
+        if format != Format::Plandev && report.is_none() {
+            (plan.directives, plan.configuration) = Default::default();
+        }
         let mut run = simulation.events(events).start()?;
         self.choose_resources(&mut run.header)?;
         note_additions(&run.header.added);
-        note_directives_outside(outside, plan.directives.len());
         let file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
 
         let talkative = self.verbose || path.is_none() || io::stderr().is_terminal();
@@ -111,8 +114,8 @@ impl Simulate {
         if let (Some(report), Some(results)) = (report, &kept) {
             report.write(&plan, &results.check())?;
         }
-        // The process is about to end, which frees a large plan far faster than dropping it.
-        std::mem::forget(plan);
+        // The process is about to end, which frees a large model far faster than dropping it.
+        std::mem::forget((run, kept));
         Ok(conclude(&outcome))
     }
 

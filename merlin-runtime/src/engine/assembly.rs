@@ -8,7 +8,6 @@ use merlin_core::protocol::{
 };
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
-use smallvec::SmallVec;
 
 use super::graph::{Body, Graph};
 
@@ -16,7 +15,7 @@ type AsValue = fn(&dyn Any) -> &dyn AnyValue;
 
 #[derive(Default)]
 pub(super) struct Topic {
-    pub(super) cells: SmallVec<[u32; 4]>,
+    pub(super) cells: Vec<u32>,
     /// The published topics that carry its events.
     pub(super) published: Vec<(u32, AsValue)>,
 }
@@ -34,8 +33,7 @@ pub(super) struct Assembly {
     pub(super) daemons: Vec<Daemon>,
     pub(super) resources: Vec<(ResourceType, NodeId)>,
     pub(super) published: Vec<Publication>,
-    /// Each resource's node and recorder.
-    pub(super) recording: Vec<(u32, Box<dyn Recorder>)>,
+    pub(super) recording: Vec<(Box<dyn Recorder>, Option<u32>)>,
 }
 
 impl Querier for Assembly {
@@ -76,7 +74,8 @@ impl Initializer for Assembly {
         let index = node.index(self.graph.run) as u32;
         self.graph.always_settle(index);
         self.resources.push((resource, node));
-        self.recording.push((index, recorder));
+        let next = self.graph.nodes[index as usize].resource.replace(self.recording.len() as u32);
+        self.recording.push((recorder, next));
     }
 
     fn daemon(&mut self, name: String, factory: TaskFactory) {

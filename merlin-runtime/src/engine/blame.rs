@@ -49,8 +49,8 @@ impl Halt {
     }
 
     #[cold]
-    pub(super) fn not_finite(message: String) -> Self {
-        Self::new(FaultKind::NotFinite, message)
+    pub(super) fn not_finite(message: impl ToString) -> Self {
+        Self::new(FaultKind::NotFinite, message.to_string())
     }
 
     #[cold]
@@ -61,8 +61,10 @@ impl Halt {
         )
     }
 
-    pub(super) fn at(self, source: &Location<'_>) -> Self {
-        Self { source: Some(source.into()), ..self }
+    /// Halts because a cell has refused the effect of this line.
+    #[cold]
+    pub(super) fn refused(cell: u32, failure: Failure, source: &Location<'_>) -> ! {
+        Self { source: Some(source.into()), ..Self::effect(cell, &failure) }.raise()
     }
 
     #[cold]

@@ -60,7 +60,7 @@ impl Branches {
         }
     }
 
-    fn close(&mut self, graph: &mut Graph) {
+    pub(super) fn close(&mut self, graph: &mut Graph) {
         let depth = self.depth();
         let first = self.open.pop().expect("a branch is open").first_touched;
         self.open[depth as usize - 1].has_children |= first < self.touched.len();
@@ -76,18 +76,23 @@ impl Branches {
         self.touched.truncate(kept);
     }
 
-    /// Applies the round's merged effects.
+    /// Whether the round has had effects that were not made in place.
     #[inline]
+    pub(super) fn has_effects(&self) -> bool {
+        !self.touched.is_empty()
+    }
+
+    /// Applies the round's merged effects.
+    #[inline(never)]
     pub(super) fn commit(&mut self, graph: &mut Graph) {
-        if std::mem::take(&mut self.open[0].has_children) {
-            let now = graph.now;
-            for cell in self.touched.drain(..) {
-                graph
-                    .slot(cell)
-                    .commit(now)
-                    .unwrap_or_else(|failure| Halt::effect(cell, &failure).raise());
-                graph.touch(cell);
-            }
+        self.open[0].has_children = false;
+        let now = graph.now;
+        for cell in self.touched.drain(..) {
+            graph
+                .slot(cell)
+                .commit(now)
+                .unwrap_or_else(|failure| Halt::effect(cell, &failure).raise());
+            graph.touch(cell);
         }
     }
 }

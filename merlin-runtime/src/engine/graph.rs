@@ -3,8 +3,10 @@
 //! A change is pushed forward only as a mark. Values are pulled when someone asks, so each derived
 //! resource is worked out at most once per change.
 
+use std::any::Any;
 use std::mem;
 
+use merlin_core::activity::Failure;
 use merlin_core::protocol::{Derivation, NodeId, Querier, RunId, Slot};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
@@ -38,9 +40,10 @@ pub(super) struct Node {
     /// Whether the end of an instant concerns it: it is a cell, is recorded or has memory.
     pub(super) settles: bool,
     pub(super) has_memory: bool,
+    /// A resource that records it. That one knows the next.
+    pub(super) resource: Option<u32>,
     /// Whether it is in `Graph::changed`.
     queued: bool,
-    expiry: Duration,
     pub(super) waiters: Vec<Waiter>,
     dependents: Vec<u32>,
     /// All that it has ever read, in the order first read.
@@ -93,8 +96,8 @@ impl Graph {
             stale: derived,
             settles: false,
             has_memory: derived && name.is_some(),
+            resource: None,
             queued: false,
-            expiry: Duration::MAX,
             waiters: Vec::new(),
             dependents: Vec::new(),
             inputs: Vec::new(),
@@ -128,7 +131,7 @@ impl Graph {
     }
 
     /// The value as the running branch sees it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, node: u32) -> &dyn AnyValue {
         if self.nodes[node as usize].stale {
             self.refresh(node);
@@ -143,6 +146,14 @@ impl Graph {
         }
     }
 
+    /// Gives a cell an event from the branch at `depth`, and says whether it is that branch's first.
+    #[inline(always)]
+    pub(super) fn emit(&mut self, cell: u32, event: &dyn Any, depth: u32) -> Result<bool, Failure> {
+        let now = self.now;
+        self.touch(cell);
+        self.slot(cell).emit(event, depth, now)
+    }
+
     /// Marks all that was worked out from a cell whose value has changed.
     #[inline]
     pub(super) fn touch(&mut self, node: u32) {
@@ -155,6 +166,7 @@ impl Graph {
         }
     }
 
+    #[inline(never)]
     fn spread(&mut self, from: u32) {
         self.wave.push(from);
         while let Some(node) = self.wave.pop() {
@@ -180,7 +192,6 @@ impl Graph {
     /// Marks a node as changed though no effect has reached it.
     pub(super) fn invalidate(&mut self, node: u32) {
         let entry = &mut self.nodes[node as usize];
-        entry.expiry = Duration::MAX;
         entry.stale = matches!(entry.body, Body::Derived(_));
         self.touch(node);
     }
@@ -191,7 +202,7 @@ impl Graph {
         self.changed.clear();
         self.voided.clear();
         for node in &mut self.nodes {
-            (node.watched, node.queued, node.expiry) = (false, false, Duration::MAX);
+            (node.watched, node.queued) = (false, false);
             node.waiters.clear();
             if let Body::Derived(Some(derivation)) = &mut node.body {
                 node.stale = true;
@@ -228,49 +239,42 @@ impl Graph {
     /// Marks what expires now, and says whether any waiter cares.
     #[inline]
     pub(super) fn expire(&mut self) -> bool {
-        while let Some(node) = self.expiries.pop(self.now) {
-            if self.nodes[node as usize].expiry == self.now {
-                self.invalidate(node);
-            }
+        while self.expiries.next() <= self.now {
+            let node = self.expiries.pop();
+            self.invalidate(node);
         }
         !self.voided.is_empty()
     }
 
     #[inline]
     pub(super) fn next_changed(&mut self) -> Option<u32> {
-        let node = self.changed.pop()?;
-        self.nodes[node as usize].queued = false;
-        Some(node)
+        self.changed.pop().inspect(|node| self.nodes[*node as usize].queued = false)
     }
 
-    /// Commits a memory, or learns when a cell's new state expires.
-    #[inline]
-    pub(super) fn settle(&mut self, node: u32) {
+    /// Commits a memory, or learns when a cell's new state expires, and gives the value.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, node: u32) -> &dyn AnyValue {
         if self.nodes[node as usize].stale {
             self.refresh(node);
         }
         let entry = &mut self.nodes[node as usize];
         match &mut entry.body {
             Body::Cell(slot) => {
-                let expiry = slot.expiry(self.now);
-                self.expire_at(node, expiry);
+                let (value, expiry) = slot.settled(self.now);
+                self.expiries.set(node, expiry);
+                value
             }
-            Body::Derived(Some(derivation)) if entry.has_memory => derivation.settle(),
-            Body::Derived(_) => {}
+            Body::Derived(derivation) => {
+                let derivation = derivation.as_mut().expect("nothing is being evaluated");
+                if entry.has_memory {
+                    derivation.settle();
+                }
+                derivation.value()
+            }
         }
     }
 
-    #[inline]
-    fn expire_at(&mut self, node: u32, expiry: Option<Duration>) {
-        let expiry = expiry.unwrap_or(Duration::MAX);
-        if mem::replace(&mut self.nodes[node as usize].expiry, expiry) != expiry
-            && expiry != Duration::MAX
-        {
-            self.expiries.push(expiry, node);
-            self.expiries.sweep(|at, node| self.nodes[node as usize].expiry == at);
-        }
-    }
-
+    #[inline(never)]
     fn refresh(&mut self, node: u32) {
         if self.depth < RECURSION_LIMIT {
             return self.evaluate(node);
@@ -307,7 +311,7 @@ impl Graph {
             self.learn_inputs(node, first_read);
         }
         self.reads.truncate(first_read);
-        self.expire_at(node, expiry);
+        self.expiries.set(node, expiry.unwrap_or(Duration::MAX));
     }
 
     fn learn_inputs(&mut self, node: u32, first_read: usize) {

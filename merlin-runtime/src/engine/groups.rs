@@ -59,6 +59,13 @@ impl Engine {
         }
     }
 
+    #[inline(never)]
+    pub(super) fn free_retired(&mut self) {
+        for group in self.retired.drain(..) {
+            self.groups.remove(group as usize);
+        }
+    }
+
     /// Counts off one member of a group, and ends each group that this leaves empty.
     pub(super) fn leave(&mut self, group: u32) {
         let now = self.graph.now;

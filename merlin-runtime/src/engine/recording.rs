@@ -27,8 +27,6 @@ pub(super) struct Track {
 pub(super) struct Recording {
     pub(super) catalog: Arc<Catalog>,
     pub(super) tracks: Vec<Track>,
-    /// The first resource that records each node.
-    by_node: Vec<Option<u32>>,
     /// The resource being sampled, for a fault to name.
     pub(super) sampling: Option<u32>,
     pub(super) spans: u64,
@@ -47,18 +45,13 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    pub(super) fn new(catalog: Catalog, recorders: Vec<(u32, Box<dyn Recorder>)>) -> Self {
-        let mut by_node =
-            vec![None; recorders.iter().map(|(node, _)| *node as usize + 1).max().unwrap_or(0)];
-        let tracks = (0..).zip(recorders).map(|(resource, (node, recorder))| Track {
-            recorder,
-            next: by_node[node as usize].replace(resource),
-            filling: false,
-        });
+    /// With each recorder comes the next resource that records the same node.
+    pub(super) fn new(catalog: Catalog, recorders: Vec<(Box<dyn Recorder>, Option<u32>)>) -> Self {
+        let tracks =
+            recorders.into_iter().map(|(recorder, next)| Track { recorder, next, filling: false });
         Self {
             catalog: Arc::new(catalog),
             tracks: tracks.collect(),
-            by_node,
             sampling: None,
             spans: 0,
             filling: Vec::new(),
@@ -69,11 +62,6 @@ impl Recording {
             after: 0,
             in_run: false,
         }
-    }
-
-    #[inline]
-    pub(super) fn first_resource_of(&self, node: u32) -> Option<u32> {
-        self.by_node.get(node as usize).copied().flatten()
     }
 
     /// Gives the next resource that records the same node.
@@ -99,9 +87,9 @@ impl Recording {
         self.sampling = None;
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, resource: u32, weight: Result<usize, NotFinite>) {
-        let weight = weight.unwrap_or_else(|unfit| Halt::not_finite(unfit.to_string()).raise());
+        let weight = weight.unwrap_or_else(|unfit| Halt::not_finite(unfit).raise());
         self.segment_weight += weight;
         if weight > 0 && !mem::replace(&mut self.tracks[resource as usize].filling, true) {
             self.filling.push(resource);

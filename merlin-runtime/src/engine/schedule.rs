@@ -48,6 +48,8 @@ pub(crate) struct Schedule {
     /// Those whose time is known beforehand, sorted. They never enter a heap.
     timed: Vec<Timed>,
     cursor: usize,
+    /// The earliest time in `timed` and `released`, which every instant asks for.
+    next: Duration,
     /// For an entry, those anchored to its end, with their offsets.
     dependants: FxHashMap<u32, Vec<(u32, Duration)>>,
     /// Those whose anchor has ended.
@@ -78,6 +80,7 @@ impl Schedule {
             }
         }
         self.timed.sort_unstable();
+        self.find_next();
     }
 
     /// Moves one entry from a fixed time to another, which is quicker than [`index`](Self::index).
@@ -125,13 +128,18 @@ impl Schedule {
         let released = anchored
             .filter_map(|(index, entry)| Some((self.time_of(entry.start)?, entry.id, index)));
         self.released = released.filter(|timed| timed.0 >= time).map(Reverse).collect();
+        self.find_next();
     }
 
     /// The next instant at which a directive starts, or [`Duration::MAX`].
     #[inline]
     pub(super) fn next(&self) -> Duration {
+        self.next
+    }
+
+    fn find_next(&mut self) {
         let timed = self.timed.get(self.cursor).map_or(Duration::MAX, |timed| timed.0);
-        self.released.peek().map_or(timed, |released| timed.min(released.0.0))
+        self.next = self.released.peek().map_or(timed, |released| timed.min(released.0.0));
     }
 
     /// Makes the directives of this instant due.
@@ -151,6 +159,7 @@ impl Schedule {
             self.due.push(entry);
             self.released.pop();
         }
+        self.find_next();
     }
 
     #[inline]
@@ -181,6 +190,7 @@ impl Schedule {
                     self.entries[entry as usize].id,
                     entry,
                 )));
+                self.next = self.next.min(now.saturating_add(offset));
             }
         }
     }

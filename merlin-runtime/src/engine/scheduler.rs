@@ -18,7 +18,33 @@ impl Engine {
         &mut self.tasks[self.running.expect("only a running task has the scheduler") as usize]
     }
 
+    #[inline(always)]
+    fn affect(&mut self, cell: u32, event: &dyn Any, source: &'static Location<'static>) {
+        match self.graph.emit(cell, event, self.branches.depth()) {
+            Ok(false) => {}
+            Ok(true) => self.note_writer(cell, source),
+            Err(failure) => Halt::refused(cell, failure, source),
+        }
+    }
+
     #[inline(never)]
+    fn note_writer(&mut self, cell: u32, source: &'static Location<'static>) {
+        self.branches.touch(cell);
+        let group = self.task().group;
+        self.writers.push(Writer { cell, group, source });
+    }
+
+    #[inline(never)]
+    fn broadcast(&mut self, topic: usize, event: &dyn Any, source: &'static Location<'static>) {
+        if self.observer.is_some() {
+            self.observe(topic, event, source);
+        }
+        for index in 0..self.topics[topic].cells.len() {
+            self.affect(self.topics[topic].cells[index], event, source);
+        }
+        self.publish(topic, event);
+    }
+
     fn publish(&mut self, topic: usize, event: &dyn Any) {
         let group = self.task().group;
         let span = self.groups[group as usize].span;
@@ -49,26 +75,13 @@ impl Querier for Engine {
 
 impl Scheduler for Engine {
     fn emit(&mut self, topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
-        let (topic, depth, now) =
-            (topic.index(self.graph.run), self.branches.depth(), self.graph.now);
-        for index in 0..self.topics[topic].cells.len() {
-            let cell = self.topics[topic].cells[index];
-            match self.graph.slot(cell).emit(event, depth, now) {
-                Ok(false) => {}
-                Ok(true) => {
-                    self.branches.touch(cell);
-                    let group = self.task().group;
-                    self.writers.push(Writer { cell, group, source });
-                }
-                Err(failure) => Halt::effect(cell, &failure).at(source).raise(),
+        let index = topic.index(self.graph.run);
+        let topic = &self.topics[index];
+        match topic.cells[..] {
+            [cell] if topic.published.is_empty() && self.observer.is_none() => {
+                self.affect(cell, event, source)
             }
-            self.graph.touch(cell);
-        }
-        if self.observer.is_some() {
-            self.observe(topic, event, source);
-        }
-        if !self.topics[topic].published.is_empty() {
-            self.publish(topic, event);
+            _ => self.broadcast(index, event, source),
         }
     }
 

@@ -101,7 +101,8 @@ impl Engine {
             leads: task.leads,
             serial: task.serial,
             stream: task.stream,
-            wake: (task.condition.is_none() && task.wake != Duration::MAX).then_some(task.wake),
+            wake: Some(self.timers.get(key as u32))
+                .filter(|wake| task.ticket == 0 && *wake != Duration::MAX),
             returned: task.returned.as_deref().map(AnyValue::clone_any),
             history: histories.of(key as u32).history.clone(),
         });
@@ -186,10 +187,9 @@ impl Engine {
                 }
             };
             *self.histories().of(*key as u32) = TaskHistory { history: history.clone(), loops };
-            wake.inspect(|wake| self.timers.push(*wake, *key as u32));
+            self.timers.set(*key as u32, wake.unwrap_or(Duration::MAX));
             let task = TaskState {
                 body: Some(body),
-                wake: wake.unwrap_or(Duration::MAX),
                 group: *group,
                 leads: *leads,
                 serial: *serial,

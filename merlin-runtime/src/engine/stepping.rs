@@ -13,6 +13,6 @@ impl Engine {
 
     /// The next instant at which anything may happen.
     pub(crate) fn upcoming(&mut self) -> Option<Duration> {
-        self.next_instant()
+        Some(self.next_instant()).filter(|instant| *instant != Duration::MAX)
     }
 }

@@ -17,14 +17,13 @@ const WORK_PER_ACTIVITY: u64 = 10;
 pub(super) struct TaskState {
     /// Empty while it runs.
     pub(super) body: Option<BoxTask>,
-    /// When its timer is due, or [`Duration::MAX`].
-    pub(super) wake: Duration,
     pub(super) group: u32,
     /// Whether what it returns is its group's result.
     pub(super) leads: bool,
     /// Its place in the order of starting.
     pub(super) serial: u64,
     pub(super) stream: Stream,
+    /// The last that it waited for. Freeing it only as the next is made keeps the allocator quick.
     pub(super) condition: Option<Box<dyn Condition>>,
     /// The last evaluation of its condition; zero if it waits for none.
     pub(super) ticket: u64,
@@ -166,7 +165,6 @@ impl Engine {
         self.serial += 1;
         self.tasks.insert(TaskState {
             body,
-            wake: Duration::MAX,
             group,
             leads,
             serial: self.serial,
@@ -189,7 +187,7 @@ impl Engine {
         self.spawned.push(Spawned { child, parent, caller, path, depth, after, history });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(&mut self, task: u32) {
         self.running = Some(task);
         self.work += 1;
@@ -201,13 +199,21 @@ impl Engine {
             None => body.as_mut().step(self),
             Some(_) => self.step_logged(task, &mut body),
         };
-        let state = &mut self.tasks[task as usize];
-        state.body = Some(body);
+        self.tasks[task as usize].body.get_or_insert(body);
         match status {
             TaskStatus::Delayed(delay) if delay > Duration::ZERO => {
-                state.wake = self.graph.now.saturating_add(delay);
-                self.timers.push(state.wake, task);
+                // It holds nothing, but dropping it would cost a call.
+                std::mem::forget(status);
+                self.timers.bring_forward(task, self.graph.now.saturating_add(delay));
             }
+            status => self.paused(task, status),
+        }
+        self.running = None;
+    }
+
+    #[inline(never)]
+    fn paused(&mut self, task: u32, status: TaskStatus) {
+        match status {
             TaskStatus::Delayed(Duration::ZERO) => self.due.push(task),
             TaskStatus::Delayed(delay) => {
                 Halt::failure(&format!("cannot wait for a negative time ({delay})").into()).raise()
@@ -217,7 +223,6 @@ impl Engine {
             TaskStatus::Completed(output) => self.complete(task, output),
             TaskStatus::Failed(failure) => Halt::failure(&failure).raise(),
         }
-        self.running = None;
     }
 
     fn complete(&mut self, task: u32, output: Box<dyn AnyValue>) {

@@ -1,50 +1,132 @@
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! When each task or node next wants attention.
+
+use std::hint::select_unpredictable;
 
 use merlin_core::time::Duration;
 
-/// Tasks or nodes, by the time at which they want attention.
-///
-/// An entry cannot be cancelled. Its owner checks that it still holds when it comes up, and calls
-/// [`sweep`](Self::sweep) so that dead ones do not pile up.
-#[derive(Default)]
+/// A time and its owner.
+type Timer = (Duration, u32);
+
+const NEVER: Timer = (Duration::MAX, 0);
+
+/// A time for each owner, kept as a tournament: every node of a binary tree holds the earlier of its
+/// two children. Unlike in a heap, an owner's time can be replaced, and the path that an update takes
+/// is known beforehand, so the processor need not guess.
 pub(super) struct Timers {
-    heap: BinaryHeap<Reverse<(Duration, u32)>>,
-    /// How many entries the last sweep left.
-    live: usize,
+    /// The root is at 1, and the owners fill the second half.
+    tree: Vec<Timer>,
+    /// A copy of the root's time, which every instant asks for several times.
+    next: Duration,
+}
+
+impl Default for Timers {
+    fn default() -> Self {
+        Self { tree: vec![NEVER; 2], next: Duration::MAX }
+    }
 }
 
 impl Timers {
     /// The earliest time, or [`Duration::MAX`].
     #[inline]
     pub(super) fn next(&self) -> Duration {
-        self.heap.peek().map_or(Duration::MAX, |Reverse((at, _))| *at)
+        self.next
     }
 
+    /// An owner's time, or [`Duration::MAX`].
     #[inline]
-    pub(super) fn push(&mut self, at: Duration, owner: u32) {
-        self.heap.push(Reverse((at, owner)));
+    pub(super) fn get(&self, owner: u32) -> Duration {
+        self.tree.get(self.tree.len() / 2 + owner as usize).map_or(Duration::MAX, |leaf| leaf.0)
     }
 
-    /// An owner whose time is `now`.
-    #[inline]
-    pub(super) fn pop(&mut self, now: Duration) -> Option<u32> {
-        if self.next() > now {
-            return None;
-        }
-        self.heap.pop().map(|Reverse((_, owner))| owner)
-    }
-
-    /// Drops dead entries, if there may be more of them than live ones.
-    #[inline]
-    pub(super) fn sweep(&mut self, is_live: impl Fn(Duration, u32) -> bool) {
-        if self.heap.len() > 2 * self.live + 1024 {
-            let mut entries = std::mem::take(&mut self.heap).into_vec();
-            entries.retain(|&Reverse((at, owner))| is_live(at, owner));
-            entries.sort_unstable();
-            entries.dedup();
-            self.live = entries.len();
-            self.heap = entries.into();
+    /// Replaces an owner's time. [`Duration::MAX`] is never.
+    #[inline(always)]
+    pub(super) fn set(&mut self, owner: u32, at: Duration) {
+        // Most cells never expire.
+        if at.min(self.next) != Duration::MAX {
+            self.replace(owner, at);
         }
     }
+
+    fn replace(&mut self, owner: u32, at: Duration) {
+        let old = self.get(owner);
+        if at < old {
+            self.bring_forward(owner, at);
+        } else if at > old {
+            self.put_off(owner, at);
+        }
+    }
+
+    /// Like [`set`](Self::set), for an owner that has no time or a later one.
+    #[inline(always)]
+    pub(super) fn bring_forward(&mut self, owner: u32, at: Duration) {
+        if owner as usize >= self.tree.len() / 2 {
+            self.grow(owner);
+        }
+        self.next = self.next.min(at);
+        let tree = &mut self.tree[..];
+        let mut node = tree.len() / 2 + owner as usize;
+        while at < tree[node].0 && node > 0 {
+            tree[node] = (at, owner);
+            node /= 2;
+        }
+    }
+
+    /// The owner of the earliest time, which then has none.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> u32 {
+        let owner = self.tree[1].1;
+        self.put_off(owner, Duration::MAX);
+        owner
+    }
+
+    /// Pops all whose time is `now`, in one walk.
+    pub(super) fn pop_all(&mut self, now: Duration, owners: &mut Vec<u32>) {
+        fn walk(tree: &mut [Timer], node: usize, now: Duration, owners: &mut Vec<u32>) {
+            if node >= tree.len() / 2 {
+                return owners.push(std::mem::replace(&mut tree[node], NEVER).1);
+            }
+            for child in [2 * node, 2 * node + 1] {
+                if tree[child].0 <= now {
+                    walk(tree, child, now, owners);
+                }
+            }
+            tree[node] = earlier(tree[2 * node], tree[2 * node + 1]);
+        }
+        if self.next <= now {
+            walk(&mut self.tree, 1, now, owners);
+            self.next = self.tree[1].0;
+        }
+    }
+
+    #[inline(always)]
+    fn put_off(&mut self, owner: u32, at: Duration) {
+        // The mask changes no index, but shows the compiler that none needs a check.
+        let mask = self.tree.len() - 1;
+        let tree = &mut self.tree[..=mask];
+        let (mut node, mut winner) = (mask / 2 + 1 + owner as usize, (at, owner));
+        while node > 1 {
+            tree[node & mask] = winner;
+            winner = earlier(winner, tree[(node ^ 1) & mask]);
+            node /= 2;
+        }
+        tree[1 & mask] = winner;
+        self.next = winner.0;
+    }
+
+    #[cold]
+    fn grow(&mut self, owner: u32) {
+        let owners = (owner as usize + 1).next_power_of_two();
+        let mut tree = vec![NEVER; 2 * owners];
+        let leaves = &self.tree[self.tree.len() / 2..];
+        tree[owners..][..leaves.len()].copy_from_slice(leaves);
+        for node in (1..owners).rev() {
+            tree[node] = earlier(tree[2 * node], tree[2 * node + 1]);
+        }
+        self.tree = tree;
+    }
+}
+
+#[inline(always)]
+fn earlier(one: Timer, other: Timer) -> Timer {
+    select_unpredictable(other.0 < one.0, other, one)
 }

@@ -24,6 +24,7 @@ impl Engine {
     }
 
     /// Asks each condition whose prediction is void for a new one.
+    #[inline(never)]
     pub(super) fn check_conditions(&mut self) {
         let mut voided = mem::take(&mut self.graph.voided);
         for Waiter { task, ticket } in voided.drain(..) {
@@ -32,15 +33,13 @@ impl Engine {
             }
         }
         self.graph.voided = voided;
-        self.timers
-            .sweep(|at, task| self.tasks.get(task as usize).is_some_and(|state| state.wake == at));
     }
 
     pub(super) fn predict(&mut self, task: u32, from: Duration) {
         self.work += 1;
         self.running = Some(task);
         let window = Window { from, until: self.settings.horizon.max(from) };
-        let state = &mut self.tasks[task as usize];
+        let state = &self.tasks[task as usize];
         let condition = state.condition.as_ref().expect("a task with a ticket has a condition");
         let wake =
             condition.next(&mut self.graph, true, window).map_or(Duration::MAX, |at| at.max(from));
@@ -48,11 +47,11 @@ impl Engine {
 
         if wake == self.graph.now {
             self.graph.reads.clear();
-            return self.wake(task);
+            self.timers.set(task, Duration::MAX);
+            self.tasks[task as usize].ticket = 0;
+            return self.due.push(task);
         }
-        if mem::replace(&mut state.wake, wake) != wake && wake <= window.until {
-            self.timers.push(wake, task);
-        }
+        self.timers.set(task, wake);
         let waiter = self.new_ticket(task);
         while let Some(node) = self.graph.reads.pop() {
             let waiters = &mut self.graph.nodes[node as usize].waiters;
@@ -67,20 +66,5 @@ impl Engine {
             }
             waiters.push(waiter);
         }
-    }
-
-    /// A timer is dead if its task has since made another prediction, or ended.
-    #[inline]
-    pub(super) fn wake_if_due(&mut self, task: u32) {
-        if self.tasks.get(task as usize).is_some_and(|state| state.wake == self.graph.now) {
-            self.wake(task);
-        }
-    }
-
-    #[inline]
-    fn wake(&mut self, task: u32) {
-        let state = &mut self.tasks[task as usize];
-        (state.wake, state.ticket, state.condition) = (Duration::MAX, 0, None);
-        self.due.push(task);
     }
 }

@@ -138,7 +138,7 @@ impl<W: Write + Send> Sink for AerieSink<W> {
             .raw(r#","endTime":"#)
             .text(&day(header, header.horizon))
             .raw(r#","arguments":"#)
-            .value(&*header.configuration)
+            .raw(&*header.configuration)
             .raw(r#"},"profiles":{"realProfiles":["#);
         self.write_profiles(ProfileKind::Real, ending.time)?;
         self.events.text.raw(r#"],"discreteProfiles":["#);

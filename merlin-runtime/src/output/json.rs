@@ -40,6 +40,9 @@ impl JsonBuffer for Vec<u8> {
 
     #[inline]
     fn text(&mut self, text: &str) -> &mut Self {
+        if text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+            return self.raw("\"").raw(text).raw("\"");
+        }
         serde_json::to_writer(&mut *self, text).expect("a buffer takes any text");
         self
     }

@@ -36,7 +36,11 @@ pub(crate) struct Outcome {
 impl Run {
     /// Empty results for this run to fill.
     pub(crate) fn results(&self) -> Results {
-        Results::new(self.header.clone(), self.engine.model().clone())
+        Results::new(
+            self.header.clone(),
+            self.engine.model().clone(),
+            self.origin.configuration.clone(),
+        )
     }
 
     /// Runs to the horizon or a fault, and keeps the results in memory.

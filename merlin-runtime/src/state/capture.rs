@@ -12,7 +12,7 @@ use crate::plan::Start;
 
 /// What a saved state says of the plan that was running.
 pub(crate) struct Origin {
-    pub(crate) configuration: Box<dyn AnyValue>,
+    pub(crate) configuration: Rc<dyn AnyValue>,
     /// Its start and its end, in the engine's time.
     pub(crate) plan: (Duration, Duration),
 }

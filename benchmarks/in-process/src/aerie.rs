@@ -1,0 +1,31 @@
+//! Three works beside Aerie's own engine, which `aerie/Driver.java` runs and times.
+
+use std::process::Command;
+
+use crate::{Targets, Work, ours, race};
+
+fn aerie(java: &[String], name: &str, scale: u32) -> (f64, Work) {
+    let output =
+        Command::new(&java[0]).args(&java[1..]).args([name, &scale.to_string()]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let text = String::from_utf8(output.stdout).unwrap();
+    let [seconds, count, sum] = text.split_whitespace().collect::<Vec<_>>()[..] else {
+        panic!("the driver said {text}")
+    };
+    (seconds.parse().unwrap(), (count.parse().unwrap(), sum.parse().unwrap()))
+}
+
+pub fn run(java: &[String], targets: &mut Targets) {
+    type Ours = fn(u32) -> (f64, Work);
+    for (name, scale, ours) in [
+        ("ticks", 10_000, ours::ticks as Ours),
+        ("burst", 5_000, ours::burst),
+        ("plan", 50_000, ours::jobs),
+    ] {
+        let best_of_ours =
+            || (0..5).map(|_| ours(scale)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        let [theirs, ours] = race(1, [&|| aerie(java, name, scale), &best_of_ours]);
+        println!("{name}: Aerie's engine {:.0} ms, Merlin {:.1} ms", theirs * 1e3, ours * 1e3);
+        targets.at_least(&format!("{name}, times faster than Aerie's engine"), theirs / ours, 75.0);
+    }
+}

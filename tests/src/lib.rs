@@ -41,3 +41,14 @@ mod constraints {}
 #[doc = include_str!("../../docs/sweeps.md")]
 #[cfg(doctest)]
 mod sweeps {}
+#[doc = include_str!("../../docs/saving.md")]
+#[cfg(doctest)]
+mod saving {}
+
+#[doc = include_str!("../../docs/resimulation.md")]
+#[cfg(doctest)]
+mod resimulation {}
+
+#[doc = include_str!("../../README.md")]
+#[cfg(doctest)]
+mod readme {}

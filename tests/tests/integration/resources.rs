@@ -6,6 +6,7 @@ mod derivation;
 mod functions;
 mod integrals;
 mod reactions;
+mod resuming;
 mod sharing;
 #[cfg(feature = "uom")]
 mod units;

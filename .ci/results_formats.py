@@ -20,9 +20,7 @@ import pandas as pd
 import polars as pl
 
 SHARED = Path(os.environ["SHARED"])
-SCHEMA = jsonschema.Draft7Validator(
-    json.loads((SHARED / "reference/plan-transfer.v3.schema.json").read_text())
-)
+SCHEMA = jsonschema.Draft7Validator(json.loads((SHARED / "reference/plan-transfer.v3.schema.json").read_text()))
 DATE = pl.Datetime("us", "UTC")
 PROFILE_TYPES = [pl.String, DATE, pl.Int64, pl.Int64, pl.Float64, pl.Float64, pl.String]
 SPAN_TYPES = [*[pl.Int64] * 3, pl.String, DATE, DATE, pl.Int64, pl.Int64, pl.String, pl.String]
@@ -31,9 +29,7 @@ Json = dict[str, Any]
 
 
 def run(*arguments: str | Path) -> str:
-    return subprocess.run(
-        [sys.argv[1], *arguments], capture_output=True, text=True, check=True
-    ).stdout
+    return subprocess.run([sys.argv[1], *arguments], capture_output=True, text=True, check=True).stdout
 
 
 def micros(clock: str) -> int:
@@ -82,9 +78,7 @@ def check_plandev(file: Json, aerie: Json) -> None:
         assert ours.get("parent_id") == theirs["parentId"]
         assert ours.get("directive_id") == theirs["directiveId"]
         assert ours["start_offset"] == micros(theirs["startOffset"])
-        assert ours.get("duration") == (
-            micros(theirs["duration"]) if "duration" in theirs else None
-        )
+        assert ours.get("duration") == (micros(theirs["duration"]) if "duration" in theirs else None)
         assert ours["arguments"] == theirs["arguments"]
         assert ours.get("computed_attributes") == theirs.get("attributes")
 

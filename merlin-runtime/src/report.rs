@@ -36,7 +36,7 @@ impl Check<'_> {
         page.manifest.configuration = wording::fields(configuration.clone(), Some(schema));
 
         let unfinished = results.spans().filter(|span| span.end().is_none()).count();
-        page.fact("directives", grouped(header.directive_ids.len()));
+        page.fact("directives", grouped(plan.directives.len()));
         page.fact("activities", grouped(results.spans().len()));
         if unfinished > 0 {
             page.fact("unfinished", grouped(unfinished));

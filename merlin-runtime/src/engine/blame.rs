@@ -96,6 +96,7 @@ impl Engine {
             );
         }
         if kind == FaultKind::Livelock {
+            self.recording.abridge(self.graph.now);
             groups.extend(
                 self.busiest()
                     .into_iter()

@@ -16,6 +16,9 @@ const BATCH_WEIGHT: usize = 8192;
 /// A batch holds about this many words per resource too, or a wide model's chunks would be tiny.
 const WEIGHT_PER_RESOURCE: usize = 8;
 
+/// Enough to show the pattern of a livelock, whose every turn would fill gigabytes.
+const ABRIDGED_RECORDS: usize = 1000;
+
 pub(super) struct Track {
     pub(super) recorder: Box<dyn Recorder>,
     /// Another resource that records the same node.
@@ -140,6 +143,14 @@ impl Recording {
     pub(super) fn note(&mut self, record: Record) {
         self.record_weight += 2;
         self.records.push(record);
+    }
+
+    /// Keeps only the beginning of what the instant `now` has recorded.
+    pub(super) fn abridge(&mut self, now: Duration) {
+        let begins = |record: &Record| matches!(record, Record::Round { time } if *time == now);
+        if let Some(first) = self.records.iter().position(begins) {
+            self.records.truncate(first + ABRIDGED_RECORDS);
+        }
     }
 
     pub(super) fn take_if_full(&mut self) -> Option<Batch> {

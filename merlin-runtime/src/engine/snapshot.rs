@@ -173,6 +173,7 @@ impl Engine {
             *self.histories.as_mut().expect("a snapshot needs histories").of(key as u32) =
                 TaskHistory::default();
         }
+        self.discard_tasks();
         self.timers = Timers::default();
         let (mut tasks, mut misfits) = (Vec::new(), Vec::new());
         for PausedTask { key, group, leads, serial, stream, wake, returned, history } in paused {

@@ -9,6 +9,7 @@ use super::Engine;
 use super::blame::Halt;
 use super::groups::{Activity, Group, Root};
 use super::history::History;
+use crate::panics;
 use crate::stream::{Record, Started};
 
 /// What starting an activity counts for against an instant's budget, in steps. It takes memory too.
@@ -233,5 +234,21 @@ impl Engine {
         self.leave(group);
         self.running = None;
         self.tasks.remove(task as usize);
+    }
+}
+
+impl Engine {
+    /// Drops the unfinished tasks. A guard that reads as it is dropped finds no simulation and
+    /// panics, which must not cost the results.
+    pub(super) fn discard_tasks(&mut self) {
+        for task in self.tasks.drain() {
+            _ = panics::catch(|| drop(task));
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.discard_tasks();
     }
 }

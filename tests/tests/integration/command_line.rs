@@ -3,6 +3,7 @@
 mod answers;
 mod failures;
 mod formats;
+mod saving;
 mod sweep;
 
 use std::fs;

@@ -44,6 +44,7 @@ enum Do {
     UseKeptHandle,
     Derive,
     HoldGuard,
+    HoldReadingGuard,
 }
 
 #[activity_type]
@@ -57,6 +58,14 @@ struct Guard(Counter<f64>);
 impl Drop for Guard {
     fn drop(&mut self) {
         self.0.add(1.0);
+    }
+}
+
+struct ReadingGuard;
+
+impl Drop for ReadingGuard {
+    fn drop(&mut self) {
+        now();
     }
 }
 
@@ -89,6 +98,10 @@ impl Act {
             Do::KeepHandle => KEPT.set(Some(bench.mode)),
             Do::UseKeptHandle => KEPT.get().unwrap().set(1),
             Do::Derive => _ = bench.load + bench.load,
+            Do::HoldReadingGuard => {
+                let _guard = ReadingGuard;
+                delay(1.days()).await;
+            }
             Do::HoldGuard => {
                 let _guards = [Guard(bench.load), Guard(bench.load)];
                 delay(1.days()).await;
@@ -203,7 +216,9 @@ fn a_foreign_future_is_a_fault_and_not_a_hang() {
 
 #[test]
 fn tasks_that_keep_waking_each_other_are_named() {
-    let fault = fault(&[Do::Ping, Do::Fractions, Do::Pong]);
+    let results = simulation(&[Do::Ping, Do::Fractions, Do::Pong]).run_partial().unwrap();
+    assert!((20..1000).contains(&results.spans().len()));
+    let fault = results.fault().unwrap().clone();
     assert_eq!(
         (fault.kind, fault.time, directives(&fault)),
         (FaultKind::Livelock, 5.seconds(), vec![1, 3])
@@ -230,5 +245,13 @@ fn deriving_a_resource_in_a_task_says_what_to_do_instead() {
 
 #[test]
 fn the_guards_of_an_unfinished_task_have_no_effect() {
-    assert_eq!(last(&simulation(&[Do::HoldGuard]).run().unwrap(), "load"), Value::Real(0.0));
+    assert_eq!(
+        last(
+            &simulation(&[Do::HoldGuard, Do::HoldReadingGuard, Do::HoldReadingGuard])
+                .run()
+                .unwrap(),
+            "load"
+        ),
+        Value::Real(0.0)
+    );
 }

@@ -1,6 +1,7 @@
 //! Behaviour of the whole workspace, through its public API: one module per topic.
 mod actors;
 mod engine;
+mod events;
 mod faults;
 mod naive;
 mod parameters;

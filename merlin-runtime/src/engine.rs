@@ -245,19 +245,22 @@ impl Engine {
         self.work += 1;
         self.work_limit = self.work + INSTANT_BUDGET;
 
-        if self.opening.is_none() && self.schedule.next().min(self.graph.expiries.next()) > now {
-            let task = self.timers.pop();
-            self.tasks[task as usize].ticket = 0;
-            if self.timers.next() > now {
-                // Most instants are one task's alone, and it needs no list of who is due.
-                self.run_root(false, |_| task);
+        let only_timers =
+            self.opening.is_none() && self.schedule.next().min(self.graph.expiries.next()) > now;
+        match if only_timers { self.timers.sole_earliest() } else { None } {
+            // Most instants are one task's alone. It needs no list of who is due, and its timer can
+            // move straight to its next time.
+            Some(task) => {
+                self.tasks[task as usize].ticket = 0;
+                self.recording.begin_branch(0);
+                let wake = self.step(task);
+                self.timers.put_off(task, wake);
+                if !self.spawned.is_empty() {
+                    self.run_spawned();
+                }
                 self.end_round();
-            } else {
-                self.due.push(task);
-                self.gather();
             }
-        } else {
-            self.gather();
+            None => self.gather(),
         }
         while !self.due.is_empty() || self.schedule.has_rounds_left() {
             self.run_round();
@@ -319,7 +322,8 @@ impl Engine {
         }
         self.recording.begin_branch(0);
         let task = task(self);
-        self.step(task);
+        let wake = self.step(task);
+        self.timers.bring_forward(task, wake);
         if !self.spawned.is_empty() {
             self.run_spawned();
         } else if shared {
@@ -333,7 +337,8 @@ impl Engine {
             self.branches.resume_at(child.depth, &mut self.graph);
             self.recording.begin_branch(child.after);
             let task = self.begin_child(child);
-            self.step(task);
+            let wake = self.step(task);
+            self.timers.bring_forward(task, wake);
         }
         self.branches.close_to(0, &mut self.graph);
     }

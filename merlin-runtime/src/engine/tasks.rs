@@ -188,8 +188,9 @@ impl Engine {
         self.spawned.push(Spawned { child, parent, caller, path, depth, after, history });
     }
 
+    /// Gives the later instant at which its delay ends, or else [`Duration::MAX`].
     #[inline(always)]
-    pub(super) fn step(&mut self, task: u32) {
+    pub(super) fn step(&mut self, task: u32) -> Duration {
         self.running = Some(task);
         self.work += 1;
         if self.work > self.work_limit {
@@ -201,15 +202,19 @@ impl Engine {
             Some(_) => self.step_logged(task, &mut body),
         };
         self.tasks[task as usize].body.get_or_insert(body);
-        match status {
+        let wake = match status {
             TaskStatus::Delayed(delay) if delay > Duration::ZERO => {
                 // It holds nothing, but dropping it would cost a call.
                 std::mem::forget(status);
-                self.timers.bring_forward(task, self.graph.now.saturating_add(delay));
+                self.graph.now.saturating_add(delay)
             }
-            status => self.paused(task, status),
-        }
+            status => {
+                self.paused(task, status);
+                Duration::MAX
+            }
+        };
         self.running = None;
+        wake
     }
 
     #[inline(never)]

@@ -71,8 +71,23 @@ impl Timers {
         }
     }
 
-    /// The owner of the earliest time, which then has none.
+    /// The owner of the earliest time, unless another has that time too.
     #[inline(always)]
+    pub(super) fn sole_earliest(&self) -> Option<u32> {
+        let mask = self.tree.len() - 1;
+        let tree = &self.tree[..=mask];
+        let (at, owner) = tree[1 & mask];
+        let mut node = mask / 2 + 1 + owner as usize;
+        while node > 1 {
+            if tree[(node ^ 1) & mask].0 == at {
+                return None;
+            }
+            node /= 2;
+        }
+        Some(owner)
+    }
+
+    /// The owner of the earliest time, which then has none.
     pub(super) fn pop(&mut self) -> u32 {
         let owner = self.tree[1].1;
         self.put_off(owner, Duration::MAX);
@@ -98,8 +113,9 @@ impl Timers {
         }
     }
 
+    /// Like [`set`](Self::set), for an owner that has an earlier time.
     #[inline(always)]
-    fn put_off(&mut self, owner: u32, at: Duration) {
+    pub(super) fn put_off(&mut self, owner: u32, at: Duration) {
         // The mask changes no index, but shows the compiler that none needs a check.
         let mask = self.tree.len() - 1;
         let tree = &mut self.tree[..=mask];

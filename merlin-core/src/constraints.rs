@@ -10,6 +10,7 @@ mod curve;
 mod discrete;
 mod interval;
 mod occupancy;
+mod past;
 mod pieces;
 mod real;
 mod run;

@@ -103,10 +103,9 @@ impl Results {
         self.fault.as_deref()
     }
 
-    /// The cells and daemons that began afresh because the saved state, from which the run went
-    /// on, does not have them.
-    pub fn added_since_save(&self) -> &[String] {
-        &self.header.added
+    /// What a resumed run has made of changes to the model or its configuration since the save.
+    pub fn notes(&self) -> &[String] {
+        &self.header.notes
     }
 
     /// Each resource's profile, in the order declared.

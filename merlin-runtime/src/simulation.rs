@@ -161,10 +161,13 @@ impl Simulation {
         settings.seed = self.seed.unwrap_or(settings.seed);
 
         let mut engine = Engine::new(model_type, &*configuration, schedule, settings)?;
+        let mut initial = Vec::new();
         if saved.is_some() || self.save.is_some() {
             engine.keep_histories(true);
+            initial = state::initial_checksums(&mut engine);
         }
-        let added = saved.as_ref().map(|saved| state::resume(saved, &mut engine, &saved_entries));
+        let notes =
+            saved.as_ref().map(|saved| state::resume(saved, &mut engine, &saved_entries, &initial));
         if self.save.is_none() {
             engine.drop_histories();
         }
@@ -177,10 +180,11 @@ impl Simulation {
             directive_ids: directive_ids.into(),
             events: settings.events,
             chosen: None,
-            added: added.transpose().map_err(refusal)?.unwrap_or_default().into(),
+            notes: notes.transpose().map_err(refusal)?.unwrap_or_default().into(),
         };
         let origin = Origin {
             configuration: configuration.into(),
+            initial,
             plan: (plan_start, self.plan_end.saturating_add(plan_start)),
         };
         let save = self.save.map(OutputFile::create).transpose()?.map(|file| (file, None));

@@ -8,7 +8,7 @@ mod resume;
 use std::fmt;
 use std::path::PathBuf;
 
-pub(crate) use capture::{Origin, capture};
+pub(crate) use capture::{Origin, capture, initial_checksums};
 pub(crate) use directives::reconcile;
 pub(crate) use format::State;
 pub(crate) use resume::resume;

@@ -78,8 +78,8 @@ pub(crate) struct Header {
     pub(crate) events: bool,
     /// Whether each resource is written to files, unless all are.
     pub(crate) chosen: Option<Arc<[bool]>>,
-    /// The cells and daemons that the saved state which the run resumes does not have.
-    pub(crate) added: Arc<[String]>,
+    /// What a resumed run has made of changes since the save.
+    pub(crate) notes: Arc<[String]>,
 }
 
 impl Header {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use super::curve::Curve;
 use super::interval::Cut;
 use super::occupancy::Occupancy;
+use super::past;
 use super::pieces::Pieces;
 use super::violation::{Evidence, Label};
 use crate::protocol::Linear;
@@ -39,6 +40,7 @@ pub struct Activities<'a, A> {
 impl<'a, A> Activities<'a, A> {
     /// Each activity.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Activity<'a, A>> {
+        past::needed_by("iter");
         self.list.iter()
     }
 
@@ -53,6 +55,7 @@ impl<'a, A> Activities<'a, A> {
     /// turned inside out vanishes.
     #[must_use]
     pub fn shift(mut self, start: Duration, end: Duration) -> Self {
+        past::needed_by("shift");
         for activity in &mut self.list {
             activity.interval = activity.interval.shift(start, end);
         }
@@ -61,7 +64,7 @@ impl<'a, A> Activities<'a, A> {
 
     /// Where at least one is running.
     pub fn windows(&self) -> Windows {
-        let intervals = self.iter().map(|activity| activity.interval);
+        let intervals = self.list.iter().map(|activity| activity.interval);
         Windows::from_sorted(self.scope, intervals, self.evidence())
     }
 
@@ -69,7 +72,7 @@ impl<'a, A> Activities<'a, A> {
     pub fn count(&self) -> RealProfile {
         let whole = |cut: Cut| cut.time.saturating_add(Duration::from_micros(cut.after.into()));
         let mut changes = vec![(self.scope.start(), 0.0)];
-        for Activity { interval, .. } in self.iter() {
+        for Activity { interval, .. } in self.list.iter() {
             changes.extend([(interval.start(), 1.0), (whole(interval.to), -1.0)]);
         }
         changes.sort_by_key(|change| change.0);
@@ -87,7 +90,10 @@ impl<'a, A> Activities<'a, A> {
     #[must_use]
     pub fn each<V: Verdict>(&self, mut rule: impl FnMut(&Activity<'a, A>) -> V) -> Vec<Violation> {
         let mut violations = Vec::new();
-        for activity in self.iter() {
+        for activity in self.list.iter() {
+            if activity.interval.start() <= self.scope.start() {
+                past::needed_by("each");
+            }
             for mut violation in rule(activity).violations(activity.interval) {
                 violation.involve([activity.id]);
                 violations.push(violation);
@@ -101,7 +107,7 @@ impl<'a, A> Activities<'a, A> {
     pub fn never_overlap<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
         let occupancy = others.occupancy();
         let mut violations = Vec::new();
-        for activity in self.iter() {
+        for activity in self.list.iter() {
             let clashes = occupancy.overlapping(activity.interval);
             violations.extend(clashes.filter(|&(_, id)| id != activity.id).map(|(other, id)| {
                 Violation::new(activity.interval.intersection(other), [activity.id, id])
@@ -118,7 +124,7 @@ impl<'a, A> Activities<'a, A> {
     #[must_use]
     pub fn each_within<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
         let occupancy = others.occupancy();
-        let strays = self.iter().filter(|activity| {
+        let strays = self.list.iter().filter(|activity| {
             let mut around = occupancy.overlapping(activity.interval);
             !around.any(|(other, id)| id != activity.id && other.encloses(activity.interval))
         });
@@ -133,6 +139,7 @@ impl<'a, A> Activities<'a, A> {
         others: &Activities<'_, B>,
         count: impl RangeBounds<usize>,
     ) -> Vec<Violation> {
+        past::needed_by("each_contains");
         let occupancy = others.occupancy();
         let check = |activity: &Activity<'_, A>| {
             let inside: Vec<usize> = occupancy
@@ -143,11 +150,11 @@ impl<'a, A> Activities<'a, A> {
             (!count.contains(&inside.len()))
                 .then(|| Violation::new(activity.interval, inside.into_iter().chain([activity.id])))
         };
-        self.iter().filter_map(check).collect()
+        self.list.iter().filter_map(check).collect()
     }
 
     fn occupancy(&self) -> Occupancy {
-        Occupancy::new(self.iter().map(|activity| (activity.interval, activity.id)))
+        Occupancy::new(self.list.iter().map(|activity| (activity.interval, activity.id)))
     }
 
     fn evidence(&self) -> Evidence {

@@ -7,6 +7,7 @@ use std::panic::Location;
 use rustc_hash::FxHashMap;
 
 use super::occupancy::Occupancy;
+use super::past::Past;
 use super::{Interval, Run, Violation};
 use crate::model::{MissionModel, Scope};
 use crate::protocol::{Model, NodeId, ResourceType, Segments};
@@ -144,6 +145,7 @@ impl<'a> Checker<'a> {
 
     /// A constraint's violations, in the order of their starts. The constraint's code may panic.
     pub fn check(&self, constraint: &Constraint) -> Vec<Violation> {
+        let _past = Past::missing(self.scope.start() > Duration::ZERO);
         let run = Run { checker: self, part: Scope::new(self.model, constraint.part) };
         let mut violations = (constraint.check)(run.part.model(constraint.part), &run);
         violations.sort_by_key(|violation| violation.window.from);

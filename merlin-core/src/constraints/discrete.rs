@@ -1,4 +1,5 @@
 use super::curve::Curve;
+use super::past;
 use super::pieces::Pieces;
 use super::violation::{Evidence, Label};
 use crate::protocol::Linear;
@@ -61,11 +62,13 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
 
     /// The instants at which it changes.
     pub fn changes(&self) -> Windows {
+        past::needed_by("changes");
         self.changes_where(|_, _| true)
     }
 
     /// The instants at which it goes straight from one value to another.
     pub fn transition(&self, from: T, to: T) -> Windows {
+        past::needed_by("transition");
         self.changes_where(|before, after| *before == from && *after == to)
     }
 

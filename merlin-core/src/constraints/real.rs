@@ -2,6 +2,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, Mul, Sub};
 
 use super::curve::Curve;
+use super::past;
 use super::pieces::Pieces;
 use super::violation::Label;
 use super::{Interval, Windows};
@@ -106,6 +107,7 @@ impl<Q: Quantity> RealProfile<Q> {
     #[must_use]
     #[track_caller]
     pub fn delayed(&self, delay: Duration) -> Self {
+        past::needed_by("delayed");
         Self::of(self.curve.delayed(delay))
     }
 }

@@ -3,6 +3,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use std::rc::Rc;
 
 use super::interval::Cut;
+use super::past;
 use super::violation::Evidence;
 use super::{Interval, Tally};
 use crate::time::Duration;
@@ -76,6 +77,7 @@ impl Windows {
 
     /// How long it is true in all.
     pub fn total(&self) -> Duration {
+        past::needed_by("total");
         self.iter().map(Interval::duration).sum()
     }
 
@@ -95,27 +97,32 @@ impl Windows {
     /// `shift(10.minutes(), Duration::ZERO)` is "has been true for ten minutes", and
     /// `shift(Duration::ZERO, 10.minutes())` is "was true within the last ten minutes".
     pub fn shift(&self, start: Duration, end: Duration) -> Self {
+        past::needed_by("shift");
         let shifted = self.iter().map(|window| window.shift(start, end));
         Self::from_sorted(self.scope, shifted, self.evidence.shift(start, end))
     }
 
     /// Only the windows that last more than `length`.
     pub fn longer_than(&self, length: Duration) -> Self {
+        past::needed_by("longer_than");
         self.select(|window| (window.duration() > length).then_some(window))
     }
 
     /// Only the windows that last less than `length`.
     pub fn shorter_than(&self, length: Duration) -> Self {
+        past::needed_by("shorter_than");
         self.select(|window| (window.duration() < length).then_some(window))
     }
 
     /// The instant at which each window starts.
     pub fn starts(&self) -> Self {
+        past::needed_by("starts");
         self.select(|window| Some((window.start()..=window.start()).into()))
     }
 
     /// The instant at which each window ends, unless it is still open at the end of the scope.
     pub fn ends(&self) -> Self {
+        past::needed_by("ends");
         let closed = self.iter().filter(|window| window.to < self.scope.to);
         let ends = closed.map(|window| (window.end()..=window.end()).into());
         // An activity has just stopped running at its end, and is involved all the same.
@@ -125,6 +132,7 @@ impl Windows {
 
     /// At each time, how long it has been true since the scope began.
     pub fn accumulated(&self) -> Tally {
+        past::needed_by("accumulated");
         Tally::accumulated(self, self.scope)
     }
 
@@ -134,6 +142,7 @@ impl Windows {
     /// If `width` is not positive.
     #[track_caller]
     pub fn rolling(&self, width: Duration) -> Tally {
+        past::needed_by("rolling");
         assert!(width > Duration::ZERO, "the width of a rolling window must be positive");
         self.accumulated().rolling(width)
     }

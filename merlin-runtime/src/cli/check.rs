@@ -9,7 +9,7 @@ use merlin_core::protocol::ModelType;
 use super::answer::AnswerArgs;
 use super::input::PlanArgs;
 use super::report::ReportArgs;
-use super::resume::{ResumeArgs, note_additions};
+use super::resume::{ResumeArgs, say_notes};
 use super::{Outcome, say};
 
 #[derive(Args)]
@@ -34,7 +34,7 @@ impl Check {
         let plan = self.input.load(Some(&*model))?;
         let results =
             self.resume.apply(self.input.simulation(model, &plan)?).events(false).run_partial()?;
-        note_additions(results.added_since_save());
+        say_notes(results.notes());
         let check = results.check();
         if self.answer.is_json() {
             check.write_json(&mut file)?;

@@ -35,8 +35,6 @@ impl ResumeArgs {
     }
 }
 
-pub(super) fn note_additions(added: &[String]) {
-    for name in added {
-        say(format_args!("note: `{name}` is not in the saved state, and starts afresh"));
-    }
+pub(super) fn say_notes(notes: &[String]) {
+    notes.iter().for_each(|note| say(format_args!("note: {note}")));
 }

@@ -13,7 +13,7 @@ use wildmatch::WildMatch;
 use super::input::PlanArgs;
 use super::progress::Progress;
 use super::report::{ReportArgs, destination};
-use super::resume::{ResumeArgs, note_additions};
+use super::resume::{ResumeArgs, say_notes};
 use super::{Outcome, Usage, interrupt, say};
 use crate::output::Summary;
 use crate::simulation::{self, Run};
@@ -90,7 +90,7 @@ impl Simulate {
         }
         let mut run = simulation.events(events).start()?;
         self.choose_resources(&mut run.header)?;
-        note_additions(&run.header.added);
+        say_notes(&run.header.notes);
         let file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
 
         let talkative = self.verbose || path.is_none() || io::stderr().is_terminal();

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::format::{self, Kept, State};
 use crate::engine::{Engine, History, Link, Root, Schedule, Settings, Snapshot};
+use crate::output::JsonBuffer;
 use crate::plan::Start;
 
 /// What a saved state says of the plan that was running.
@@ -15,6 +16,18 @@ pub(crate) struct Origin {
     pub(crate) configuration: Rc<dyn AnyValue>,
     /// Its start and its end, in the engine's time.
     pub(crate) plan: (Duration, Duration),
+    /// See [`initial_checksums`].
+    pub(crate) initial: Vec<Option<u32>>,
+}
+
+/// By node, a checksum of each cell's state in an engine that has not run.
+pub(crate) fn initial_checksums(engine: &mut Engine) -> Vec<Option<u32>> {
+    let mut checksums = Vec::new();
+    for state in engine.snapshot(Duration::ZERO).states {
+        checksums.resize(state.node as usize, None);
+        checksums.push(state.since.map(|_| crc32fast::hash(Vec::new().value(&*state.value))));
+    }
+    checksums
 }
 
 /// The state just before `time`, up to which the engine has run.
@@ -30,6 +43,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
             format::Cell {
                 since: state.since.map(Duration::as_micros),
                 value: Kept::of(&*state.value),
+                initial: origin.initial.get(state.node as usize).copied().flatten(),
             },
         )
     });
@@ -38,6 +52,12 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
     let daemons: Vec<String> = daemons.map(|(name, _)| name.into()).collect();
     let (directives, directive_places) = directives(engine, time, origin.plan.1 == time);
     let (groups, group_places) = groups(engine, &snapshot, &directive_places, &daemons);
+
+    let left_out =
+        engine.schedule.entries.iter().zip(&directive_places).filter(|(_, place)| place.is_none());
+    let upcoming =
+        left_out.filter_map(|(entry, _)| Some((engine.schedule.time_of(entry.start)?, entry.id)));
+    let upcoming = upcoming.filter(|(start, _)| *start <= origin.plan.1).min();
 
     let mut links = Links::default();
     let tasks = snapshot.tasks.iter().map(|task| format::Task {
@@ -53,6 +73,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         epoch: start.as_microsecond(),
         time: time.as_micros(),
         plan_start: origin.plan.0.as_micros(),
+        upcoming: upcoming.map(|(start, id)| (id, start.as_micros())),
         seed,
         configuration: Kept::of(&*origin.configuration),
         cells: cells.collect(),

@@ -92,6 +92,14 @@ pub(crate) fn reconcile(
                 .map(|path| format!("the configuration's `{path}` has changed since the save")),
         );
     }
+    if let Some((id, start)) = state.upcoming.filter(|(_, start)| *start < plan_start.as_micros()) {
+        return Err(vec![format!(
+            "it was saved at {saved_at} and this run's window starts at {}, which would skip directive {id} \
+             of the saved plan, at {}; first resume that plan up to there",
+            state.date(plan_start),
+            state.date(Duration::from_micros(start)),
+        )]);
+    }
     for entry in entries.iter_mut() {
         if let Start::At(start) = &mut entry.start {
             *start = start.saturating_add(plan_start);
@@ -110,7 +118,8 @@ pub(crate) fn reconcile(
                 entries[place].end = saved.end.map(Duration::from_micros);
             }
             None if started >= plan_start && !saved.carried => problems.push(format!(
-                "directive {} ({}) started at {}, before the save at {saved_at}, and has been changed or removed",
+                "directive {} ({}) started at {}, before the save at {saved_at}, and has been changed or removed; \
+                 a plan must agree with what was run, or start no earlier than the save",
                 saved.id,
                 saved.activity_type,
                 state.date(started),
@@ -120,6 +129,11 @@ pub(crate) fn reconcile(
     }
     for place in (0..entries.len()).filter(|place| !has_run[*place]) {
         match time_of(entries, place) {
+            Some(start) if (state.time()..plan_start).contains(&start) => problems.push(format!(
+                "directive {} starts at {}, between the save and the window; a resumed run starts at the save",
+                entries[place].id,
+                state.date(start),
+            )),
             Some(start) if start < plan_start => entries[place].start = Entry::NEVER,
             Some(start) if start < state.time() => problems.push(format!(
                 "directive {} starts at {}, before the save at {saved_at}, and was not run as it now stands",

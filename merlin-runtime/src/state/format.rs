@@ -35,6 +35,8 @@ pub(crate) struct State {
     pub(super) time: i64,
     /// Where the plan that was running starts. All that started since is in `directives`.
     pub(super) plan_start: i64,
+    /// The id and the start of that plan's first directive that `directives` does not have.
+    pub(super) upcoming: Option<(i64, i64)>,
     pub(crate) seed: u64,
     /// With its defaults filled in.
     pub(super) configuration: Kept,
@@ -55,6 +57,8 @@ pub(super) struct Cell {
     /// The time of its last effect. A derived resource's memory has none.
     pub(super) since: Option<i64>,
     pub(super) value: Kept,
+    /// The checksum of the state that the model built a cell with.
+    pub(super) initial: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]

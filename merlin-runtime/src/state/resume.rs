@@ -13,11 +13,12 @@ use crate::stream::SpanKey;
 
 /// Puts a newly built engine in the saved state. `entries` is what `reconcile` gave.
 ///
-/// Gives the names of the cells and daemons that the state does not have, which start afresh.
+/// Gives notes on the changes since the save that it has accepted.
 pub(crate) fn resume(
     state: &State,
     engine: &mut Engine,
     entries: &[Option<usize>],
+    initial: &[Option<u32>],
 ) -> Result<Vec<String>, Vec<String>> {
     let nodes: FxHashMap<_, _> = engine.state_names().map(|(node, name)| (name, node)).collect();
     let daemons: FxHashMap<_, _> = engine.daemon_names().zip(0..).collect();
@@ -41,7 +42,15 @@ pub(crate) fn resume(
         engine.state_names().map(|(_, name)| name).filter(|name| !state.cells.contains_key(*name));
     let new_daemons = engine.daemon_names().filter(|name| !has_started(name));
     // Before the first instant there are no memories and no daemon has started.
-    let added = new_cells.chain(new_daemons).filter(|_| state.time > 0).map(String::from).collect();
+    let added = new_cells.chain(new_daemons).filter(|_| state.time > 0);
+    let restarted = state.cells.iter().filter(|(name, cell)| {
+        cell.initial.is_some() && initial.get(nodes[name.as_str()] as usize) != Some(&cell.initial)
+    });
+    let notes = (added.map(|name| format!("`{name}` is not in the saved state, and starts afresh")))
+        .chain(restarted.map(|(name, _)| {
+            format!("`{name}` now has another initial state, which has no effect: it goes on from the saved one")
+        }))
+        .collect();
 
     let states = state.cells.iter().map(|(name, cell)| NodeState {
         node: nodes[name.as_str()],
@@ -76,7 +85,7 @@ pub(crate) fn resume(
     for (group, values) in spans {
         engine.reopen_span(group, values);
     }
-    Ok(added)
+    Ok(notes)
 }
 
 fn untyped(kept: &Kept) -> Box<dyn AnyValue> {

@@ -45,7 +45,7 @@ impl Station {
         model.every("jitter", 1.minutes(), async move || noise.set(random::uniform(0.0..1.0)));
         model.register("limit", f64::INFINITY).unrecorded();
         if BUILD.get() != Build::LosesResource {
-            model.register("spare", 3);
+            model.register("spare", settings.supply);
         }
         if BUILD.get() == Build::GainsResource {
             model.integral("uptime", 100.0, Real::constant(1.0));
@@ -72,6 +72,16 @@ impl Transmit {
         call_task(send).await;
         station.charge.get() - before
     }
+}
+
+#[constraint]
+fn never_flat(station: &Station, run: &Run) -> Windows {
+    run.real(station.charge).at_least(0.0)
+}
+
+#[constraint]
+fn rests(_: &Station, run: &Run) -> Windows {
+    run.activities::<Transmit>().windows().rolling(3.hours()).at_most(170.minutes())
 }
 
 fn plan() -> Plan {
@@ -151,7 +161,9 @@ fn a_new_resource_starts_at_its_initial_value_and_is_reported() {
     BUILD.set(Build::GainsResource);
     let results = resume(&plan(), &state).unwrap();
     BUILD.set(Build::Original);
-    assert!(results.added_since_save().iter().any(|name| name == "uptime"));
+    assert!(
+        results.notes().iter().any(|note| note.starts_with("`uptime` is not in the saved state"))
+    );
     assert_eq!(results.profile("uptime").unwrap().at(31.minutes()), Some(Value::Real(160.0)));
 }
 
@@ -215,4 +227,40 @@ fn a_damaged_file_is_refused() {
         let error = resume(&plan(), &state).unwrap_err().to_string();
         assert!(error.contains(cause) && error.contains("state.json"), "{error}");
     }
+}
+
+fn next_plan(start: &str) -> Plan {
+    Plan::new(start.parse().unwrap(), 1.hours())
+}
+
+#[test]
+fn the_next_plan_cannot_skip_what_the_last_had_left() {
+    let (_folder, state) = save(&plan(), 30.minutes());
+    let skipping = resume(&next_plan("2031-03-04T04:00:00Z"), &state).unwrap_err().to_string();
+    assert!(skipping.contains("would skip directive 3"), "{skipping}");
+    assert!(resume(&next_plan("2031-03-04T02:30:00Z"), &state).is_ok());
+}
+
+#[test]
+fn a_configuration_that_cannot_take_effect_is_reported() {
+    let (_folder, state) = save(&plan(), 4.hours());
+    let mut next = next_plan("2031-03-04T04:00:00Z");
+    assert!(resume(&next, &state).unwrap().notes().is_empty());
+    next.configuration = Value::of(&Settings { supply: 9.0 });
+    let results = resume(&next, &state).unwrap();
+    assert!(
+        matches!(results.notes(), [note] if note.starts_with("`spare` now has another initial state"))
+    );
+}
+
+#[test]
+fn a_rule_that_needs_the_past_never_passes_on_a_resumed_run() {
+    let (_folder, state) = save(&plan(), 30.minutes());
+    let results = resume(&plan(), &state).unwrap();
+    let check = results.check();
+    let errors: Vec<_> = check.findings().iter().map(|finding| finding.error.as_deref()).collect();
+    assert!(
+        matches!(errors[..], [None, Some(error)] if error.contains("`rolling` needs the time before the save"))
+    );
+    assert!(!check.passed());
 }

@@ -7,11 +7,12 @@ use std::marker::PhantomData;
 use std::panic::Location;
 use std::rc::Rc;
 
+use building::BuiltSubsystem;
 pub(crate) use building::{Recording, build, is_building, joined, with};
 
 use crate::activity::Outcome;
 use crate::context;
-use crate::model::{MissionModel, Scope};
+use crate::model::{MissionModel, Scope, has_activities};
 use crate::node::{CellRef, Node, Topic};
 use crate::protocol::{
     BoxTask, CellSlot, CellType, Derivation, Derived, NodeId, Publication, Resource, ResourceType,
@@ -51,6 +52,9 @@ impl Builder {
 
     /// Builds a subsystem in the [scope](Self::scope) `name`, which should be that of its field.
     ///
+    /// One that has activities must be listed in `#[mission_model(subsystems(..))]`, or else the
+    /// model is refused.
+    ///
     /// # Panics
     /// If the subsystem's `new` fails, which drivers report as an error in building the model.
     #[track_caller]
@@ -59,6 +63,13 @@ impl Builder {
         name: impl AsRef<str>,
         configuration: &S::Configuration,
     ) -> S {
+        let built = BuiltSubsystem {
+            name: name.as_ref().into(),
+            model: TypeId::of::<S>(),
+            model_name: type_name::<S>(),
+            has_activities: has_activities::<S>,
+        };
+        with(|building| building.parts.subsystems.push(built));
         match self.scope(&name, |model| S::build(model, configuration)) {
             Ok(subsystem) => subsystem,
             Err(failure) => panic!("subsystem `{}`: {failure}", name.as_ref()),

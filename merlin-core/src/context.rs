@@ -85,7 +85,8 @@ fn outside_a_task() -> ! {
     );
     panic!(
         "this works only in a running task of the simulation that built the model; \
-         a derived resource or a condition can read nothing but its inputs"
+         a derived resource or a condition can read nothing but its inputs, \
+         and a constraint reads a resource with `run.real(x)` or `run.discrete(x)`"
     )
 }
 

@@ -7,6 +7,7 @@ mod scope;
 
 pub use directive::Registration;
 pub use layout::Subsystem;
+pub(crate) use mission::has_activities;
 pub(crate) use scope::Scope;
 
 use crate::activity::Failure;

@@ -16,5 +16,6 @@ mod tables;
 pub(crate) use dates::day_of_year;
 pub(crate) use json::JsonBuffer;
 pub use results_file::{Format, ResultsFile};
+pub(crate) use segments::end_values;
 pub(crate) use summary::Summary;
 pub(crate) use tables::plottable;

@@ -1,5 +1,6 @@
 //! The model under construction.
 
+use std::any::TypeId;
 use std::collections::hash_map::Entry;
 use std::marker::PhantomData;
 use std::mem;
@@ -21,8 +22,30 @@ pub(crate) struct Parts {
     pub(super) path: String,
     /// Held back until the end, since units and descriptions are added after the fact.
     pub(super) recordings: Vec<Recording>,
+    /// Each owner comes before what it holds.
+    pub(super) subsystems: Vec<BuiltSubsystem>,
     names: FxHashMap<(&'static str, String), Source>,
     clash: Option<ModelError>,
+}
+
+/// A subsystem that was built, whether or not the mission declares it.
+pub(super) struct BuiltSubsystem {
+    pub(super) name: String,
+    pub(super) model: TypeId,
+    pub(super) model_name: &'static str,
+    pub(super) has_activities: fn() -> bool,
+}
+
+impl BuiltSubsystem {
+    fn undeclared(&self) -> ModelError {
+        let name = &self.name;
+        let path = self.model_name.split('<').next().unwrap_or_default();
+        let model = path.rsplit("::").next().unwrap_or_default();
+        ModelError::Failed(format!(
+            "subsystem `{name}` is not declared, so plans could not use its activities; keep it in \
+             a field, and list that on its owner: `#[mission_model(subsystems({name}: {model}))]`"
+        ))
+    }
 }
 
 /// A profile that the results are to hold.
@@ -94,7 +117,8 @@ pub(crate) fn with<R>(declare: impl FnOnce(&mut Building<'_>) -> R) -> R {
     assert!(
         is_building(),
         "resources can be declared and derived only while the model is built; \
-         in a task, read them with `get()` and work on the values"
+         in a task, read them with `get()` and work on the values; \
+         in a constraint, work on `run.real(x)` or `run.discrete(x)`"
     );
     BUILDING.with(|mut building| declare(&mut building))
 }
@@ -102,6 +126,7 @@ pub(crate) fn with<R>(declare: impl FnOnce(&mut Building<'_>) -> R) -> R {
 pub(crate) fn build<T>(
     initializer: &mut dyn Initializer,
     start: Timestamp,
+    is_declared: impl Fn(TypeId) -> bool,
     declare: impl FnOnce(&mut Builder) -> Result<T, Failure>,
 ) -> Result<T, ModelError> {
     let mut parts = Parts::default();
@@ -110,6 +135,10 @@ pub(crate) fn build<T>(
     let model = model.map_err(|failure| ModelError::Failed(explained(&*failure)))?;
     if let Some(clash) = parts.clash {
         return Err(clash);
+    }
+    let is_lost = |built: &&BuiltSubsystem| !is_declared(built.model) && (built.has_activities)();
+    if let Some(lost) = parts.subsystems.iter().find(is_lost) {
+        return Err(lost.undeclared());
     }
     for recording in parts.recordings.into_iter().filter(|recording| recording.is_wanted) {
         initializer.resource(recording.resource, recording.node, recording.recorder);

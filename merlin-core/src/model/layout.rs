@@ -91,6 +91,10 @@ impl Layout {
         self.parts[index].within.end = self.parts.len();
     }
 
+    pub(super) fn holds(&self, model: TypeId) -> bool {
+        self.parts.iter().any(|part| part.model == model)
+    }
+
     pub(super) fn find<'a>(&self, mission: &'a dyn Any, part: usize) -> &'a dyn Any {
         let part = &self.parts[part];
         part.owner.map_or(mission, |owner| (part.project)(self.find(mission, owner)))

@@ -39,6 +39,12 @@ impl Mission {
     }
 }
 
+/// Whether `M`, or any subsystem that it declares, has an activity.
+pub(crate) fn has_activities<M: MissionModel>() -> bool {
+    let layout = Layout::of::<M>();
+    inventory::iter::<Registration>().any(|activity| layout.holds(activity.model))
+}
+
 fn offer_activities(layout: &mut Layout) -> Result<Vec<Box<dyn DirectiveType>>, ModelError> {
     let mut offered = Vec::new();
     for (index, part) in layout.parts.iter().enumerate() {
@@ -92,8 +98,10 @@ impl ModelType for Mission {
         configuration: &dyn AnyValue,
         initializer: &mut dyn Initializer,
     ) -> Result<Model, ModelError> {
-        let mission =
-            builder::build(initializer, start, |model| (self.build)(model, configuration))?;
+        let is_declared = |model| self.layout.holds(model);
+        let mission = builder::build(initializer, start, is_declared, |model| {
+            (self.build)(model, configuration)
+        })?;
         Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start }))
     }
 }

@@ -16,6 +16,10 @@ pub struct Window {
 ///
 /// A condition predicts from the present dynamics of what it reads. It is asked again whenever any
 /// of that changes or expires, and may be asked at other times too.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a condition that a task can wait for",
+    note = "compare the resource itself: write `x.above(5.0)` for `x.get() > 5.0`, and `x.is(value)` for `x.get() == value`"
+)]
 pub trait Condition: 'static {
     /// The first instant in `window` at which the condition's truth is `wanted`, if there is one.
     fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration>;

@@ -91,6 +91,9 @@ pub trait Total: EffectTrait + ValueMapper {
     #[must_use]
     fn negated(self) -> Self;
 
+    /// The number, for messages.
+    fn text(&self) -> String;
+
     fn is_finite(&self) -> bool {
         true
     }
@@ -106,6 +109,10 @@ impl Total for ExactSum {
     fn negated(mut self) -> Self {
         self.negate();
         self
+    }
+
+    fn text(&self) -> String {
+        format!("{:?}", self.value())
     }
 
     #[inline]
@@ -127,6 +134,10 @@ impl Total for WideSum {
     #[inline]
     fn negated(self) -> Self {
         Self(-self.0)
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
     }
 }
 
@@ -271,7 +282,12 @@ integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 /// The sum as a finite `T`, or else what to tell the modeler.
 #[inline]
 pub(super) fn in_range<T: Summand>(sum: &T::Sum) -> Result<T, String> {
-    T::rounded(sum).filter(|_| sum.is_finite()).ok_or_else(out_of_range::<T>)
+    T::rounded(sum).filter(|_| sum.is_finite()).ok_or_else(|| sum_out_of_range::<T>(sum))
+}
+
+#[cold]
+fn sum_out_of_range<T: Summand>(sum: &T::Sum) -> String {
+    format!("{}: it would be {}", out_of_range::<T>(), sum.text())
 }
 
 #[cold]

@@ -109,10 +109,23 @@ impl<'a> Fields<'a> {
             } else {
                 let offered = names.iter().copied().filter(|name| !name.starts_with(INTERNAL));
                 let suggestion = did_you_mean(key, offered).map(str::to_owned);
-                self.note(key, ProblemKind::Unknown { suggestion });
+                let is_path = key
+                    .split_once('.')
+                    .is_some_and(|(outer, _)| suggestion.is_none() || names.contains(&outer));
+                self.note(
+                    key,
+                    if is_path { not_nested(key) } else { ProblemKind::Unknown { suggestion } },
+                );
             }
         }
     }
+}
+
+/// The problem with a key such as `battery.capacity`.
+fn not_nested(key: &str) -> ProblemKind {
+    let opening: String = key.split('.').map(|name| format!("{{{name:?}: ")).collect();
+    let closing = "}".repeat(key.split('.').count());
+    ProblemKind::IllTyped(format!("unknown; nest it, as in `{opening}...{closing}`"))
 }
 
 /// The outcome of a read, once [`Fields::finish`] has succeeded.

@@ -9,7 +9,7 @@ use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use same_file::Handle;
 
 use super::overrides::Override;
-use super::validate::warn;
+use super::validate::{note_directives_outside, warn};
 use super::{Outcome, Usage};
 use crate::describe::blank_plan;
 use crate::instantiate::inspect;
@@ -101,6 +101,7 @@ impl PlanArgs {
             simulation => simulation?,
         };
         warn(&simulation.notices());
+        note_directives_outside(simulation.outside(), plan.directives.len());
         Ok(self.seed.into_iter().fold(simulation, Simulation::seed))
     }
 

@@ -83,7 +83,6 @@ impl Simulate {
         let simulation = self.resume.apply(self.input.simulation(model, &plan)?);
         let simulation = self.save.iter().fold(simulation, Simulation::save);
         let events = !self.no_events && format == Format::Aerie;
-        note_directives_outside(simulation.outside(), plan.directives.len());
         // The simulation has its own, typed copy, so the run can have the plan's memory.
         if format != Format::Plandev && report.is_none() {
             (plan.directives, plan.configuration) = Default::default();
@@ -190,16 +189,6 @@ fn conclude(outcome: &simulation::Outcome) -> ExitCode {
         interrupt::INTERRUPTED.into()
     } else {
         ExitCode::SUCCESS
-    }
-}
-
-fn note_directives_outside((before, after): (usize, usize), all: usize) {
-    if before + after > 0 {
-        say(format_args!(
-            "note: {} of {all} directives lie outside the simulated window and do not run: \
-             {before} before it, {after} after it",
-            before + after,
-        ));
     }
 }
 

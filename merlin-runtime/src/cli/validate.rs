@@ -9,7 +9,7 @@ use merlin_core::protocol::ModelType;
 
 use super::input::PlanArgs;
 use super::{Outcome, say};
-use crate::plan::Problem;
+use crate::plan::{Problem, count_outside};
 use crate::wording::counted;
 
 /// How many failed validations a command that simulates prints.
@@ -28,6 +28,12 @@ impl Validate {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
         let mut file = self.input.create_output(&self.output)?;
         let (plan, unreadable) = self.input.draft(Some(&*model))?;
+        if unreadable.is_empty()
+            && let Ok(starts) = plan.starts()
+        {
+            let outside = count_outside(starts.into_iter(), plan.window().duration);
+            note_directives_outside(outside, plan.directives.len());
+        }
         let problems = crate::validate::problems(model.into(), &plan, unreadable);
         problems.iter().try_for_each(|problem| writeln!(file, "{problem}"))?;
         file.commit()?;
@@ -46,5 +52,16 @@ pub(super) fn warn(notices: &[Problem]) {
     if !rest.is_empty() {
         let more = counted(rest.len(), "more validation fails", "more validations fail");
         say(format_args!("warning: {more}; `validate` lists them all"));
+    }
+}
+
+/// Says how many of `all` directives lie before the window and after it, if any do.
+pub(super) fn note_directives_outside((before, after): (usize, usize), all: usize) {
+    if before + after > 0 {
+        say(format_args!(
+            "note: {} of {all} directives lie outside the simulated window and do not run: \
+             {before} before it, {after} after it",
+            before + after,
+        ));
     }
 }

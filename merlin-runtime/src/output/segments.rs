@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use merlin_core::protocol::Linear;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
@@ -12,6 +13,15 @@ pub(super) struct Closed<'a> {
     pub(super) start: Duration,
     pub(super) extent: Duration,
     pub(super) dynamics: &'a dyn AnyValue,
+}
+
+/// A line's values at the first and the last instant of its segment, between which all others lie.
+///
+/// A segment's end belongs to the next one, if there is any, and by then the line may have passed a
+/// bound at which the resource stops.
+pub(crate) fn end_values(line: Linear, extent: Duration, is_last: bool) -> [f64; 2] {
+    let last = if is_last { extent } else { extent - Duration::MICROSECOND };
+    [line.initial, line.after(last.max(Duration::ZERO))]
 }
 
 /// The last segment of each resource.

@@ -5,7 +5,7 @@ use std::{fmt, io};
 use merlin_core::protocol::ResourceType;
 use merlin_core::value::Value;
 
-use super::segments::{Closed, OpenSegments};
+use super::segments::{Closed, OpenSegments, end_values};
 use super::tables::plottable;
 use crate::stream::{Batch, Ending, Header, Record, Sink, date};
 use crate::wording;
@@ -30,10 +30,15 @@ struct Range {
 }
 
 impl Range {
-    /// Gives the value at the segment's end, if it is a number.
-    fn widen(&mut self, resource: &ResourceType, segment: &Closed<'_>) -> Option<f64> {
+    /// Gives the value at the segment's last instant, if it is a number.
+    fn widen(
+        &mut self,
+        resource: &ResourceType,
+        segment: &Closed<'_>,
+        is_last: bool,
+    ) -> Option<f64> {
         let linear = plottable(resource, segment.dynamics).ok()?;
-        let (first, last) = (linear.initial, linear.after(segment.extent));
+        let [first, last] = end_values(linear, segment.extent, is_last);
         let (low, high) = self.extremes.unwrap_or((first, first));
         self.extremes = Some((low.min(first).min(last), high.max(first).max(last)));
         Some(last)
@@ -64,7 +69,7 @@ impl Sink for Summary {
             if let Ok(found) = self.ranges.binary_search_by_key(&chunk.resource, |range| range.0) {
                 let (resource, range) =
                     (&self.header.catalog.resources[chunk.resource], &mut self.ranges[found].1);
-                self.segments.feed(chunk, |segment| _ = range.widen(resource, &segment));
+                self.segments.feed(chunk, |segment| _ = range.widen(resource, &segment, false));
             }
         }
         Ok(())
@@ -74,7 +79,7 @@ impl Sink for Summary {
         self.ending = ending;
         for (index, range) in &mut self.ranges {
             self.segments.close(*index, ending.time, |last| {
-                let number = range.widen(&self.header.catalog.resources[*index], &last);
+                let number = range.widen(&self.header.catalog.resources[*index], &last, true);
                 range.last = match (number, Value::of(last.dynamics)) {
                     (_, Value::Bool(truth)) => {
                         range.extremes = None;

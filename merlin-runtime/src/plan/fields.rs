@@ -245,7 +245,10 @@ impl<'i, 'a> Fields<'i, 'a> {
             let is_like = |key: &&Key| {
                 name.len() < 2 * key.name().len() && distance(key) <= key.name().len() / 4
             };
-            if let Some(key) = self.known.iter().filter(is_like).min_by_key(|key| distance(key)) {
+            let starts = set(&[Key::StartOffset, Key::StartTime]);
+            let is_start = name == "start" && self.unseen & starts == starts;
+            let alike = self.known.iter().filter(is_like).min_by_key(|key| distance(key));
+            if let Some(key) = alike.or(is_start.then_some(&Key::StartOffset)) {
                 self.reported |= set(&[*key]);
                 self.input
                     .report(&name, format_args!("unknown field; did you mean `{}`?", key.name()));

@@ -8,7 +8,7 @@ use merlin_core::value::{Shape, Value};
 use super::quantity::{Kind, micros};
 use super::spec::{MeasureSpec, MetricSpec, look_up, resolve_each};
 use crate::Results;
-use crate::output::plottable;
+use crate::output::{end_values, plottable};
 use crate::plan::Problem;
 use crate::results::{Profile, Segment, Span};
 use crate::stream::Header;
@@ -153,7 +153,14 @@ impl OfProfile {
     fn of(&self, profile: Profile<'_>, results: &Results) -> Option<Value> {
         let length = |segment: &Segment<'_>| segment.end - segment.start;
         let lines = || profile.segments().map(|segment| (segment, line(profile, segment)));
-        let ends = || lines().flat_map(|(each, line)| [line.initial, line.after(length(&each))]);
+        let ends = || {
+            let mut lines = lines().peekable();
+            let next = move || {
+                let (segment, line) = lines.next()?;
+                Some(end_values(line, length(&segment), lines.peek().is_none()))
+            };
+            std::iter::from_fn(next).flatten()
+        };
         let integral = || {
             let area = |(segment, line): (_, Linear)| {
                 let length = length(&segment);

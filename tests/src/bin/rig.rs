@@ -29,7 +29,9 @@ struct Rig {
 #[mission_model]
 impl Rig {
     fn new(model: &mut Builder, config: &Config) -> Self {
-        model.integral("tank/level", config.tank.level, -config.tank.leak).unit("kg");
+        model
+            .clamped_integral("tank/level", config.tank.level, -config.tank.leak, -1e6..=1e6)
+            .unit("kg");
         Self {
             label: model.register("label", config.label.clone()),
             open: model.register("tank/open", false),

@@ -176,3 +176,33 @@ fn convert_writes_exactly_the_version_2_fields_without_the_model() {
     });
     assert_eq!(desk.json("convert list.json --start 2031-063 --duration 2d"), expected);
 }
+
+#[test]
+fn the_summary_keeps_a_clamped_resource_within_its_bounds() {
+    let (_, summary) = vents().run("simulate plan.json -v --set tank.leak=3e9", 0);
+    let row = summary.lines().find(|line| line.contains("tank/level")).unwrap();
+    let cells: Vec<_> = row.split_whitespace().collect();
+    assert_eq!([cells[1], cells[2]].map(str::parse), [Ok(-1e6), Ok(-1e6)], "{row}");
+}
+
+#[test]
+fn check_and_validate_count_the_directives_outside_the_window() {
+    for command in ["check", "validate"] {
+        let (_, errors) = vents().run(&format!("{command} plan.json --until 2h"), 0);
+        assert!(errors.contains("note: 1 of 2 directives lie outside"), "{errors}");
+        assert!(!vents().run(&format!("{command} plan.json"), 0).1.contains("outside"));
+    }
+}
+
+#[test]
+fn a_dotted_argument_and_a_bare_start_are_told_what_to_write() {
+    let desk = Desk::new(json!([{"type": "Vent", "start": "1h"}]));
+    let (problems, _) = desk.run("validate plan.json", 1);
+    assert_eq!(problems, "directive 1: start: unknown field; did you mean `start_offset`?\n");
+
+    let arguments = json!({"tank.leak": 1});
+    let plan = json!({"start_time": "2031-03-04", "duration": "1h", "activities": [], "simulation_arguments": arguments});
+    desk.write("plan.json", plan);
+    let (problems, _) = desk.run("validate plan.json", 1);
+    assert!(problems.contains(r#"nest it, as in `{"tank": {"leak": ...}}`"#), "{problems}");
+}

@@ -112,3 +112,19 @@ fn two_resources_of_one_name_are_both_located() {
     assert!(error.starts_with("two resources are named `heater/load`"), "{error}");
     assert!(error.contains("lib.rs") && error.contains("composition.rs"), "{error}");
 }
+
+#[test]
+fn a_subsystem_with_activities_at_any_depth_must_be_declared() {
+    struct Forgetful;
+
+    #[mission_model]
+    impl Forgetful {
+        fn new(model: &mut Builder) -> Self {
+            model.subsystem::<Bay>("bay", &());
+            Self
+        }
+    }
+
+    let error = Description::new::<Forgetful>().unwrap_err().to_string();
+    assert!(error.contains("`#[mission_model(subsystems(bay: Bay))]`"), "{error}");
+}

@@ -251,3 +251,30 @@ proptest! {
         prop_assert_eq!(found, expected);
     }
 }
+
+#[test]
+fn a_constraint_that_uses_a_handle_directly_is_pointed_to_the_run() {
+    struct Meter(Counter<f64>);
+
+    #[mission_model]
+    impl Meter {
+        fn new(model: &mut Builder) -> Self {
+            Self(model.counter("load", 0.0))
+        }
+    }
+
+    #[constraint]
+    fn reads(meter: &Meter, _: &Run) -> bool {
+        meter.0.get() > 0.0
+    }
+
+    #[constraint]
+    fn derives(meter: &Meter, run: &Run) -> Windows {
+        run.discrete(meter.0 * 2.0).is(0.0)
+    }
+
+    let plan = Plan::new(Timestamp::UNIX_EPOCH, 1.hours());
+    let results = Simulation::new::<Meter>(&plan).unwrap().run().unwrap();
+    let text = results.check().to_string();
+    assert_eq!(text.matches("`run.real(x)` or `run.discrete(x)`").count(), 2, "{text}");
+}

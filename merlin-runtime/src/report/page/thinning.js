@@ -59,7 +59,10 @@ export function thin(profile, from, to, width) {
     const right = segment + 1 < end ? times[segment + 1] : stop;
     corner(left, valueIn(profile, segment, left));
     // A segment's last reading is a microsecond before the next, which shows only from very close.
-    corner(right, valueIn(profile, segment, scale < 1 && segment + 1 < end ? right - 1 : right));
+    const last = segment + 1 < end ? Math.max(left, right - 1) : right;
+    const reading = valueIn(profile, segment, last);
+    if (scale >= 1) corner(last, reading);
+    corner(right, reading);
   }
   return columns;
 }

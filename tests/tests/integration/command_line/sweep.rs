@@ -97,3 +97,15 @@ fn an_interruption_stops_a_run_under_way_and_keeps_those_before() {
     assert!(errors.contains("runs.csv.journal holds 2 of 3 runs"), "{errors}");
     assert_eq!(desk.files(), ["plan.json", "runs.csv.journal", "spec.json"]);
 }
+
+#[test]
+fn the_least_value_of_a_clamped_resource_is_its_bound() {
+    let desk = vents();
+    let input = json!({"name": "leak", "set": "configuration.tank.leak", "values": [3e9]});
+    let metric = json!({"name": "least", "resource": "tank/level", "measure": "min"});
+    desk.write("spec.json", json!({"version": 1, "inputs": [input], "metrics": [metric]}));
+    let (rows, _) = desk.run("sweep plan.json spec.json", 0);
+    let [names, cells] = [0, 1].map(|row| rows.lines().nth(row).unwrap().split(','));
+    let (_, least) = names.zip(cells).find(|(name, _)| name.contains("least")).unwrap();
+    assert_eq!(least.parse(), Ok(-1e6), "{rows}");
+}

@@ -91,10 +91,13 @@ fn a_slow_flow_into_a_large_volume_is_not_lost() {
 
 #[test]
 fn sums_that_leave_their_range_are_faults() {
-    fails("`count`: the sum is not a finite number in the range of `u8`", |model| {
-        let count = model.counter("count", 0_u8);
-        async move || count.subtract(1)
-    });
+    fails(
+        "`count`: the sum is not a finite number in the range of `u8`: it would be -1",
+        |model| {
+            let count = model.counter("count", 0_u8);
+            async move || count.subtract(1)
+        },
+    );
     fails("`load`: the sum is not a finite number", |model| {
         let load = model.counter("load", 0.0).unrecorded();
         async move || load.add(f64::NAN)

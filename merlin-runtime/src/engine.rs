@@ -80,6 +80,8 @@ pub(crate) struct Engine {
     pub(crate) observer: Option<Observer>,
 
     tasks: Slab<TaskState>,
+    /// Each task's place in the order of starting. Kept apart, so that sorting a round reads little.
+    serials: Vec<u64>,
     groups: Slab<Group>,
     timers: Timers,
     /// The tasks due in the coming round.
@@ -130,6 +132,7 @@ impl Engine {
             daemons,
             schedule,
             tasks: Slab::new(),
+            serials: Vec::new(),
             groups: Slab::new(),
             timers: Timers::default(),
             due: Vec::new(),
@@ -251,7 +254,6 @@ impl Engine {
             // Most instants are one task's alone. It needs no list of who is due, and its timer can
             // move straight to its next time.
             Some(task) => {
-                self.tasks[task as usize].ticket = 0;
                 self.recording.begin_branch(0);
                 let wake = self.step(task);
                 self.timers.put_off(task, wake);
@@ -280,7 +282,6 @@ impl Engine {
             self.check_conditions();
         }
         self.timers.pop_all(self.graph.now, &mut self.due);
-        self.due.iter().for_each(|task| self.tasks[*task as usize].ticket = 0);
         self.schedule.release(self.graph.now);
         self.work_limit += BUDGET_PER_TASK * (self.due.len() + self.schedule.due.len()) as u64;
     }
@@ -302,7 +303,7 @@ impl Engine {
         let shared = self.round.len() + self.schedule.due.len() > 1;
         if shared {
             // Effects commute, but the order of spans and events in the results must not vary.
-            self.round.sort_unstable_by_key(|&task| self.tasks[task as usize].serial);
+            self.round.sort_unstable_by_key(|&task| self.serials[task as usize]);
         }
         for index in 0..self.round.len() {
             self.run_root(shared, |engine| engine.round[index]);

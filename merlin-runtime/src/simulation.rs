@@ -2,7 +2,6 @@
 
 mod run;
 
-use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,7 +12,6 @@ use merlin_core::value::AnyValue;
 
 use crate::engine::{Engine, Schedule, Settings};
 use crate::instantiate::{add_notices, instantiate};
-use crate::output::JsonBuffer;
 use crate::plan::{Plan, Problem, between, count_outside};
 use crate::results::Results;
 use crate::state::{self, Origin, State, StateError};
@@ -26,7 +24,6 @@ pub(crate) use run::{Outcome, Run};
 pub struct Simulation {
     model_type: Arc<dyn ModelType>,
     configuration: Box<dyn AnyValue>,
-    given_configuration: Vec<u8>,
     schedule: Schedule,
     settings: Settings,
     /// Where the plan itself ends, counted from the start of the window.
@@ -48,7 +45,6 @@ impl Simulation {
         Ok(Self {
             model_type,
             configuration,
-            given_configuration: mem::take(Vec::new().value(&plan.configuration)),
             schedule: Schedule::new(entries),
             settings: Settings {
                 start: window.start,
@@ -176,7 +172,6 @@ impl Simulation {
             epoch: settings.start,
             from: saved.as_ref().map_or(Duration::ZERO, State::time),
             horizon: settings.horizon,
-            configuration: Arc::new(self.given_configuration),
             directive_ids: directive_ids.into(),
             events: settings.events,
             chosen: None,

@@ -70,8 +70,6 @@ pub(crate) struct Header {
     pub(crate) from: Duration,
     /// The engine's time at which they end if all goes well.
     pub(crate) horizon: Duration,
-    /// The configuration's arguments as the plan gave them, as JSON.
-    pub(crate) configuration: Arc<Vec<u8>>,
     /// The ids of all directives, sorted.
     pub(crate) directive_ids: Arc<[i64]>,
     /// Whether the results list events.
@@ -106,6 +104,7 @@ pub(crate) struct Ending {
 
 /// Takes a run's results, on a thread of its own.
 pub(crate) trait Sink: Send {
+    /// It is called at least once.
     fn write(&mut self, batch: &Batch) -> io::Result<()>;
 
     /// Spans that have not ended by now are unfinished.

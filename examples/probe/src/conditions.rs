@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use merlin_core::prelude::*;
-use merlin_core::protocol::{Querier, Window};
+use merlin_core::protocol::{And, Querier, Window};
+use merlin_core::resources::Comparison;
 
 use crate::Cells;
 
@@ -44,13 +45,30 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone)]
+pub(crate) enum Compiled {
+    Whole(And<Comparison<i64>, Comparison<i64>>),
+    Volume(Range),
+    Compound(Rc<dyn Condition>),
+}
+
+impl Condition for Compiled {
+    fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
+        match self {
+            Self::Whole(range) => range.next(query, wanted, window),
+            Self::Volume(range) => range.next(query, wanted, window),
+            Self::Compound(compound) => compound.next(query, wanted, window),
+        }
+    }
+}
+
+#[derive(Clone)]
 enum Progress {
     Pending,
     Underway,
-    Done(Rc<dyn Condition>),
+    Done(Compiled),
 }
 
-pub(crate) fn compile(tests: &[Test], cells: &Cells) -> Result<Vec<Rc<dyn Condition>>, String> {
+pub(crate) fn compile(tests: &[Test], cells: &Cells) -> Result<Vec<Compiled>, String> {
     let mut progress = vec![Progress::Pending; tests.len()];
     (0..tests.len()).map(|index| compile_one(index, tests, cells, &mut progress)).collect()
 }
@@ -60,7 +78,7 @@ fn compile_one(
     tests: &[Test],
     cells: &Cells,
     progress: &mut [Progress],
-) -> Result<Rc<dyn Condition>, String> {
+) -> Result<Compiled, String> {
     match progress.get(index) {
         Some(Progress::Done(condition)) => return Ok(condition.clone()),
         Some(Progress::Underway) => return Err(format!("condition {index} contains itself")),
@@ -71,19 +89,22 @@ fn compile_one(
     let mut operand = |index: u32| compile_one(index as usize, tests, cells, progress);
     let cell = target as usize;
     let no_cell = || format!("condition {index} looks at a cell that does not exist");
-    let in_range =
-        |value: Discrete<i64>| Rc::new(value.between(low.ceil() as i64, high.floor() as i64));
-    let condition: Rc<dyn Condition> = match kind {
+    let in_range = |value: Discrete<i64>| {
+        Compiled::Whole(value.between(low.ceil() as i64, high.floor() as i64))
+    };
+    let condition: Compiled = match kind {
         Kind::Counter => in_range(**cells.counters.get(cell).ok_or_else(no_cell)?),
         Kind::Register => in_range(cells.registers.get(cell).ok_or_else(no_cell)?.1),
         Kind::Fuse => in_range(cells.fuses.get(cell).ok_or_else(no_cell)?.1),
-        Kind::Tank => {
-            Rc::new(Range { volume: **cells.tanks.get(cell).ok_or_else(no_cell)?, low, high })
-        }
-        Kind::TankTotal => Rc::new(Range { volume: cells.all_tanks, low, high }),
-        Kind::And => Rc::new(operand(target)?.and(operand(other)?)),
-        Kind::Or => Rc::new(operand(target)?.or(operand(other)?)),
-        Kind::Not => Rc::new(operand(target)?.not()),
+        Kind::Tank => Compiled::Volume(Range {
+            volume: **cells.tanks.get(cell).ok_or_else(no_cell)?,
+            low,
+            high,
+        }),
+        Kind::TankTotal => Compiled::Volume(Range { volume: cells.all_tanks, low, high }),
+        Kind::And => Compiled::Compound(Rc::new(operand(target)?.and(operand(other)?))),
+        Kind::Or => Compiled::Compound(Rc::new(operand(target)?.or(operand(other)?))),
+        Kind::Not => Compiled::Compound(Rc::new(operand(target)?.not())),
     };
     progress[index] = Progress::Done(condition.clone());
     Ok(condition)
@@ -91,7 +112,8 @@ fn compile_one(
 
 /// A volume is within a range, by Aerie's rules for the edges: an entry rounds up even if that
 /// carries the volume right through, and the negation holds from the moment of reaching the far edge.
-struct Range {
+#[derive(Clone)]
+pub(crate) struct Range {
     volume: Real,
     low: f64,
     high: f64,

@@ -8,8 +8,6 @@ mod cells;
 mod conditions;
 mod program;
 
-use std::rc::Rc;
-
 use merlin_core::node::CellRef;
 use merlin_core::prelude::*;
 use merlin_core::protocol::Querier;
@@ -53,7 +51,7 @@ pub struct Config {
 pub struct Probe {
     cells: Cells,
     programs: Vec<Vec<Step>>,
-    conditions: Vec<Rc<dyn Condition>>,
+    conditions: Vec<conditions::Compiled>,
 }
 
 struct Cells {

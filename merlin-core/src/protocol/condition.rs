@@ -64,11 +64,9 @@ pub struct Or<A, B>(A, B);
 #[must_use = "a condition does nothing until a task waits for it"]
 pub struct Not<A>(A);
 
-type Pair<'a> = [&'a dyn Condition; 2];
-
 /// Each side skips to where the other next holds. Time moves on with every turn, so it ends.
 fn both(
-    [a, b]: Pair<'_>,
+    (a, b): (&impl Condition, &impl Condition),
     query: &mut dyn Querier,
     wanted: bool,
     mut window: Window,
@@ -86,7 +84,7 @@ fn both(
 }
 
 fn either(
-    [a, b]: Pair<'_>,
+    (a, b): (&impl Condition, &impl Condition),
     query: &mut dyn Querier,
     wanted: bool,
     window: Window,
@@ -102,15 +100,15 @@ fn either(
 
 impl<A: Condition, B: Condition> Condition for And<A, B> {
     fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
-        let search = if wanted { both } else { either };
-        search([&self.0, &self.1], query, wanted, window)
+        let pair = (&self.0, &self.1);
+        if wanted { both(pair, query, true, window) } else { either(pair, query, false, window) }
     }
 }
 
 impl<A: Condition, B: Condition> Condition for Or<A, B> {
     fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
-        let search = if wanted { either } else { both };
-        search([&self.0, &self.1], query, wanted, window)
+        let pair = (&self.0, &self.1);
+        if wanted { either(pair, query, true, window) } else { both(pair, query, false, window) }
     }
 }
 

@@ -76,17 +76,13 @@ impl Simulate {
         self.save.iter().try_for_each(|path| self.input.check_output(path))?;
         let report = self.report.create(&self.input, path.unwrap_or(Path::new("-")))?;
 
-        let mut plan = self.input.load(Some(&*model))?;
+        let plan = self.input.load(Some(&*model))?;
         if format == Format::Plandev {
             warn_of_awkward_names(&*model);
         }
         let simulation = self.resume.apply(self.input.simulation(model, &plan)?);
         let simulation = self.save.iter().fold(simulation, Simulation::save);
         let events = !self.no_events && format == Format::Aerie;
-        // The simulation has its own, typed copy, so the run can have the plan's memory.
-        if format != Format::Plandev && report.is_none() {
-            (plan.directives, plan.configuration) = Default::default();
-        }
         let mut run = simulation.events(events).start()?;
         self.choose_resources(&mut run.header)?;
         say_notes(&run.header.notes);
@@ -113,8 +109,8 @@ impl Simulate {
         if let (Some(report), Some(results)) = (report, &kept) {
             report.write(&plan, &results.check())?;
         }
-        // The process is about to end, which frees a large model far faster than dropping it.
-        std::mem::forget((run, kept));
+        // The process is about to end, which frees a large plan and model far faster than dropping them.
+        std::mem::forget((plan, run, kept));
         Ok(conclude(&outcome))
     }
 

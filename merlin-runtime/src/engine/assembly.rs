@@ -16,6 +16,8 @@ type AsValue = fn(&dyn Any) -> &dyn AnyValue;
 #[derive(Default)]
 pub(super) struct Topic {
     pub(super) cells: Vec<u32>,
+    /// Its cell, if it has just one and is not published.
+    pub(super) sole_cell: Option<u32>,
     /// The published topics that carry its events.
     pub(super) published: Vec<(u32, AsValue)>,
 }
@@ -53,15 +55,17 @@ impl Initializer for Assembly {
     }
 
     fn publish(&mut self, topic: TopicId, publication: Publication) {
-        self.topics[topic.index(self.graph.run)]
-            .published
-            .push((self.published.len() as u32, publication.value));
+        let topic = &mut self.topics[topic.index(self.graph.run)];
+        topic.sole_cell = None;
+        topic.published.push((self.published.len() as u32, publication.value));
         self.published.push(publication);
     }
 
     fn allocate(&mut self, name: String, topic: TopicId, cell: Box<dyn Slot>) -> NodeId {
         let node = self.graph.add(Some(name), Body::Cell(cell));
-        self.topics[topic.index(self.graph.run)].cells.push(node);
+        let topic = &mut self.topics[topic.index(self.graph.run)];
+        topic.sole_cell = (topic.cells.is_empty() && topic.published.is_empty()).then_some(node);
+        topic.cells.push(node);
         NodeId::new(self.graph.run, node as usize)
     }
 

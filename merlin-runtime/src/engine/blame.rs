@@ -10,7 +10,7 @@ use crate::fault::{Culprit, Fault, FaultKind, SourceLocation};
 use crate::panics::Panic;
 
 /// How many of the tasks behind a conflict or a livelock a fault names.
-const MOST_NAMED: usize = 8;
+pub(super) const MOST_NAMED: usize = 8;
 
 /// A branch's first effect on a cell in this round.
 pub(super) struct Writer {
@@ -91,9 +91,7 @@ impl Engine {
             group.or(running).map(|group| (group, source.clone())).into_iter().collect();
         if groups.is_empty() {
             let writers = self.writers.iter().filter(|writer| Some(writer.cell) == cell);
-            groups.extend(
-                writers.take(MOST_NAMED).map(|writer| (writer.group, Some(writer.source.into()))),
-            );
+            groups.extend(writers.map(|writer| (writer.group, Some(writer.source.into()))));
         }
         if kind == FaultKind::Livelock {
             self.recording.abridge(self.graph.now);

@@ -92,6 +92,7 @@ impl Branches {
                 .slot(cell)
                 .commit(now)
                 .unwrap_or_else(|failure| Halt::effect(cell, &failure).raise());
+            graph.nodes[cell as usize].writers = 0;
             graph.touch(cell);
         }
     }

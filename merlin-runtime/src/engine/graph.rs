@@ -40,6 +40,8 @@ pub(super) struct Node {
     /// Whether the end of an instant concerns it: it is a cell, is recorded or has memory.
     pub(super) settles: bool,
     pub(super) has_memory: bool,
+    /// How many of this round's writers have been noted, for a conflict to name.
+    pub(super) writers: u8,
     /// A resource that records it. That one knows the next.
     pub(super) resource: Option<u32>,
     /// Whether it is in `Graph::changed`.
@@ -96,6 +98,7 @@ impl Graph {
             stale: derived,
             settles: false,
             has_memory: derived && name.is_some(),
+            writers: 0,
             resource: None,
             queued: false,
             waiters: Vec::new(),

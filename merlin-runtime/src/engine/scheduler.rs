@@ -8,7 +8,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
 use super::Engine;
-use super::blame::{Halt, Writer};
+use super::blame::{Halt, MOST_NAMED, Writer};
 use super::groups::Root;
 use super::tasks::TaskState;
 use crate::stream::Record;
@@ -27,11 +27,15 @@ impl Engine {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn note_writer(&mut self, cell: u32, source: &'static Location<'static>) {
         self.branches.touch(cell);
-        let group = self.task().group;
-        self.writers.push(Writer { cell, group, source });
+        let writers = &mut self.graph.nodes[cell as usize].writers;
+        if usize::from(*writers) < MOST_NAMED {
+            *writers += 1;
+            let group = self.task().group;
+            self.writers.push(Writer { cell, group, source });
+        }
     }
 
     #[inline(never)]
@@ -76,11 +80,8 @@ impl Querier for Engine {
 impl Scheduler for Engine {
     fn emit(&mut self, topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
         let index = topic.index(self.graph.run);
-        let topic = &self.topics[index];
-        match topic.cells[..] {
-            [cell] if topic.published.is_empty() && self.observer.is_none() => {
-                self.affect(cell, event, source)
-            }
+        match self.topics[index].sole_cell {
+            Some(cell) if self.observer.is_none() => self.affect(cell, event, source),
             _ => self.broadcast(index, event, source),
         }
     }

@@ -99,7 +99,7 @@ impl Engine {
             key,
             group: task.group,
             leads: task.leads,
-            serial: task.serial,
+            serial: self.serials[key],
             stream: task.stream,
             wake: Some(self.timers.get(key as u32))
                 .filter(|wake| task.ticket == 0 && *wake != Duration::MAX),
@@ -193,12 +193,12 @@ impl Engine {
                 body: Some(body),
                 group: *group,
                 leads: *leads,
-                serial: *serial,
                 stream: *stream,
                 condition,
                 ticket: 0,
                 returned: returned.as_deref().map(AnyValue::clone_any),
             };
+            self.set_serial(*key, *serial);
             tasks.push((*key, task));
         }
         self.tasks = tasks.into_iter().collect();

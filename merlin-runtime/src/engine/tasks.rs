@@ -21,8 +21,6 @@ pub(super) struct TaskState {
     pub(super) group: u32,
     /// Whether what it returns is its group's result.
     pub(super) leads: bool,
-    /// Its place in the order of starting.
-    pub(super) serial: u64,
     pub(super) stream: Stream,
     /// The last that it waited for. Freeing it only as the next is made keeps the allocator quick.
     pub(super) condition: Option<Box<dyn Condition>>,
@@ -164,16 +162,21 @@ impl Engine {
 
     fn add_task(&mut self, body: Option<BoxTask>, group: u32, leads: bool, path: u64) -> u32 {
         self.serial += 1;
+        self.set_serial(self.tasks.vacant_key(), self.serial);
         self.tasks.insert(TaskState {
             body,
             group,
             leads,
-            serial: self.serial,
             stream: Stream::new(path),
             condition: None,
             ticket: 0,
             returned: None,
         }) as u32
+    }
+
+    pub(super) fn set_serial(&mut self, task: usize, serial: u64) {
+        self.serials.resize(self.serials.len().max(task + 1), 0);
+        self.serials[task] = serial;
     }
 
     pub(super) fn spawn_child(&mut self, task: u32, child: Child, caller: Option<u32>) {
@@ -196,7 +199,9 @@ impl Engine {
         if self.work > self.work_limit {
             Halt::livelock().raise();
         }
-        let mut body = self.tasks[task as usize].body.take().expect("a task runs once in a round");
+        let state = &mut self.tasks[task as usize];
+        state.ticket = 0;
+        let mut body = state.body.take().expect("a task runs once in a round");
         let status = match self.histories {
             None => body.as_mut().step(self),
             Some(_) => self.step_logged(task, &mut body),

@@ -41,17 +41,15 @@ impl Timers {
     /// Replaces an owner's time. [`Duration::MAX`] is never.
     #[inline(always)]
     pub(super) fn set(&mut self, owner: u32, at: Duration) {
-        // Most cells never expire.
-        if at.min(self.next) != Duration::MAX {
+        if at != self.get(owner) {
             self.replace(owner, at);
         }
     }
 
     fn replace(&mut self, owner: u32, at: Duration) {
-        let old = self.get(owner);
-        if at < old {
+        if at < self.get(owner) {
             self.bring_forward(owner, at);
-        } else if at > old {
+        } else {
             self.put_off(owner, at);
         }
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use merlin_core::protocol::ProfileKind;
 use merlin_core::time::Duration;
-use merlin_core::value::Schema;
+use merlin_core::value::{Schema, Value};
 
 use super::causal::CausalPaths;
 use super::dates::{Calendar, day_of_year};
@@ -21,8 +21,10 @@ use crate::stream::{Batch, Ending, Header, Record, Sink, date};
 /// How many bytes gather before they are written: few enough to stay in the processor's cache.
 const WRITE_BYTES: usize = 128 << 10;
 
-pub(crate) struct AerieSink<W> {
+pub(crate) struct AerieSink<'a, W> {
     out: W,
+    /// As the plan gave it, until the file has been begun.
+    configuration: Option<&'a Value>,
     header: Header,
     events: Events,
     spans: OpenSpans,
@@ -32,22 +34,30 @@ pub(crate) struct AerieSink<W> {
     spool: Spool,
 }
 
-impl<W: Write + Send> AerieSink<W> {
+impl<'a, W: Write + Send> AerieSink<'a, W> {
     /// What does not fit in memory waits in `scratch`, a folder.
-    pub(crate) fn new(out: W, header: &Header, scratch: PathBuf) -> Self {
+    pub(crate) fn new(out: W, header: &Header, configuration: &'a Value, scratch: PathBuf) -> Self {
         let resources = header.catalog.resources.len();
-        let mut events = Events::new(header);
-        events.text.raw(r#"{"version":1.0,"simulationStartTime":"#).text(&day(header, header.from));
-        events.text.raw(r#","events":{"event":["#);
         Self {
             out,
+            configuration: Some(configuration),
             header: header.clone(),
-            events,
+            events: Events::new(header),
             spans: OpenSpans::new(header),
             span_writer: SpanWriter::new(header),
             segments: OpenSegments::new(header),
             spool: Spool::new(resources + 1, scratch),
         }
+    }
+
+    /// Left to the writer's thread, since a configuration may be large.
+    fn begin(&mut self, configuration: &Value) {
+        let (header, text) = (&self.header, &mut self.events.text);
+        let start = day(header, header.from);
+        text.raw(r#"{"version":1.0,"simulationStartTime":"#).text(&start);
+        text.raw(r#","simulationConfiguration":{"startTime":"#).text(&start);
+        text.raw(r#","endTime":"#).text(&day(header, header.horizon));
+        text.raw(r#","arguments":"#).value(configuration).raw(r#"},"events":{"event":["#);
     }
 
     fn spans_section(&self) -> usize {
@@ -80,8 +90,11 @@ impl<W: Write + Send> AerieSink<W> {
     }
 }
 
-impl<W: Write + Send> Sink for AerieSink<W> {
+impl<W: Write + Send> Sink for AerieSink<'_, W> {
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        if let Some(configuration) = self.configuration.take() {
+            self.begin(configuration);
+        }
         for (index, record) in batch.records.iter().enumerate() {
             let events = &mut self.events;
             match record {
@@ -133,13 +146,7 @@ impl<W: Write + Send> Sink for AerieSink<W> {
         (self.events.text.raw(r#"]},"simulationEndTime":"#).text(&day(header, ending.time)))
             .raw(r#","canceled":"#)
             .value(&ending.canceled)
-            .raw(r#","simulationConfiguration":{"startTime":"#)
-            .text(&day(header, header.from))
-            .raw(r#","endTime":"#)
-            .text(&day(header, header.horizon))
-            .raw(r#","arguments":"#)
-            .raw(&*header.configuration)
-            .raw(r#"},"profiles":{"realProfiles":["#);
+            .raw(r#","profiles":{"realProfiles":["#);
         self.write_profiles(ProfileKind::Real, ending.time)?;
         self.events.text.raw(r#"],"discreteProfiles":["#);
         self.write_profiles(ProfileKind::Discrete, ending.time)?;

@@ -107,7 +107,9 @@ impl<'p> ResultsFile<'p> {
         let table =
             if self.format == Format::Csv { TableFormat::Csv } else { TableFormat::Parquet };
         let mut sinks: Vec<Box<dyn Sink>> = vec![match self.format {
-            Format::Aerie => Box::new(AerieSink::new(out, header, scratch)),
+            Format::Aerie => {
+                Box::new(AerieSink::new(out, header, &self.plan.configuration, scratch))
+            }
             Format::Dataset => Box::new(DatasetSink::new(out, header, scratch)),
             Format::Csv | Format::Parquet => Box::new(ProfileTable::new(out, table, header)?),
             Format::Plandev => {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 /// How many bytes are held in memory before they go to a temporary file.
-const HELD_BYTES: usize = 12 << 20;
+const HELD_BYTES: usize = 24 << 20;
 
 const COPY_BYTES: usize = 256 << 10;
 

@@ -213,6 +213,11 @@ impl Engine {
         self.recording.take_if_full()
     }
 
+    /// The spans and events that have been recorded, without the segments.
+    pub(crate) fn take_records(&mut self) -> Batch {
+        self.recording.take_records()
+    }
+
     /// All that has been recorded.
     pub(crate) fn take_all(&mut self) -> Batch {
         self.recording.take_all()

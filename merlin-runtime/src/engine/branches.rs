@@ -67,11 +67,10 @@ impl Branches {
         let mut kept = first;
         for index in first..self.touched.len() {
             let cell = self.touched[index];
-            if graph.slot(cell).close(depth) {
+            if graph.close(cell, depth) {
                 self.touched[kept] = cell;
                 kept += 1;
             }
-            graph.touch(cell);
         }
         self.touched.truncate(kept);
     }

@@ -157,6 +157,15 @@ impl Graph {
         self.slot(cell).emit(event, depth, now)
     }
 
+    /// See [`Slot::close`]. What was worked out within the branch no longer holds.
+    #[inline(always)]
+    pub(super) fn close(&mut self, cell: u32, depth: u32) -> bool {
+        if self.nodes[cell as usize].watched {
+            self.spread(cell);
+        }
+        self.slot(cell).close(depth)
+    }
+
     /// Marks all that was worked out from a cell whose value has changed.
     #[inline]
     pub(super) fn touch(&mut self, node: u32) {

@@ -124,9 +124,35 @@ impl Drop for History {
 
 #[derive(Default)]
 pub(super) struct TaskHistory {
-    pub(super) history: History,
+    linked: History,
+    /// What has happened since. Most tasks end before anyone shares their history, and never pay
+    /// for links.
+    recent: Vec<(Act, Option<Box<dyn AnyValue>>)>,
     /// The history before each loop that the task is in.
     pub(super) loops: Vec<History>,
+}
+
+impl TaskHistory {
+    #[inline]
+    pub(super) fn push(&mut self, act: Act, answer: Option<Box<dyn AnyValue>>) {
+        self.recent.push((act, answer));
+    }
+
+    pub(super) fn share(&mut self) -> History {
+        self.recent.drain(..).for_each(|(act, answer)| self.linked.push(act, answer));
+        self.linked.clone()
+    }
+
+    /// Replaces all that has happened.
+    pub(super) fn go_on_from(&mut self, history: History) {
+        self.recent.clear();
+        self.linked = history;
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.go_on_from(History::default());
+        self.loops.clear();
+    }
 }
 
 /// What a span that is still open has put in the results so far.

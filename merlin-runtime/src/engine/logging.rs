@@ -10,7 +10,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, ValueMapper};
 
 use super::Engine;
-use super::history::{Act, History, SpanValues, TaskHistory, Verb, identity_value};
+use super::history::{Act, History, SpanValues, Verb, identity_value};
 
 struct Logging<'a> {
     engine: &'a mut Engine,
@@ -23,8 +23,8 @@ impl Engine {
         let status = body.as_mut().step(&mut Logging { engine: self, task });
         let histories = self.histories();
         match histories.pause(&status) {
-            Some(act) => histories.of(task).history.push(act, None),
-            None => *histories.of(task) = TaskHistory::default(),
+            Some(act) => histories.of(task).push(act, None),
+            None => histories.of(task).clear(),
         }
         status
     }
@@ -32,7 +32,7 @@ impl Engine {
     pub(super) fn log_daemon(&mut self, task: u32, daemon: usize) {
         let act =
             Act { subject: Some(self.daemons[daemon].name.as_str().into()), ..Verb::Daemon.into() };
-        self.histories().of(task).history.push(act, None);
+        self.histories().of(task).push(act, None);
     }
 
     pub(super) fn log_activity(
@@ -47,7 +47,7 @@ impl Engine {
             subject: Some(histories.type_names[directive_type as usize].clone()),
             ..Verb::Activity.into()
         };
-        histories.of(task).history.push(act, Some(arguments.clone_any()));
+        histories.of(task).push(act, Some(arguments.clone_any()));
         if histories.is_for_file() {
             histories
                 .spans
@@ -64,13 +64,13 @@ impl Engine {
     /// A closure can be had again only from its parent, so it inherits the parent's history.
     pub(super) fn log_anonymous(&mut self, task: u32, mut inherited: History) {
         inherited.push(Verb::Child.into(), None);
-        self.histories().of(task).history = inherited;
+        self.histories().of(task).go_on_from(inherited);
     }
 }
 
 impl Logging<'_> {
     fn log(&mut self, act: Act, answer: Option<Box<dyn AnyValue>>) {
-        self.engine.histories().of(self.task).history.push(act, answer);
+        self.engine.histories().of(self.task).push(act, answer);
     }
 
     fn answered<T: ValueMapper>(&mut self, verb: Verb, answer: T) -> T {
@@ -130,13 +130,14 @@ impl Scheduler for Logging<'_> {
         mark: &mut Option<usize>,
         state: &dyn AnyValue,
     ) -> Option<Box<dyn AnyValue>> {
-        let TaskHistory { history, loops } = self.engine.histories().of(self.task);
+        let history = self.engine.histories().of(self.task);
         let mark = *mark.get_or_insert_with(|| {
-            loops.push(history.clone());
-            loops.len() - 1
+            let before = history.share();
+            history.loops.push(before);
+            history.loops.len() - 1
         });
-        loops.truncate(mark + 1);
-        *history = loops[mark].clone();
+        history.loops.truncate(mark + 1);
+        history.go_on_from(history.loops[mark].clone());
         history.push(Verb::Pass.into(), Some(state.clone_any()));
         None
     }

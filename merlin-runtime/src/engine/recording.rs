@@ -129,6 +129,7 @@ impl Recording {
     }
 
     /// Adds a record that has a place in the round's graph of events.
+    #[inline]
     pub(super) fn event(&mut self, now: Duration, record: Record) {
         if !mem::replace(&mut self.in_run, true) {
             if self.runs == 0 {
@@ -140,6 +141,7 @@ impl Recording {
         self.note(record);
     }
 
+    #[inline]
     pub(super) fn note(&mut self, record: Record) {
         self.record_weight += 2;
         self.records.push(record);
@@ -160,9 +162,9 @@ impl Recording {
         (self.record_weight >= BATCH_WEIGHT).then(|| self.take_records())
     }
 
-    fn take_records(&mut self) -> Batch {
+    pub(super) fn take_records(&mut self) -> Batch {
         self.record_weight = 0;
-        let room = Vec::with_capacity(self.records.len().min(BATCH_WEIGHT));
+        let room = Vec::with_capacity((self.records.len() * 5 / 4).min(2 * BATCH_WEIGHT));
         Batch { records: mem::replace(&mut self.records, room), chunks: Vec::new() }
     }
 

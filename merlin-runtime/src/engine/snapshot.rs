@@ -7,7 +7,7 @@ use merlin_core::value::AnyValue;
 use super::Engine;
 use super::graph::Body;
 use super::groups::{Group, Root};
-use super::history::{History, SpanValues, TaskHistory};
+use super::history::{History, SpanValues};
 use super::replay::Rebuilt;
 use super::tasks::{Stream, TaskState};
 use super::timers::Timers;
@@ -104,7 +104,7 @@ impl Engine {
             wake: Some(self.timers.get(key as u32))
                 .filter(|wake| task.ticket == 0 && *wake != Duration::MAX),
             returned: task.returned.as_deref().map(AnyValue::clone_any),
-            history: histories.of(key as u32).history.clone(),
+            history: histories.of(key as u32).share(),
         });
         let recorders = self.recording.tracks.iter().map(|track| track.recorder.fork());
         Snapshot {
@@ -170,8 +170,7 @@ impl Engine {
 
     fn restore_tasks(&mut self, paused: &[PausedTask]) -> Vec<String> {
         for (key, _) in &self.tasks {
-            *self.histories.as_mut().expect("a snapshot needs histories").of(key as u32) =
-                TaskHistory::default();
+            self.histories.as_mut().expect("a snapshot needs histories").of(key as u32).clear();
         }
         self.discard_tasks();
         self.timers = Timers::default();
@@ -187,7 +186,9 @@ impl Engine {
                     continue;
                 }
             };
-            *self.histories().of(*key as u32) = TaskHistory { history: history.clone(), loops };
+            let own = self.histories().of(*key as u32);
+            own.go_on_from(history.clone());
+            own.loops = loops;
             self.timers.set(*key as u32, wake.unwrap_or(Duration::MAX));
             let task = TaskState {
                 body: Some(body),

@@ -185,7 +185,7 @@ impl Engine {
         self.groups[parent as usize].open += 1;
         let (depth, after) = (self.branches.depth(), self.recording.fork());
         let history = match (&mut self.histories, &child) {
-            (Some(histories), Child::Task(_)) => histories.of(task).history.clone(),
+            (Some(histories), Child::Task(_)) => histories.of(task).share(),
             _ => History::default(),
         };
         self.spawned.push(Spawned { child, parent, caller, path, depth, after, history });

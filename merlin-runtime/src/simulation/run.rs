@@ -51,7 +51,11 @@ impl Run {
     /// Like [`keep`](Self::keep), but `pause` may cancel the run.
     pub(crate) fn keep_until(&mut self, mut pause: impl FnMut() -> ControlFlow<()>) -> Results {
         let mut results = self.results();
-        let (last, outcome) = self.drive(|_| pause());
+        let (last, outcome) = self.drive(|engine| {
+            // Records are used up while they are in the cache. Segments stay where they grow.
+            results.absorb(engine.take_records());
+            pause()
+        });
         results.absorb(last);
         results.end(outcome.ending, outcome.fault);
         results

@@ -155,7 +155,7 @@ def main() -> None:
 
     # Version 2 is version 3 without a model.
     for plan in (SHARED / "real-plans").glob("*.json"):
-        converted = json.loads(run("convert", plan, "--start", "2024-001", "--duration", "1d"))
+        converted = json.loads(run("convert", plan, "--start", "2024-001", "--until", "1d"))
         SCHEMA.validate({**converted, "version": "3"})
     print(f"{checked} runs agree in every format")
 

@@ -44,7 +44,7 @@ impl Outcome {
                 let sample = log.next_if(|(taken, _)| *taken == step).map(|(_, sample)| sample);
                 columns.flatten(sample.as_ref(), &mut row);
             }
-            table.push(&row.iter().map(datum).collect::<Vec<_>>())?;
+            table.push(&row.iter().map(Datum::from).collect::<Vec<_>>())?;
         }
         table.finish()?.commit()
     }
@@ -134,15 +134,5 @@ impl Columns {
             }
             _ => row.push(value.cloned().unwrap_or_default()),
         }
-    }
-}
-
-fn datum(value: &Value) -> Datum<'_> {
-    match value {
-        Value::Bool(truth) => Datum::Bool(*truth),
-        Value::Int(number) => Datum::Int(*number as i64),
-        Value::Real(number) => Datum::Real(*number),
-        Value::String(text) => Datum::Text(text),
-        Value::Null | Value::List(_) | Value::Struct(_) => Datum::Null,
     }
 }

@@ -18,6 +18,8 @@ use petgraph::visit::Dfs;
 
 pub use pacing::Executor;
 
+use merlin_core::__private::panic_message;
+
 use crate::ClientError;
 use crate::client::Clock;
 use crate::handle::ActorId;
@@ -65,9 +67,7 @@ fn guard(work: impl FnOnce() -> Result<(), ClientError>) -> Result<(), ClientErr
 
 #[cold]
 fn describe(panic: &dyn Any) -> ClientError {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    let text = text.or(panic.downcast_ref::<&str>().copied());
-    format!("panicked: {}", text.unwrap_or("no message")).into()
+    format!("panicked: {}", panic_message(panic).unwrap_or("no message")).into()
 }
 
 impl Machine {

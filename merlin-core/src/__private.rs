@@ -1,5 +1,6 @@
-//! What generated code and merlin-runtime call. None of it is public API.
+//! What generated code and the other Merlin crates call. None of it is public API.
 
+mod failures;
 mod field;
 mod range;
 mod validation;
@@ -11,17 +12,25 @@ use std::path::PathBuf;
 pub use inventory;
 pub use merlin_macros::Mapped;
 
+pub use self::failures::{explained, panic_message};
 use self::field::Encode;
 pub use self::field::{ByValue, Field};
 pub use self::range::{AnyRange, Ranged};
 pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
 use crate::activity::{EffectModel, Failure, Outcome};
+pub use crate::constraints::checker::{
+    Checker, Constraint, Registration as ConstraintEntry, SpanRecord,
+};
 use crate::model::Scope;
+pub use crate::model::directive::Registration as ActivityEntry;
+pub use crate::model::mission::model_type;
 use crate::parameters::Notice;
 pub use crate::parameters::{Parameter, Parameters};
 use crate::protocol::{BoxTask, Model};
+pub use crate::random::stream::{Draws, Stream, mix, mix_name};
 pub use crate::time::Duration;
+pub use crate::value::error::did_you_mean;
 pub use crate::value::fields::{Fields, tagged, variant, was_read};
 pub use crate::value::foreign::Maps;
 pub use crate::value::nested::collect_notices_in;

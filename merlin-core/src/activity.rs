@@ -9,12 +9,6 @@ use crate::value::ValueMapper;
 /// Why a task, an effect or the building of a model failed.
 pub type Failure = Box<dyn Error>;
 
-/// An error's message, followed by those of its causes.
-pub fn explained(error: &dyn Error) -> String {
-    let causes = std::iter::successors(error.source(), |cause| (*cause).source());
-    causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}"))
-}
-
 /// A kind of activity that plans can ask for. Implemented by `#[activity_type]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an activity type",

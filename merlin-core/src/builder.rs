@@ -12,7 +12,7 @@ pub(crate) use building::{Recording, build, is_building, joined, with};
 
 use crate::activity::Outcome;
 use crate::context;
-use crate::model::{MissionModel, Scope, has_activities};
+use crate::model::{MissionModel, Scope, must_be_declared};
 use crate::node::{CellRef, Node, Topic};
 use crate::protocol::{
     BoxTask, CellSlot, CellType, Derivation, Derived, NodeId, Publication, Resource, ResourceType,
@@ -52,7 +52,7 @@ impl Builder {
 
     /// Builds a subsystem in the [scope](Self::scope) `name`, which should be that of its field.
     ///
-    /// One that has activities must be listed in `#[mission_model(subsystems(..))]`, or else the
+    /// One that has activities or constraints must be listed in `#[mission_model(subsystems(..))]`, or else the
     /// model is refused.
     ///
     /// # Panics
@@ -67,7 +67,7 @@ impl Builder {
             name: name.as_ref().into(),
             model: TypeId::of::<S>(),
             model_name: type_name::<S>(),
-            has_activities: has_activities::<S>,
+            must_be_declared: must_be_declared::<S>,
         };
         with(|building| building.parts.subsystems.push(built));
         match self.scope(&name, |model| S::build(model, configuration)) {

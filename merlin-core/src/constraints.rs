@@ -5,7 +5,7 @@
 //! and a comparison agrees at every microsecond with what the model would have read there.
 
 mod activities;
-mod checker;
+pub(crate) mod checker;
 mod curve;
 mod discrete;
 mod interval;
@@ -19,7 +19,7 @@ mod violation;
 mod windows;
 
 pub use activities::{Activities, Activity};
-pub use checker::{Checker, Constraint, Registration, SpanRecord};
+pub(crate) use checker::Registration;
 pub use discrete::DiscreteProfile;
 pub use interval::Interval;
 pub use real::RealProfile;

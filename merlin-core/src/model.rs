@@ -1,13 +1,14 @@
 //! Missions and their subsystems: what `#[mission_model]` implements.
 
-mod directive;
+pub(crate) mod directive;
 mod layout;
-mod mission;
+pub(crate) mod mission;
 mod scope;
 
-pub use directive::Registration;
+pub(crate) use directive::Registration;
+#[doc(hidden)]
 pub use layout::Subsystem;
-pub(crate) use mission::has_activities;
+pub(crate) use mission::must_be_declared;
 pub(crate) use scope::Scope;
 
 use crate::activity::Failure;
@@ -29,5 +30,6 @@ pub trait MissionModel: Sized + 'static {
     fn build(model: &mut Builder, configuration: &Self::Configuration) -> Result<Self, Failure>;
 
     /// The fields whose activities it offers too.
+    #[doc(hidden)]
     fn subsystems() -> Vec<Subsystem>;
 }

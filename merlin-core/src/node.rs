@@ -47,9 +47,17 @@ impl<T: ValueMapper> Node<T> {
     /// [`Condition`](crate::protocol::Condition).
     #[inline]
     pub fn query(self, query: &mut dyn Querier) -> &T {
-        (query.get(self.id) as &dyn Any)
-            .downcast_ref()
-            .expect("a node holds the type of its handle")
+        Self::typed(query.get(self.id))
+    }
+
+    /// See [`Querier::get_for_key`].
+    pub(crate) fn query_for_key(self, query: &mut dyn Querier, key: u64) -> &T {
+        Self::typed(query.get_for_key(self.id, key))
+    }
+
+    #[inline]
+    fn typed(value: &dyn Any) -> &T {
+        value.downcast_ref().expect("a node holds the type of its handle")
     }
 }
 

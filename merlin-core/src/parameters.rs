@@ -33,6 +33,7 @@ impl Parameters for () {
 
 /// One input of an activity or a configuration.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Parameter {
     /// The name used in plans.
     pub name: String,
@@ -46,6 +47,7 @@ pub struct Parameter {
 
 /// A failed validation. It is advice, and does not stop a simulation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Notice {
     /// The parameters concerned.
     pub subjects: Vec<String>,

@@ -1,7 +1,8 @@
 //! The narrow waist between a model and any driver.
 //!
 //! Modelers meet this module only to write a cell, a resource or a condition of their own. A driver
-//! sees a model through nothing else.
+//! sees a model through nothing else. What only a driver calls or implements may change with any
+//! release, as the engine does; [`CellType`], [`EffectTrait`], [`Resource`] and [`Condition`] will not.
 //!
 //! | Implemented by | Items | Role |
 //! |---|---|---|

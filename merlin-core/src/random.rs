@@ -4,10 +4,12 @@
 //! or daemon, and the spawns that led to it. Adding, removing or reordering other directives leaves
 //! its numbers as they were.
 
-use std::f64::consts::TAU;
+pub(crate) mod stream;
+
 use std::ops::Range;
 
 use crate::context;
+use stream::Draws;
 
 /// 64 random bits, from which to seed a generator of your own.
 #[track_caller]
@@ -15,10 +17,18 @@ pub fn bits() -> u64 {
     context::with(|running| running.scheduler.random())
 }
 
-/// A number in `0.0..1.0`, from as many bits as a float holds.
+/// Bits that have been drawn already, so that a misplaced draw names the model's line.
+struct Drawn<const N: usize>(std::array::IntoIter<u64, N>);
+
 #[track_caller]
-fn fraction() -> f64 {
-    (bits() >> 11) as f64 / (1_u64 << 53) as f64
+fn drawn<const N: usize>() -> Drawn<N> {
+    Drawn(context::with(|running| [(); N].map(|()| running.scheduler.random())).into_iter())
+}
+
+impl<const N: usize> Draws for Drawn<N> {
+    fn bits(&mut self) -> u64 {
+        self.0.next().expect("enough bits were drawn")
+    }
 }
 
 /// A number spread evenly over `range`.
@@ -28,7 +38,7 @@ fn fraction() -> f64 {
 #[track_caller]
 pub fn uniform(range: Range<f64>) -> f64 {
     assert!(range.start <= range.end, "cannot draw from the range {range:?}");
-    range.start + (range.end - range.start) * fraction()
+    range.start + (range.end - range.start) * drawn::<1>().fraction()
 }
 
 /// True with the given probability.
@@ -41,7 +51,7 @@ pub fn chance(probability: f64) -> bool {
         (0.0..=1.0).contains(&probability),
         "a probability is between 0 and 1, not {probability}"
     );
-    fraction() < probability
+    drawn::<1>().fraction() < probability
 }
 
 /// A number from an exponential distribution, such as the time to the next upset.
@@ -51,7 +61,7 @@ pub fn chance(probability: f64) -> bool {
 #[track_caller]
 pub fn exponential(mean: f64) -> f64 {
     assert!(mean >= 0.0, "the mean of an exponential distribution cannot be {mean}");
-    -mean * (-fraction()).ln_1p()
+    mean * drawn::<1>().exponential()
 }
 
 /// A number from a normal distribution.
@@ -61,6 +71,5 @@ pub fn exponential(mean: f64) -> f64 {
 #[track_caller]
 pub fn normal(mean: f64, deviation: f64) -> f64 {
     assert!(deviation >= 0.0, "a standard deviation cannot be {deviation}");
-    // The Box-Muller transform.
-    mean + deviation * exponential(2.0).sqrt() * (TAU * fraction()).cos()
+    mean + deviation * drawn::<2>().normal()
 }

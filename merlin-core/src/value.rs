@@ -4,7 +4,7 @@
 //! a [`Value`], all in Aerie's wire forms.
 
 mod collections;
-mod error;
+pub(crate) mod error;
 pub(crate) mod fields;
 pub(crate) mod foreign;
 mod mapper;
@@ -15,7 +15,8 @@ mod serde;
 mod tree;
 mod wrappers;
 
-pub use error::{DecodeError, Problem, ProblemKind, did_you_mean};
+use error::did_you_mean;
+pub use error::{DecodeError, Problem, ProblemKind};
 use fields::Fields;
 pub use foreign::ForeignMapper;
 pub use mapper::{AnyValue, Encoder, ValueMapper};

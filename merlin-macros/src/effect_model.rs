@@ -45,7 +45,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         #glue
 
         ::merlin_core::__private::inventory::submit! {
-            ::merlin_core::model::Registration::of::<#activity>()
+            ::merlin_core::__private::ActivityEntry::of::<#activity>()
         }
     }
 }

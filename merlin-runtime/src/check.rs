@@ -3,7 +3,8 @@
 mod json;
 mod text;
 
-use merlin_core::constraints::{Checker, SpanRecord, Violation};
+use merlin_core::__private::{Checker, SpanRecord};
+use merlin_core::constraints::Violation;
 
 use crate::results::Span;
 use crate::{Results, SourceLocation, panics};

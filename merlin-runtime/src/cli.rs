@@ -7,7 +7,10 @@ mod describe;
 mod explain;
 mod input;
 mod interrupt;
+mod moment;
+mod notes;
 mod overrides;
+mod paths;
 mod progress;
 mod report;
 mod resume;
@@ -29,6 +32,7 @@ const CLOSED_PIPE: u8 = 141;
 
 /// Simulates plans against this mission's model.
 #[derive(Parser)]
+#[command(version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

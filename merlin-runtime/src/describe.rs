@@ -4,9 +4,10 @@ mod text;
 
 use std::sync::Arc;
 
+use merlin_core::__private::model_type;
 use merlin_core::model::MissionModel;
 use merlin_core::parameters::Parameter;
-use merlin_core::protocol::{DirectiveType, MerlinPlugin, ModelType, ResourceType};
+use merlin_core::protocol::{DirectiveType, ModelType, ResourceType, weigh};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 
@@ -28,7 +29,7 @@ impl Description {
 
     /// Describes `M` as the plan configures it, which may change what resources it has.
     pub fn for_plan<M: MissionModel>(plan: &Plan) -> Result<Self, Error> {
-        Self::of(M::model_types()?.remove(0).into(), plan)
+        Self::of(model_type::<M>()?, plan)
     }
 
     pub(crate) fn of(model: Arc<dyn ModelType>, plan: &Plan) -> Result<Self, Error> {
@@ -102,11 +103,13 @@ fn activity_type(kind: &dyn DirectiveType, defaults: Defaults) -> Value {
 }
 
 fn parameters(all: Vec<Parameter>, defaults: Defaults) -> Value {
+    // JSON has no infinity, which may be the default of a bound.
+    let is_listed = |default: &Value| defaults == Defaults::Listed && weigh(default).is_ok();
     let each = all.into_iter().map(|parameter| {
         object([
             ("name", Some(Value::String(parameter.name))),
             ("schema", Some(parameter.schema.to_value())),
-            ("default", parameter.default.filter(|_| defaults == Defaults::Listed)),
+            ("default", parameter.default.filter(is_listed)),
         ])
     });
     Value::List(each.collect())

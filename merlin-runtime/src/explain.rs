@@ -9,10 +9,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::{Schema, Value, did_you_mean};
+use merlin_core::value::{Schema, Value};
 use rustc_hash::FxHashMap;
 
-use crate::output::day_of_year;
+use crate::wording::unknown;
 use crate::{Culprit, Error, Simulation, stream};
 use ledger::Ledger;
 
@@ -66,41 +66,39 @@ pub struct Effect {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ExplainError {
-    /// The model records no such resource.
-    #[error("there is no resource `{}`{}", name.escape_debug(), hint(nearest.as_deref()))]
-    UnknownResource {
-        /// The name asked for.
-        name: String,
-        /// A name like it.
-        nearest: Option<String>,
-    },
+    /// The model records no such resource. The message suggests one.
+    #[error("{0}")]
+    UnknownResource(String),
     /// The time is not simulated.
-    #[error("the time must be from {} to {}", day_of_year(*start), day_of_year(*end))]
+    #[error("the time must be from {start} to {end}")]
+    #[non_exhaustive]
     OutsideWindow {
         /// The first date that is.
         start: Timestamp,
         /// The last.
         end: Timestamp,
     },
+    /// The simulation resumes a saved state, which does not say whose effects it holds.
+    #[error(
+        "a resumed run cannot be explained; explain one plan that covers the time before the save"
+    )]
+    Resumed,
     /// The simulation did not get that far.
     #[error(transparent)]
     Simulation(#[from] Error),
 }
 
-fn hint(nearest: Option<&str>) -> String {
-    nearest.map_or("; `describe` lists them".into(), |name| format!("; did you mean `{name}`?"))
-}
-
 impl Simulation {
     /// Runs up to `time` while noting every effect, and traces a resource back to them.
     pub fn explain(self, resource: &str, time: Duration) -> Result<Explanation, ExplainError> {
+        if self.is_resumed() {
+            return Err(ExplainError::Resumed);
+        }
         let mut run = self.events(false).start()?;
         let (epoch, catalog) = (run.header.epoch, run.header.catalog.clone());
         let names = || catalog.resources.iter().map(|each| each.name.as_str());
         let Some(index) = names().position(|name| name == resource) else {
-            let nearest = names().find(|name| name.rsplit('/').next() == Some(resource));
-            let nearest = nearest.or_else(|| did_you_mean(resource, names())).map(Into::into);
-            return Err(ExplainError::UnknownResource { name: resource.into(), nearest });
+            return Err(ExplainError::UnknownResource(unknown("resource", resource, names())));
         };
         if !(run.header.from..=run.header.horizon).contains(&time) {
             let [start, end] =
@@ -115,9 +113,7 @@ impl Simulation {
         }));
         run.header.horizon = time;
         let results = run.keep();
-        if let Some(fault) = results.fault() {
-            return Err(Error::from(Box::new(fault.clone())).into());
-        }
+        results.unless_halted()?;
         let factors = walk::factors(&mut run.engine, &results, &ledgers.take(), index);
         Ok(Explanation { date: results.date(time), factors: factors.map_err(Error::from)? })
     }

@@ -62,6 +62,7 @@ pub struct Culprit {
 
 /// A place in a model's source code.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SourceLocation {
     /// The file, as the compiler named it.
     pub file: String,

@@ -1,14 +1,12 @@
 //! Turns a plan's arguments into a model's own types.
 
-use std::collections::HashSet;
-
 use merlin_core::protocol::{InputType, ModelType};
-use merlin_core::value::{AnyValue, ProblemKind, Value, did_you_mean};
+use merlin_core::value::{AnyValue, Value};
 
 use crate::engine::Entry;
 use crate::panics;
 use crate::plan::{Directive, Plan, PlanError, Problem};
-use crate::wording::printable;
+use crate::wording::{printable, unknown};
 
 /// The configuration and the directives, or everything that is wrong with them and their times.
 pub(crate) fn instantiate(
@@ -28,52 +26,8 @@ pub(crate) fn instantiate(
                 );
             Ok((configuration, entries.collect()))
         }
-        _ => Err(problems.into()),
+        _ => Err(PlanError::new(problems)),
     }
-}
-
-/// All that a model makes of a plan.
-pub(crate) struct Findings {
-    /// Why it cannot be simulated.
-    pub(crate) refusals: Vec<Problem>,
-    /// The failed validations of whatever could be instantiated.
-    pub(crate) notices: Vec<Problem>,
-    /// Whether the configuration could be instantiated.
-    pub(crate) is_configured: bool,
-}
-
-/// Looks as far into a plan as it can, given what was found `unreadable` in its file.
-pub(crate) fn inspect(model: &dyn ModelType, plan: &Plan, unreadable: Vec<Problem>) -> Findings {
-    // What was not read is blank in the plan, and must not be reported again as missing.
-    let blank: HashSet<_> =
-        unreadable.iter().filter(|it| hides_arguments(it)).map(|it| it.directive).collect();
-    let is_cut_short = unreadable.iter().any(|problem| problem.path.is_empty());
-    let refusals =
-        if unreadable.is_empty() { plan.starts().err().unwrap_or_default() } else { unreadable };
-    let mut found = Findings { refusals, notices: Vec::new(), is_configured: false };
-
-    if !is_cut_short
-        && !blank.contains(&None)
-        && let Some(configuration) =
-            arguments(model.configuration(), &plan.configuration, None, &mut found.refusals)
-    {
-        add_notices(model.configuration(), &*configuration, None, &mut found.notices);
-        found.is_configured = true;
-    }
-    for directive in plan.directives.iter().filter(|it| !blank.contains(&Some(it.id))) {
-        if let Some((index, activity)) = activity(model, directive, &mut found.refusals) {
-            let input = model.directive_types()[index as usize].input();
-            add_notices(input, &*activity, Some(directive.id), &mut found.notices);
-        }
-    }
-    found
-}
-
-/// A problem with any other field may be a misspelling that cost the arguments or the type.
-fn hides_arguments(problem: &Problem) -> bool {
-    const TIMING: [&str; 6] =
-        ["id", "start_offset", "start_time", "duration", "anchor_id", "anchored_to_start"];
-    !TIMING.contains(&problem.path.as_str())
 }
 
 /// Where the arguments stand in a directive, or else in the plan.
@@ -109,16 +63,17 @@ pub(crate) fn activity(
     directive: &Directive,
     problems: &mut Vec<Problem>,
 ) -> Option<(u32, Box<dyn AnyValue>)> {
-    let (types, name) = (model.directive_types(), directive.activity_type.as_str());
-    let Ok(index) = types.binary_search_by(|kind| kind.name().cmp(name)) else {
-        let hint = did_you_mean(name, types.iter().map(|kind| kind.name()));
-        let hint = hint.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        let message = format!("unknown activity type `{}`{hint}", name.escape_debug());
-        problems.push(Problem::new(Some(directive.id), "type", message));
+    let name = directive.activity_type.as_str();
+    let Some((index, kind)) = model.directive_type(name) else {
+        let known = model.directive_types().iter().map(|kind| kind.name());
+        problems.push(Problem::new(
+            Some(directive.id),
+            "type",
+            unknown("activity type", name, known),
+        ));
         return None;
     };
-    let activity =
-        arguments(types[index].input(), &directive.arguments, Some(directive.id), problems)?;
+    let activity = arguments(kind.input(), &directive.arguments, Some(directive.id), problems)?;
     Some((index as u32, activity))
 }
 
@@ -136,20 +91,9 @@ pub(crate) fn arguments(
                 .in_field(field)
                 .problems()
                 .iter()
-                .map(|found| Problem::new(directive, &found.path, reason(&found.kind))),
+                .map(|found| Problem::new(directive, &found.path, &found.kind)),
         ),
         Err(panic) => problems.push(panicked(directive, &panic)),
     }
     None
-}
-
-fn reason(kind: &ProblemKind) -> String {
-    match kind {
-        ProblemKind::Missing => "missing".into(),
-        ProblemKind::Unknown { suggestion: None } => "unknown".into(),
-        ProblemKind::Unknown { suggestion: Some(name) } => {
-            format!("unknown; did you mean `{name}`?")
-        }
-        ProblemKind::IllTyped(reason) => reason.clone(),
-    }
 }

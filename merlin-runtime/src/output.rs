@@ -13,7 +13,6 @@ mod spool;
 mod summary;
 mod tables;
 
-pub(crate) use dates::day_of_year;
 pub(crate) use json::JsonBuffer;
 pub use results_file::{Format, ResultsFile};
 pub(crate) use segments::end_values;

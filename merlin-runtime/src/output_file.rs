@@ -85,10 +85,17 @@ impl OutputFile {
     }
 
     /// Changes the name that it will take from `NAME.EXT` to `NAME.partial.EXT`.
-    pub fn mark_partial(&mut self) {
+    pub(crate) fn mark_partial(&mut self) {
         if self.pending.is_some() {
             self.path = beside(&self.path, "partial");
         }
+    }
+
+    /// Waits for the disk, for a file that must survive a power cut because it cannot be made again.
+    pub(crate) fn sync(&mut self) -> io::Result<()> {
+        self.flush()?;
+        let synced = self.pending.iter().try_for_each(|pending| pending.file.sync_data());
+        synced.map_err(|error| naming(&self.path, &error))
     }
 
     /// Writes what is buffered and gives the file its name.

@@ -6,6 +6,8 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use merlin_core::__private::panic_message;
+
 use crate::fault::SourceLocation;
 
 thread_local! {
@@ -20,10 +22,7 @@ pub(crate) struct Panic {
 
 impl Panic {
     pub(crate) fn message(&self) -> String {
-        let text = self.payload.downcast_ref::<String>().map(String::as_str);
-        text.or_else(|| self.payload.downcast_ref::<&str>().copied())
-            .unwrap_or("the model panicked")
-            .into()
+        panic_message(&*self.payload).unwrap_or("the model panicked").into()
     }
 }
 

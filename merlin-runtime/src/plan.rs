@@ -28,6 +28,7 @@ mod write;
 
 use std::path::Path;
 
+use merlin_core::actions::Moment;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 
@@ -56,7 +57,7 @@ pub struct Plan {
     /// Labels, which the model never sees.
     pub tags: Vec<Tag>,
     /// The time to simulate, if it is not the whole plan.
-    pub simulation_window: Option<Window>,
+    pub simulation_window: Option<SimulationWindow>,
 }
 
 /// A request to start one activity.
@@ -105,7 +106,7 @@ pub struct Tag {
 
 /// The stretch of time that a simulation covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Window {
+pub struct SimulationWindow {
     /// The date at which the model is in its initial state.
     pub start: Timestamp,
     /// Its length.
@@ -128,7 +129,7 @@ impl Plan {
 
     /// Reads a plan file, or standard input if the path is `-`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
-        Self::from_json(&source::load(path.as_ref())?)
+        Self::from_json(&source::load(path.as_ref())?).map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Reads the text of a plan file, and reports everything that is wrong with it at once.
@@ -145,20 +146,21 @@ impl Plan {
     pub fn from_json_with(json: &str, config: &SimulationConfig) -> Result<Self, PlanError> {
         match read::draft(json, config) {
             (plan, problems) if problems.is_empty() => Ok(plan),
-            (_, problems) => Err(problems.into()),
+            (_, problems) => Err(PlanError::new(problems)),
         }
     }
 
     /// The time that a simulation of this plan covers.
-    pub fn window(&self) -> Window {
-        self.simulation_window.unwrap_or(Window { start: self.start, duration: self.duration })
+    pub fn window(&self) -> SimulationWindow {
+        self.simulation_window
+            .unwrap_or(SimulationWindow { start: self.start, duration: self.duration })
     }
 
     /// Checks all that needs no model: the window, the ids, the anchors and the net offsets.
     ///
     /// A simulation does this itself before it starts.
     pub fn check_times(&self) -> Result<(), PlanError> {
-        Ok(self.starts().map(drop)?)
+        self.starts().map(drop).map_err(PlanError::new)
     }
 
     /// When each directive starts, in the order of `directives`.
@@ -200,5 +202,5 @@ fn empty_struct() -> Value {
 
 /// Any two dates are within the range of a duration.
 pub(crate) fn between(from: Timestamp, to: Timestamp) -> Duration {
-    Duration::from_micros(to.as_microsecond() - from.as_microsecond())
+    Moment::since(to, from)
 }

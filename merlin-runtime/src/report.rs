@@ -13,7 +13,7 @@ mod spans;
 use std::io::{self, Write};
 
 use crate::check::Check;
-use crate::plan::{Plan, Window};
+use crate::plan::{Plan, SimulationWindow};
 use crate::wording::{self, grouped};
 pub(crate) use page::Page;
 
@@ -24,8 +24,10 @@ impl Check<'_> {
     pub fn write_report(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
         let results = self.results;
         let (header, catalog) = (&results.header, &results.header.catalog);
-        let window =
-            Window { start: results.date(header.from), duration: header.horizon - header.from };
+        let window = SimulationWindow {
+            start: results.date(header.from),
+            duration: header.horizon - header.from,
+        };
         let mut page = Page::new(&plan.name, &catalog.model, window);
         page.blocks.origin = header.from;
         page.manifest.reached = (*results.window().end() - header.from).as_micros();

@@ -6,8 +6,9 @@ mod edits;
 use std::fmt;
 use std::sync::Arc;
 
+use merlin_core::__private::model_type;
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::{MerlinPlugin, ModelType};
+use merlin_core::protocol::ModelType;
 use merlin_core::time::Duration;
 use rustc_hash::FxHashMap;
 
@@ -47,7 +48,7 @@ struct Place {
 impl Resimulation {
     /// Checks the plan and builds the model. Nothing runs until [`results`](Self::results).
     pub fn new<M: MissionModel>(plan: Plan) -> Result<Self, Error> {
-        Self::of(M::model_types()?.remove(0).into(), plan, 0, DEFAULT_BUDGET)
+        Self::of(model_type::<M>()?, plan, 0, DEFAULT_BUDGET)
     }
 
     pub(crate) fn with_seed(
@@ -114,7 +115,7 @@ impl Resimulation {
     /// Runs whatever the edits have outdated, and gives the results of the whole plan.
     pub fn results(&mut self) -> Result<&Results, Error> {
         let results = self.partial_results()?;
-        results.fault().map_or(Ok(results), |fault| Err(Box::new(fault.clone()).into()))
+        results.unless_halted().map(|()| results)
     }
 
     /// Like [`results`](Self::results), but after a fault it gives the results so far, with

@@ -12,17 +12,19 @@ use merlin_core::protocol::{Model, Segments};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::AnyValue;
 
+use crate::Error;
 use crate::fault::Fault;
 use crate::stream::{self, Batch, Chunk, Ending, Header, Record};
 pub(crate) use extent::Extent;
 pub use profile::{Profile, Segment};
 pub use span::{Event, Span};
 use span::{EventData, SpanData};
-pub use typed::Activity;
+pub use typed::{Activity, ValueError};
 
 /// What a simulation found: a profile per resource, a span per activity, and published events.
 ///
-/// Times count from the start of the simulation, as `now()` does in a task.
+/// Times count from the start of the simulation, as `now()` does in a task. Results hold the model,
+/// so they stay on the thread that made them.
 pub struct Results {
     pub(crate) header: Header,
     pub(crate) model: Model,
@@ -93,7 +95,7 @@ impl Results {
         stream::date(self.header.epoch, time)
     }
 
-    /// Whether the run reached the end of the plan.
+    /// Whether the run reached the end of its window.
     pub fn is_complete(&self) -> bool {
         !self.ending.canceled
     }
@@ -101,6 +103,10 @@ impl Results {
     /// What halted the run, if anything did.
     pub fn fault(&self) -> Option<&Fault> {
         self.fault.as_deref()
+    }
+
+    pub(crate) fn unless_halted(&self) -> Result<(), Error> {
+        self.fault.clone().map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// What a resumed run has made of changes to the model or its configuration since the save.

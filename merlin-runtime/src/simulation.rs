@@ -5,16 +5,17 @@ mod run;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use merlin_core::__private::model_type;
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::{MerlinPlugin, ModelType};
+use merlin_core::protocol::ModelType;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
 use crate::engine::{Engine, Schedule, Settings};
 use crate::instantiate::{add_notices, instantiate};
-use crate::plan::{Plan, Problem, between, count_outside};
+use crate::plan::{Plan, PlanError, Problem, between, count_outside};
 use crate::results::Results;
-use crate::state::{self, Origin, State, StateError};
+use crate::state::{self, Origin, Reconciled, State, StateError};
 use crate::stream::Header;
 use crate::{Error, OutputFile};
 pub(crate) use run::{Outcome, Run};
@@ -36,7 +37,7 @@ pub struct Simulation {
 impl Simulation {
     /// Checks the plan's times and instantiates its arguments, reporting every problem at once.
     pub fn new<M: MissionModel>(plan: &Plan) -> Result<Self, Error> {
-        Self::of(M::model_types()?.remove(0).into(), plan)
+        Self::of(model_type::<M>()?, plan)
     }
 
     pub(crate) fn of(model_type: Arc<dyn ModelType>, plan: &Plan) -> Result<Self, Error> {
@@ -60,7 +61,7 @@ impl Simulation {
     }
 
     /// The validations that the plan's arguments fail. They are advice, and do not stop the run.
-    pub fn notices(&self) -> Vec<Problem> {
+    pub(crate) fn notices(&self) -> Vec<Problem> {
         let (model, mut notices) = (&*self.model_type, Vec::new());
         add_notices(model.configuration(), &*self.configuration, None, &mut notices);
         for entry in &self.schedule.entries {
@@ -82,9 +83,9 @@ impl Simulation {
         self
     }
 
-    /// Stops this long after the start, instead of at the end of the plan.
+    /// Stops this long after the start, instead of at the end of the plan's window.
     pub fn until(mut self, offset: Duration) -> Self {
-        self.settings.horizon = offset.max(Duration::ZERO);
+        self.settings.horizon = offset;
         self
     }
 
@@ -100,13 +101,10 @@ impl Simulation {
         self
     }
 
-    /// Runs to the end of the plan, and keeps the results in memory.
+    /// Runs to the end of the window, and keeps the results in memory.
     pub fn run(self) -> Result<Results, Error> {
         let results = self.run_partial()?;
-        match results.fault() {
-            Some(fault) => Err(Box::new(fault.clone()).into()),
-            None => Ok(results),
-        }
+        results.unless_halted().map(|()| results)
     }
 
     /// Like [`run`](Self::run), but after a fault it gives the results so far, with
@@ -114,8 +112,12 @@ impl Simulation {
     pub fn run_partial(self) -> Result<Results, Error> {
         let mut run = self.start()?;
         let results = run.keep();
-        run.commit_save(!results.is_complete())?;
+        run.commit_save()?;
         Ok(results)
+    }
+
+    pub(crate) fn is_resumed(&self) -> bool {
+        self.resume.is_some()
     }
 
     /// How many directives lie before the simulated window, and how many after it.
@@ -126,6 +128,11 @@ impl Simulation {
     /// Builds the model, and puts it in the saved state if there is one.
     pub(crate) fn start(self) -> Result<Run, Error> {
         let Self { model_type, configuration, mut schedule, mut settings, .. } = self;
+        if settings.horizon < Duration::ZERO {
+            let message =
+                format!("the simulation cannot stop at {}, before it starts", settings.horizon);
+            return Err(PlanError::new(vec![Problem::new(None, "", message)]).into());
+        }
         let mut directive_ids: Vec<_> = schedule.entries.iter().map(|entry| entry.id).collect();
         directive_ids.sort_unstable();
         let refusal =
@@ -140,12 +147,12 @@ impl Simulation {
         // A chain of runs keeps the clock of the first.
         let plan_start =
             saved.as_ref().map_or(Duration::ZERO, |saved| between(saved.epoch(), settings.start));
-        let mut saved_entries = Vec::new();
+        let mut reconciled = Reconciled::default();
         if let Some(saved) = &saved {
             (settings.start, settings.seed) = (saved.epoch(), saved.seed);
             settings.horizon = settings.horizon.saturating_add(plan_start);
             let window = (plan_start, settings.horizon);
-            saved_entries = state::reconcile(
+            reconciled = state::reconcile(
                 saved,
                 &*model_type,
                 &*configuration,
@@ -162,8 +169,9 @@ impl Simulation {
             engine.keep_histories(true);
             initial = state::initial_checksums(&mut engine);
         }
-        let notes =
-            saved.as_ref().map(|saved| state::resume(saved, &mut engine, &saved_entries, &initial));
+        let notes = saved
+            .as_ref()
+            .map(|saved| state::resume(saved, &mut engine, &reconciled.places, &initial));
         if self.save.is_none() {
             engine.drop_histories();
         }
@@ -179,6 +187,7 @@ impl Simulation {
         };
         let origin = Origin {
             configuration: configuration.into(),
+            generation: reconciled.generation,
             initial,
             plan: (plan_start, self.plan_end.saturating_add(plan_start)),
         };

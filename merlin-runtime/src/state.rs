@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub(crate) use capture::{Origin, capture, initial_checksums};
-pub(crate) use directives::reconcile;
+pub(crate) use directives::{Reconciled, reconcile};
 pub(crate) use format::State;
 pub(crate) use resume::resume;
 

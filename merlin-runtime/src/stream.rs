@@ -4,9 +4,10 @@ use std::io;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
+use merlin_core::__private::parameters_schema;
 use merlin_core::protocol::{InputType, ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::{AnyValue, Schema, Shape};
+use merlin_core::value::{AnyValue, Schema};
 
 /// What a model can produce. Records and chunks refer to it by index.
 #[derive(Debug)]
@@ -55,8 +56,7 @@ impl Catalog {
 }
 
 fn schema_of(input: &dyn InputType) -> Schema {
-    let parameters = input.parameters().into_iter();
-    Shape::Struct(parameters.map(|parameter| (parameter.name, parameter.schema)).collect()).into()
+    parameters_schema(input.parameters())
 }
 
 /// What is known of a run before it starts.

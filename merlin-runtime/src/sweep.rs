@@ -8,7 +8,6 @@ mod bands;
 mod distribution;
 mod inputs;
 mod journal;
-mod math;
 mod metrics;
 mod outcomes;
 mod probabilities;
@@ -24,8 +23,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
+use merlin_core::__private::mix;
+use merlin_core::__private::model_type;
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::{MerlinPlugin, ModelType};
+use merlin_core::protocol::ModelType;
 
 use crate::plan::{Plan, PlanError, Problem};
 use crate::{Error, Results, Simulation};
@@ -89,7 +90,7 @@ pub enum SweepError {
 impl Sweep {
     /// Reads the text of a spec, and checks it against the plan and the model without running them.
     pub fn new<M: MissionModel>(plan: &Plan, spec: &str) -> Result<Self, SweepError> {
-        Self::of(M::model_types().map_err(Error::from)?.remove(0).into(), plan, spec)
+        Self::of(model_type::<M>().map_err(Error::from)?, plan, spec)
     }
 
     pub(crate) fn of(
@@ -97,7 +98,7 @@ impl Sweep {
         plan: &Plan,
         json: &str,
     ) -> Result<Self, SweepError> {
-        let refusal = |problems: Vec<Problem>| SweepError::Spec(problems.into());
+        let refusal = |problems: Vec<Problem>| SweepError::Spec(PlanError::new(problems));
         let (spec, text) = Spec::read(json).map_err(|problem| refusal(vec![problem]))?;
         let mut problems = Vec::new();
         let inputs = Inputs::new(&*model_type, plan, &spec, &mut problems);
@@ -157,7 +158,7 @@ impl Sweep {
 
     /// It has few enough digits to pass through a spreadsheet.
     fn seed_of(&self, run: usize) -> u64 {
-        math::mix(math::mix(self.seed, 1), run as u64) >> 16
+        mix(mix(self.seed, 1), run as u64) >> 16
     }
 
     pub(crate) fn has_bands(&self) -> bool {

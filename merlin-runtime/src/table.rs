@@ -19,9 +19,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use merlin_core::time::Timestamp;
+use merlin_core::value::Value;
 
 /// A kind of table file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TableFormat {
     /// Comma-separated text with a header. Text that a spreadsheet would take for a formula gets a
     /// leading `'`.
@@ -32,8 +34,8 @@ pub enum TableFormat {
 
 impl TableFormat {
     /// The format that the path's extension names.
-    pub fn of(path: &Path) -> Option<Self> {
-        match &*path.extension()?.to_str()?.to_ascii_lowercase() {
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        match &*path.as_ref().extension()?.to_str()?.to_ascii_lowercase() {
             "csv" => Some(Self::Csv),
             "parquet" => Some(Self::Parquet),
             _ => None,
@@ -71,6 +73,19 @@ pub enum Datum<'a> {
     Text(&'a str),
     /// A date.
     Timestamp(Timestamp),
+}
+
+/// A list, a struct and an integer beyond 64 bits are [`Null`](Datum::Null).
+impl<'a> From<&'a Value> for Datum<'a> {
+    fn from(value: &'a Value) -> Self {
+        match value {
+            Value::Bool(truth) => Self::Bool(*truth),
+            Value::Int(whole) => i64::try_from(*whole).map_or(Self::Null, Self::Int),
+            Value::Real(real) => Self::Real(*real),
+            Value::String(text) => Self::Text(text),
+            Value::Null | Value::List(_) | Value::Struct(_) => Self::Null,
+        }
+    }
 }
 
 impl Datum<'_> {

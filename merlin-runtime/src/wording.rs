@@ -1,5 +1,6 @@
-//! Values as people read them, in the report and in the answers of `check` and `explain`.
+//! Values, counts and names as people read them, in messages, answers and the report.
 
+use merlin_core::__private::did_you_mean;
 use merlin_core::constraints::Reading;
 use merlin_core::time::Duration;
 use merlin_core::value::{Schema, Shape, Value};
@@ -111,4 +112,16 @@ pub(crate) fn printable(text: &str) -> String {
         false => letter.into(),
     };
     text.chars().map(escape).collect()
+}
+
+/// "unknown resource `chrage`; did you mean `charge`?" A name that lacks its subsystem is close too.
+pub(crate) fn unknown<'a>(
+    kind: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> String {
+    let near = known.clone().find(|known| known.rsplit('/').next() == Some(name));
+    let hint = near.or_else(|| did_you_mean(name, known));
+    let hint = hint.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+    format!("unknown {kind} `{}`{hint}", name.escape_debug())
 }

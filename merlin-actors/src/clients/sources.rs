@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use merlin_core::__private::{Draws, Stream, mix};
 use merlin_core::value::ValueMapper;
 
 use super::Channels;
@@ -175,24 +176,11 @@ impl Term {
                 amplitude * (TAU * ((hertz + hertz_per_second * t / 2.0) * t + phase).fract()).sin()
             }
             Self::Noise { deviation, seed } => {
-                deviation * gaussian(mix(mix(mix(seed) ^ channel) ^ step.index()))
+                // Noise is a hash of its position, so it has no state to save.
+                deviation * Stream::new(mix(mix(mix(seed, 1), channel), step.index())).normal()
             }
         }
     }
-}
-
-/// One round of SplitMix64. Noise is a hash of its position, so it has no state to save.
-fn mix(key: u64) -> u64 {
-    let key = key.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let key = (key ^ (key >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let key = (key ^ (key >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    key ^ (key >> 31)
-}
-
-/// The Box-Muller transform.
-fn gaussian(key: u64) -> f64 {
-    let uniform = |bits: u64| ((bits >> 11) + 1) as f64 / (1u64 << 53) as f64;
-    (-2.0 * uniform(key).ln()).sqrt() * (TAU * uniform(mix(key))).cos()
 }
 
 /// Samples a [`Wave`] for each channel, without end.

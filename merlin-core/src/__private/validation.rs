@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Notices;
+use super::{Notices, panic_message};
 use crate::parameters::Notice;
 
 #[diagnostic::on_unimplemented(
@@ -56,8 +56,7 @@ pub fn validate(
     notices: &mut Notices,
 ) {
     let complaint = catch_unwind(AssertUnwindSafe(complaint)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+        let text = panic_message(&*panic).unwrap_or_default();
         Some(format!("the validation `{method}` panicked: {text}"))
     });
     if let Some(message) = complaint {

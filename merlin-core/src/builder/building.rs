@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use super::Builder;
-use crate::activity::{Failure, explained};
+use crate::__private::explained;
+use crate::activity::Failure;
 use crate::protocol::{Initializer, ModelError, NodeId, Recorder, ResourceType};
 use crate::time::Timestamp;
 
@@ -33,7 +34,7 @@ pub(super) struct BuiltSubsystem {
     pub(super) name: String,
     pub(super) model: TypeId,
     pub(super) model_name: &'static str,
-    pub(super) has_activities: fn() -> bool,
+    pub(super) must_be_declared: fn() -> bool,
 }
 
 impl BuiltSubsystem {
@@ -42,7 +43,7 @@ impl BuiltSubsystem {
         let path = self.model_name.split('<').next().unwrap_or_default();
         let model = path.rsplit("::").next().unwrap_or_default();
         ModelError::Failed(format!(
-            "subsystem `{name}` is not declared, so plans could not use its activities; keep it in \
+            "subsystem `{name}` is not declared, so its activities and constraints would be lost; keep it in \
              a field, and list that on its owner: `#[mission_model(subsystems({name}: {model}))]`"
         ))
     }
@@ -126,7 +127,7 @@ pub(crate) fn with<R>(declare: impl FnOnce(&mut Building<'_>) -> R) -> R {
 pub(crate) fn build<T>(
     initializer: &mut dyn Initializer,
     start: Timestamp,
-    is_declared: impl Fn(TypeId) -> bool,
+    declared: impl Fn(TypeId) -> usize,
     declare: impl FnOnce(&mut Builder) -> Result<T, Failure>,
 ) -> Result<T, ModelError> {
     let mut parts = Parts::default();
@@ -136,7 +137,12 @@ pub(crate) fn build<T>(
     if let Some(clash) = parts.clash {
         return Err(clash);
     }
-    let is_lost = |built: &&BuiltSubsystem| !is_declared(built.model) && (built.has_activities)();
+    let mut built_so_far = FxHashMap::<TypeId, usize>::default();
+    let is_lost = |built: &&BuiltSubsystem| {
+        let count = built_so_far.entry(built.model).or_default();
+        *count += 1;
+        *count == declared(built.model) + 1 && (built.must_be_declared)()
+    };
     if let Some(lost) = parts.subsystems.iter().find(is_lost) {
         return Err(lost.undeclared());
     }

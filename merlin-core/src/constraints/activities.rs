@@ -17,7 +17,7 @@ use crate::time::Duration;
 #[non_exhaustive]
 pub struct Activity<'a, A> {
     /// The index of its span in the results.
-    pub id: usize,
+    pub index: usize,
     /// The name of its type in plans, with the prefix of its subsystem if that has one.
     pub activity_type: &'a str,
     /// When it ran: from its start up to but not including its end, so that activities may follow
@@ -95,7 +95,7 @@ impl<'a, A> Activities<'a, A> {
                 past::needed_by("each");
             }
             for mut violation in rule(activity).violations(activity.interval) {
-                violation.involve([activity.id]);
+                violation.involve([activity.index]);
                 violations.push(violation);
             }
         }
@@ -109,9 +109,11 @@ impl<'a, A> Activities<'a, A> {
         let mut violations = Vec::new();
         for activity in self.list.iter() {
             let clashes = occupancy.overlapping(activity.interval);
-            violations.extend(clashes.filter(|&(_, id)| id != activity.id).map(|(other, id)| {
-                Violation::new(activity.interval.intersection(other), [activity.id, id])
-            }));
+            violations.extend(clashes.filter(|&(_, id)| id != activity.index).map(
+                |(other, id)| {
+                    Violation::new(activity.interval.intersection(other), [activity.index, id])
+                },
+            ));
         }
         // A pair that is in both lists is found from both sides.
         violations
@@ -126,9 +128,9 @@ impl<'a, A> Activities<'a, A> {
         let occupancy = others.occupancy();
         let strays = self.list.iter().filter(|activity| {
             let mut around = occupancy.overlapping(activity.interval);
-            !around.any(|(other, id)| id != activity.id && other.encloses(activity.interval))
+            !around.any(|(other, id)| id != activity.index && other.encloses(activity.interval))
         });
-        strays.map(|activity| Violation::new(activity.interval, [activity.id])).collect()
+        strays.map(|activity| Violation::new(activity.interval, [activity.index])).collect()
     }
 
     /// A violation for each of these in which the number of others that lie wholly inside is
@@ -144,17 +146,18 @@ impl<'a, A> Activities<'a, A> {
         let check = |activity: &Activity<'_, A>| {
             let inside: Vec<usize> = occupancy
                 .overlapping(activity.interval)
-                .filter(|&(other, id)| id != activity.id && activity.interval.encloses(other))
+                .filter(|&(other, id)| id != activity.index && activity.interval.encloses(other))
                 .map(|(_, id)| id)
                 .collect();
-            (!count.contains(&inside.len()))
-                .then(|| Violation::new(activity.interval, inside.into_iter().chain([activity.id])))
+            (!count.contains(&inside.len())).then(|| {
+                Violation::new(activity.interval, inside.into_iter().chain([activity.index]))
+            })
         };
         self.list.iter().filter_map(check).collect()
     }
 
     fn occupancy(&self) -> Occupancy {
-        Occupancy::new(self.list.iter().map(|activity| (activity.interval, activity.id)))
+        Occupancy::new(self.list.iter().map(|activity| (activity.interval, activity.index)))
     }
 
     fn evidence(&self) -> Evidence {

@@ -22,7 +22,7 @@ type Check = fn(&dyn Any, &Run<'_>) -> Vec<Violation>;
 /// The entry by which a program finds a constraint. `#[constraint]` submits it.
 #[derive(Clone, Copy, Debug)]
 pub struct Registration {
-    model: TypeId,
+    pub(crate) model: TypeId,
     name: &'static str,
     description: Option<&'static str>,
     source: &'static Location<'static>,
@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
 
     /// A constraint's violations, in the order of their starts. The constraint's code may panic.
     pub fn check(&self, constraint: &Constraint) -> Vec<Violation> {
-        let _past = Past::missing(self.scope.start() > Duration::ZERO);
+        let _past = Past::missing_before(self.scope.start());
         let run = Run { checker: self, part: Scope::new(self.model, constraint.part) };
         let mut violations = (constraint.check)(run.part.model(constraint.part), &run);
         violations.sort_by_key(|violation| violation.window.from);

@@ -7,7 +7,7 @@ use super::pieces::{Piece, Pieces};
 use super::violation::{Evidence, Label};
 use super::{Interval, Reading, Windows};
 use crate::protocol::Linear;
-use crate::time::Duration;
+use crate::time::{Duration, first_true};
 use crate::value::Value;
 
 const SECOND: Duration = Duration::from_micros(1_000_000);
@@ -97,10 +97,10 @@ impl Curve {
             return at_first.then_some(piece.extent);
         }
         let ticks = (limit - piece.value.initial) / piece.value.rate;
-        let guess = Duration::from_micros((ticks * self.tick.as_micros() as f64) as i64);
-        let change = first_change(first, last, first.saturating_add(guess), |time| {
-            is_beyond(time) != at_first
-        });
+        let (first, last) = (first.as_micros(), last.as_micros());
+        let guess = first.saturating_add((ticks * self.tick.as_micros() as f64) as i64);
+        let has_changed = |micros| is_beyond(Duration::from_micros(micros)) != at_first;
+        let change = Duration::from_micros(first_true((first, last), guess, has_changed));
         let before = change - Duration::MICROSECOND;
         Some(if at_first {
             Interval { to: Cut::before(change), ..piece.extent }
@@ -141,24 +141,6 @@ impl Curve {
         let evidence = self.evidence.merge(&other.evidence);
         Self { label: Label { name, unit }, lines, tick: self.tick, evidence }
     }
-}
-
-/// The first time after `low` at which `changed` holds, given that it holds from then to `high`.
-fn first_change(
-    mut low: Duration,
-    mut high: Duration,
-    guess: Duration,
-    changed: impl Fn(Duration) -> bool,
-) -> Duration {
-    // The guess is nearly always right to a microsecond. Bisection covers the rest.
-    let nearby = [0, 1, -1].map(|step| guess.saturating_add(Duration::from_micros(step)));
-    let mut guesses = nearby.into_iter();
-    while high - low > Duration::MICROSECOND {
-        let probe = guesses.find(|&time| low < time && time < high);
-        let probe = probe.unwrap_or_else(|| low + (high - low) / 2);
-        if changed(probe) { high = probe } else { low = probe }
-    }
-    high
 }
 
 impl fmt::Debug for Curve {

@@ -41,13 +41,16 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
 
     /// The value at this instant, if that is in the scope.
     pub fn at(&self, time: Duration) -> Option<&T> {
+        past::needed_from(time, "at");
         self.steps.at(time).map(|step| step.value)
     }
 
     /// The same profile in a narrower scope.
     #[must_use]
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
-        Self { label: self.label.clone(), steps: self.steps.during(scope.into()) }
+        let scope = scope.into();
+        past::needed_from(scope.start(), "during");
+        Self { label: self.label.clone(), steps: self.steps.during(scope) }
     }
 
     /// Where it has this value.
@@ -96,9 +99,10 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
         let mut windows = Windows::from_sorted(self.steps.scope, intervals, Evidence::default());
         let (profile, holds) = (self.clone(), windows.clone());
         windows.evidence = Evidence::default().witnessed(move |window, truth| {
-            let holds = holds.during(window);
-            let time = if truth { holds } else { !holds }.iter().find_map(Interval::instants)?[0];
-            Some(profile.label.reading(Value::of(profile.at(time)?), time))
+            let holds = holds.within(window);
+            let time =
+                if truth { holds } else { !holds }.intervals().find_map(Interval::instants)?[0];
+            Some(profile.label.reading(Value::of(profile.steps.at(time)?.value), time))
         });
         windows
     }

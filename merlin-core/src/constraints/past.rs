@@ -3,29 +3,37 @@
 
 use std::cell::Cell;
 
+use crate::time::Duration;
+
 thread_local! {
-    static IS_MISSING: Cell<bool> = const { Cell::new(false) };
+    /// Zero unless the run being checked resumed another.
+    static SAVED_AT: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
-/// Says whether the past is missing, until it is dropped.
-pub(super) struct Past(bool);
+/// Says up to when the past is missing, until it is dropped.
+pub(super) struct Past(Duration);
 
 impl Past {
-    pub(super) fn missing(is_missing: bool) -> Self {
-        Self(IS_MISSING.replace(is_missing))
+    pub(super) fn missing_before(time: Duration) -> Self {
+        Self(SAVED_AT.replace(time))
     }
 }
 
 impl Drop for Past {
     fn drop(&mut self) {
-        IS_MISSING.set(self.0);
+        SAVED_AT.set(self.0);
     }
 }
 
-/// Has the constraint reported as not checked, if the past is missing.
+/// Has the constraint reported as not checked, if any of the past is missing.
 pub(super) fn needed_by(operation: &str) {
+    needed_from(Duration::ZERO, operation);
+}
+
+/// The same, for an operation that looks no further back than `time`.
+pub(super) fn needed_from(time: Duration, operation: &str) {
     assert!(
-        !IS_MISSING.get(),
+        SAVED_AT.get() <= time.max(Duration::ZERO),
         "`{operation}` needs the time before the save, which a resumed run lacks; check one plan that covers both"
     );
 }

@@ -56,13 +56,16 @@ impl<Q: Quantity> RealProfile<Q> {
 
     /// The value at this instant, if that is in the scope.
     pub fn at(&self, time: Duration) -> Option<Q> {
+        past::needed_from(time, "at");
         self.curve.at(time).map(Q::from_number)
     }
 
     /// The same profile in a narrower scope.
     #[must_use]
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
-        Self::of(self.curve.during(scope.into()))
+        let scope = scope.into();
+        past::needed_from(scope.start(), "during");
+        Self::of(self.curve.during(scope))
     }
 
     /// Where the value is more than `limit`.

@@ -1,4 +1,5 @@
 use std::any::{Any, TypeId, type_name};
+use std::fmt;
 
 use super::checker::Checker;
 use super::curve::Curve;
@@ -8,7 +9,7 @@ use super::{Activities, Activity, DiscreteProfile, Interval, RealProfile};
 use crate::activity::EffectModel;
 use crate::model::Scope;
 use crate::protocol::{Linear, NodeId, ResourceType};
-use crate::resources::{IntoDiscrete, Quantity, Signal};
+use crate::resources::{Handle, IntoDiscrete, Quantity};
 use crate::time::{Duration, Timestamp};
 use crate::value::ValueMapper;
 
@@ -16,7 +17,6 @@ use crate::value::ValueMapper;
 ///
 /// Asking for a resource that is not recorded, or an activity that the mission does not offer,
 /// panics. The constraint is then reported as not checked, and the plan does not pass.
-#[expect(missing_debug_implementations, reason = "the results are opaque here")]
 pub struct Run<'a> {
     pub(super) checker: &'a Checker<'a>,
     pub(super) part: Scope,
@@ -37,7 +37,7 @@ impl<'a> Run<'a> {
     ///
     /// For whole numbers, use [`discrete`](Self::discrete) and [`to_real`](DiscreteProfile::to_real).
     #[track_caller]
-    pub fn real<Q: Quantity>(&self, resource: impl Signal<Value = Q>) -> RealProfile<Q> {
+    pub fn real<Q: Quantity>(&self, resource: impl Handle<Value = Q>) -> RealProfile<Q> {
         let (label, lines) = self.pieces(resource.id(), |segments| {
             if let Some(lines) = segments.downcast_ref::<Vec<(Duration, Linear)>>() {
                 return lines.clone();
@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
     #[track_caller]
     pub fn discrete<T: ValueMapper + PartialEq>(
         &self,
-        resource: impl IntoDiscrete<Value = T> + Signal,
+        resource: impl IntoDiscrete<Value = T> + Handle,
     ) -> DiscreteProfile<T> {
         let (label, steps) = self.pieces(resource.id(), |segments| typed(segments).to_vec());
         DiscreteProfile { label, steps }
@@ -68,7 +68,7 @@ impl<'a> Run<'a> {
         let spans = offered.iter().filter_map(|&offer| self.checker.spans.get(offer)).flatten();
         let mut list: Vec<_> = spans
             .map(|span| Activity {
-                id: span.id,
+                index: span.id,
                 activity_type: span.activity_type,
                 interval: span.interval(self.scope()),
                 arguments: (span.arguments as &dyn Any)
@@ -76,7 +76,7 @@ impl<'a> Run<'a> {
                     .expect("a span holds the type of its activity"),
             })
             .collect();
-        list.sort_by_key(|activity| (activity.interval.from, activity.id));
+        list.sort_by_key(|activity| (activity.interval.from, activity.index));
         Activities { name: A::NAME, scope: self.scope(), list }
     }
 
@@ -99,6 +99,12 @@ impl<'a> Run<'a> {
             Box::new((Label::new(name, schema.unit.as_deref()), pieces))
         });
         entry.downcast_ref().cloned().expect("profiles are kept by their type")
+    }
+}
+
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Run").field("scope", &self.scope()).finish_non_exhaustive()
     }
 }
 

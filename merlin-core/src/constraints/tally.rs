@@ -28,7 +28,7 @@ impl Tally {
         let line = |total: Duration, rate| Linear { initial: total.as_micros() as f64, rate };
         let mut total = Duration::ZERO;
         let mut lines = vec![(scope.start(), line(total, 0.0))];
-        for window in windows.iter() {
+        for window in windows.intervals() {
             lines.push((window.start(), line(total, 1.0)));
             total += window.duration();
             lines.push((window.end(), line(total, 0.0)));

@@ -83,8 +83,8 @@ pub trait Verdict {
 
 impl Verdict for Windows {
     fn violations(self, scope: Interval) -> Vec<Violation> {
-        let broken = !self.during(scope);
-        broken.iter().map(|window| self.evidence.explain(window)).collect()
+        let broken = !self.within(scope);
+        broken.intervals().map(|window| self.evidence.explain(window)).collect()
     }
 }
 

@@ -65,6 +65,11 @@ impl Windows {
 
     /// Each window, in order.
     pub fn iter(&self) -> impl Iterator<Item = Interval> {
+        past::needed_by("iter");
+        self.intervals()
+    }
+
+    pub(super) fn intervals(&self) -> impl Iterator<Item = Interval> {
         let first = self.intervals.partition_point(|interval| interval.to <= self.scope.from);
         let cut = self.intervals[first..].iter().map(|interval| interval.intersection(self.scope));
         cut.take_while(|interval| !interval.is_empty())
@@ -72,18 +77,25 @@ impl Windows {
 
     /// Whether it is true at this instant.
     pub fn contains(&self, time: Duration) -> bool {
-        self.during(time..=time).iter().next().is_some()
+        past::needed_from(time, "contains");
+        self.within((time..=time).into()).intervals().next().is_some()
     }
 
     /// How long it is true in all.
     pub fn total(&self) -> Duration {
         past::needed_by("total");
-        self.iter().map(Interval::duration).sum()
+        self.intervals().map(Interval::duration).sum()
     }
 
     /// The same windows in a narrower scope.
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
-        Self { scope: self.scope.intersection(scope.into()), ..self.clone() }
+        let scope = scope.into();
+        past::needed_from(scope.start(), "during");
+        self.within(scope)
+    }
+
+    pub(super) fn within(&self, scope: Interval) -> Self {
+        Self { scope: self.scope.intersection(scope), ..self.clone() }
     }
 
     /// True except where this is true and `consequence` is not: "whenever this, that".
@@ -98,7 +110,7 @@ impl Windows {
     /// `shift(Duration::ZERO, 10.minutes())` is "was true within the last ten minutes".
     pub fn shift(&self, start: Duration, end: Duration) -> Self {
         past::needed_by("shift");
-        let shifted = self.iter().map(|window| window.shift(start, end));
+        let shifted = self.intervals().map(|window| window.shift(start, end));
         Self::from_sorted(self.scope, shifted, self.evidence.shift(start, end))
     }
 
@@ -123,7 +135,7 @@ impl Windows {
     /// The instant at which each window ends, unless it is still open at the end of the scope.
     pub fn ends(&self) -> Self {
         past::needed_by("ends");
-        let closed = self.iter().filter(|window| window.to < self.scope.to);
+        let closed = self.intervals().filter(|window| window.to < self.scope.to);
         let ends = closed.map(|window| (window.end()..=window.end()).into());
         // An activity has just stopped running at its end, and is involved all the same.
         let evidence = self.evidence.shift(Duration::ZERO, Duration::MICROSECOND);
@@ -148,13 +160,13 @@ impl Windows {
     }
 
     fn select(&self, select: impl FnMut(Interval) -> Option<Interval>) -> Self {
-        Self::from_sorted(self.scope, self.iter().filter_map(select), self.evidence.clone())
+        Self::from_sorted(self.scope, self.intervals().filter_map(select), self.evidence.clone())
     }
 
     /// Both sides' windows in order of their starts, within the scope that they share.
     fn combine(self, other: Self, mut step: impl FnMut(&mut Cut, Interval) -> Interval) -> Self {
-        let (left, right) = (self.during(other.scope), other.during(self.scope));
-        let (mut lefts, mut rights) = (left.iter().peekable(), right.iter().peekable());
+        let (left, right) = (self.within(other.scope), other.within(self.scope));
+        let (mut lefts, mut rights) = (left.intervals().peekable(), right.intervals().peekable());
         let mut reach = left.scope.from;
         let merged = std::iter::from_fn(|| {
             let next = match (lefts.peek(), rights.peek()) {
@@ -195,7 +207,7 @@ impl Not for Windows {
         let mut evidence = std::mem::take(&mut self.evidence);
         evidence.negate();
         let closing = Interval { from: self.scope.to, to: self.scope.to };
-        let gaps = self.iter().chain([closing]).scan(self.scope.from, |from, window| {
+        let gaps = self.intervals().chain([closing]).scan(self.scope.from, |from, window| {
             Some(Interval { from: std::mem::replace(from, window.to), to: window.from })
         });
         Self::from_sorted(self.scope, gaps, evidence)
@@ -204,6 +216,6 @@ impl Not for Windows {
 
 impl fmt::Debug for Windows {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_list().entries(self.iter()).finish()
+        out.debug_list().entries(self.intervals()).finish()
     }
 }

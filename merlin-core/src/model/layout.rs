@@ -91,8 +91,9 @@ impl Layout {
         self.parts[index].within.end = self.parts.len();
     }
 
-    pub(super) fn holds(&self, model: TypeId) -> bool {
-        self.parts.iter().any(|part| part.model == model)
+    /// How many parts are of this type.
+    pub(super) fn count(&self, model: TypeId) -> usize {
+        self.parts.iter().filter(|part| part.model == model).count()
     }
 
     pub(super) fn find<'a>(&self, mission: &'a dyn Any, part: usize) -> &'a dyn Any {

@@ -10,6 +10,7 @@ use super::scope::Instance;
 use super::{MissionModel, Registration};
 use crate::activity::Failure;
 use crate::builder::{self, Builder};
+use crate::constraints;
 use crate::protocol::{
     DirectiveType, Initializer, InputType, MerlinPlugin, Model, ModelError, ModelType,
 };
@@ -39,10 +40,17 @@ impl Mission {
     }
 }
 
-/// Whether `M`, or any subsystem that it declares, has an activity.
-pub(crate) fn has_activities<M: MissionModel>() -> bool {
+/// The one model that `M` is as a [`MerlinPlugin`].
+pub fn model_type<M: MissionModel>() -> Result<Arc<dyn ModelType>, ModelError> {
+    Mission::of::<M>().map(Arc::from)
+}
+
+/// Whether `M`, or any subsystem that it declares, has an activity or a constraint.
+pub(crate) fn must_be_declared<M: MissionModel>() -> bool {
     let layout = Layout::of::<M>();
-    inventory::iter::<Registration>().any(|activity| layout.holds(activity.model))
+    let activities = inventory::iter::<Registration>().map(|activity| activity.model);
+    let constraints = inventory::iter::<constraints::Registration>().map(|rule| rule.model);
+    activities.chain(constraints).any(|model| layout.count(model) > 0)
 }
 
 fn offer_activities(layout: &mut Layout) -> Result<Vec<Box<dyn DirectiveType>>, ModelError> {
@@ -98,8 +106,8 @@ impl ModelType for Mission {
         configuration: &dyn AnyValue,
         initializer: &mut dyn Initializer,
     ) -> Result<Model, ModelError> {
-        let is_declared = |model| self.layout.holds(model);
-        let mission = builder::build(initializer, start, is_declared, |model| {
+        let declared = |model| self.layout.count(model);
+        let mission = builder::build(initializer, start, declared, |model| {
             (self.build)(model, configuration)
         })?;
         Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start }))

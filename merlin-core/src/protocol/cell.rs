@@ -64,4 +64,10 @@ pub trait CellType: 'static {
         let _ = state;
         None
     }
+
+    /// Lists whose turn it is, for a cell on which many tasks wait and few go on at a time. See
+    /// [`Querier::get_for_key`](super::Querier::get_for_key). Only an effect may change the list.
+    fn keys(&self, state: &Self::State, list: &mut dyn FnMut(u64)) {
+        let _ = (state, list);
+    }
 }

@@ -12,6 +12,13 @@ pub trait Querier {
 
     /// The present value of a cell or derived resource. See [`Node::query`](crate::node::Node::query).
     fn get(&mut self, node: NodeId) -> &dyn AnyValue;
+
+    /// Like [`get`](Self::get), for a condition that cannot hold until the cell lists `key` among
+    /// its [keys](super::CellType::keys). A driver need not ask the condition again before then.
+    fn get_for_key(&mut self, node: NodeId, key: u64) -> &dyn AnyValue {
+        let _ = key;
+        self.get(node)
+    }
 }
 
 /// What a running task may do. Its reads include its own effects and no concurrent task's.

@@ -32,6 +32,13 @@ pub trait ModelType: Send + Sync {
     /// Its activity types, in the order of their names.
     fn directive_types(&self) -> &[Box<dyn DirectiveType>];
 
+    /// The activity type of this name, and its place among them.
+    fn directive_type(&self, name: &str) -> Option<(usize, &dyn DirectiveType)> {
+        let types = self.directive_types();
+        let index = types.binary_search_by(|kind| kind.name().cmp(name)).ok()?;
+        Some((index, &*types[index]))
+    }
+
     /// Builds the model for a simulation that starts at `start`, from a value that
     /// [`configuration`](Self::configuration) instantiated.
     fn instantiate(

@@ -6,6 +6,7 @@ use crate::value::{AnyValue, DecodeError, Encoder, Schema, Shape, Value, ValueMa
 
 /// A resource as results list it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ResourceType {
     /// Its name, subsystem included.
     pub name: String,

@@ -31,6 +31,9 @@ pub trait Slot {
     /// [`Duration::MAX`].
     fn settled(&mut self, now: Duration) -> (&dyn AnyValue, Duration);
 
+    /// See [`CellType::keys`]. It is asked between rounds.
+    fn keys(&self, list: &mut dyn FnMut(u64));
+
     /// The time of the last effect, and the state that it left.
     fn state(&self) -> (Duration, &dyn AnyValue);
 
@@ -191,6 +194,10 @@ where
         // A value that expired at once would never let time pass.
         let left = self.rules.cell.expiry(state).map(|left| left.max(Duration::MICROSECOND));
         ((self.rules.view)(state), left.map_or(Duration::MAX, |left| now.saturating_add(left)))
+    }
+
+    fn keys(&self, list: &mut dyn FnMut(u64)) {
+        self.rules.cell.keys(&self.state, list);
     }
 
     fn state(&self) -> (Duration, &dyn AnyValue) {

@@ -3,7 +3,7 @@
 use super::counter::around;
 use super::exact_sum::ExactSum;
 use super::quantity::{described_as, in_range};
-use super::{Amount, Discrete, Polynomial, Quantity, Real, Signal};
+use super::{Amount, Discrete, Handle, Polynomial, Quantity, Real};
 use crate::actions::delay;
 use crate::activity::Failure;
 use crate::auto_value_mapper;

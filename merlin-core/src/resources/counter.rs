@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use super::quantity::{Total, in_range};
-use super::{Discrete, Signal, Summand};
+use super::{Discrete, Handle, Summand};
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::context;

@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Polynomial;
-use crate::time::Duration;
+use crate::time::{Duration, first_true};
 
 /// How the left side of a comparison stands to the right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,15 +117,8 @@ fn monotonic_stretches(course: &Polynomial, whole: Stretch) -> SmallVec<[Stretch
 
 /// Where `holds` turns true, given that it fails at the start, holds at the end, and turns near a
 /// root of `gap`.
-fn narrow(gap: &Polynomial, (mut fails, mut passes): Stretch, holds: impl Fn(i64) -> bool) -> i64 {
-    let guess = guess_root(gap, (fails, passes));
-    let mut guesses = [0, -1, 1, -2].into_iter().map(|offset| guess.saturating_add(offset));
-    while fails + 1 < passes {
-        let inside = guesses.find(|&guess| fails < guess && guess < passes);
-        let probe = inside.unwrap_or(fails.midpoint(passes));
-        *(if holds(probe) { &mut passes } else { &mut fails }) = probe;
-    }
-    passes
+fn narrow(gap: &Polynomial, stretch: Stretch, holds: impl Fn(i64) -> bool) -> i64 {
+    first_true(stretch, guess_root(gap, stretch), holds)
 }
 
 fn guess_root(gap: &Polynomial, (start, end): Stretch) -> i64 {

@@ -10,7 +10,7 @@ use super::crossing::Relation;
 use super::discrete::sooner;
 use super::exact_sum::ExactSum;
 use super::quantity::Total;
-use super::{Amount, IntoReal, Polynomial, Real, Signal};
+use super::{Amount, Handle, IntoReal, Polynomial, Real};
 use crate::auto_value_mapper;
 use crate::builder::{self, Builder};
 use crate::node::{Node, Topic};

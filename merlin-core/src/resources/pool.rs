@@ -6,7 +6,7 @@ use std::panic::Location;
 use super::conditions::Test;
 use super::ordered::{Described, Ordered, this_task};
 use super::quantity::described_as;
-use super::{Discrete, Signal};
+use super::{Discrete, Handle};
 use crate::actions::wait_until;
 use crate::activity::Failure;
 use crate::auto_value_mapper;
@@ -69,7 +69,8 @@ impl Pool {
             let claim = Claim { task: (task.directive, task.path), units };
             context::emit(self.topic.id(), &(task, Step::Ask(claim.clone())), source);
             let is_served = move |query: &mut dyn Querier| {
-                self.holders.query(query).iter().filter(is_own).count() > own.len()
+                let holders = self.holders.query_for_key(query, task.path);
+                holders.iter().filter(is_own).count() > own.len()
             };
             wait_until(Test(is_served)).await;
             let output = work.await;
@@ -135,5 +136,9 @@ impl CellType for PoolCell {
             line.holders.push(claim);
         }
         Ok(())
+    }
+
+    fn keys(&self, line: &Line, list: &mut dyn FnMut(u64)) {
+        line.holders.iter().for_each(|claim| list(claim.task.1));
     }
 }

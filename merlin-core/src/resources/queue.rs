@@ -6,7 +6,7 @@ use std::panic::Location;
 
 use super::ordered::{Described, Ordered, this_task};
 use super::quantity::described_as;
-use super::{Discrete, Pool, Signal};
+use super::{Discrete, Handle, Pool};
 use crate::actions::wait_until;
 use crate::activity::Failure;
 use crate::builder::Builder;
@@ -22,6 +22,8 @@ use crate::value::{Encoder, ValueMapper};
 pub struct Queue<T: ValueMapper> {
     length: Discrete<usize>,
     items: Discrete<VecDeque<T>>,
+    /// Apart from the rest, because a saved task keeps a copy of all that it has read.
+    front: Discrete<Option<T>>,
     /// Lets one task take at a time, so no two get the same item.
     turn: Pool,
     topic: Topic<(TaskIdentity, Option<T>)>,
@@ -40,6 +42,7 @@ impl Builder {
         Queue {
             length,
             items: items.into(),
+            front: Discrete::derived(move |query| items.query(query).front().cloned()),
             turn: self.pool(format!("{name}#turn"), 1).unrecorded(),
             topic,
         }
@@ -64,7 +67,7 @@ impl<T: ValueMapper> Queue<T> {
         let source = Location::caller();
         self.turn.using(1, async move {
             wait_until(self.length.at_least(1)).await;
-            let item = self.items.node().read(|items| items[0].clone());
+            let item = self.front.get().expect("only the task whose turn it is takes");
             context::emit(self.topic.id(), &(this_task(), None::<T>), source);
             item
         })

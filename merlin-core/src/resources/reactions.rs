@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::counter::CounterCell;
-use super::history::{next_multiple, positive};
+use super::lagging::{next_multiple, positive};
 use super::{Accumulator, Amount, Counter, Discrete, Integral, IntoDiscrete, Register, Summand};
 use crate::actions::{delay, now, repeat, wait_until};
 use crate::activity::{Failure, Outcome};

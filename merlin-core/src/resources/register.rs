@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::quantity::described_as;
-use super::{Discrete, Signal};
+use super::{Discrete, Handle};
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::node::Topic;

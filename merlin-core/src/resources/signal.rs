@@ -1,6 +1,6 @@
 //! What all handles have in common: they serve as inputs, and can be recorded and described.
 
-use super::history::delay_line;
+use super::lagging::delay_line;
 use super::segments::{Lines, Tolerance};
 use super::{
     Accumulator, Amount, Counter, Discrete, Integral, Polynomial, Pool, Quantity, Queue, Real,
@@ -86,11 +86,11 @@ impl<D: IntoDiscrete<Value: Quantity>> IntoReal for D {
 }
 
 /// The handle of any resource, discrete or continuous.
-pub trait Signal: Copy + 'static {
+pub trait Handle: Copy + 'static {
     /// What a read gives.
     type Value: ValueMapper;
     /// What it reads as: a [`Discrete`] or a [`Real`].
-    type Plain: Signal<Value = Self::Value>;
+    type Plain: Handle<Value = Self::Value>;
 
     /// The node under which results hold its profile, if they do.
     fn id(self) -> Option<NodeId>;
@@ -114,7 +114,7 @@ pub trait Signal: Copy + 'static {
 impl Builder {
     /// Puts a derived resource in the results under `name`, and gives it back.
     #[track_caller]
-    pub fn record<S: Signal<Value: PartialEq>>(
+    pub fn record<S: Handle<Value: PartialEq>>(
         &mut self,
         name: impl AsRef<str>,
         resource: S,
@@ -141,7 +141,7 @@ macro_rules! discrete_signal {
             }
         }
 
-        impl<$($generics)*> Signal for $handle {
+        impl<$($generics)*> Handle for $handle {
             type Value = $value;
             type Plain = Discrete<$value>;
 
@@ -186,7 +186,7 @@ macro_rules! real_signal {
             }
         }
 
-        impl<$($generics)*> Signal for $handle {
+        impl<$($generics)*> Handle for $handle {
             type Value = $value;
             type Plain = Real<$value>;
 

@@ -1,6 +1,6 @@
 //! Elapsed time that tasks start and stop.
 
-use super::{Polynomial, Real, Register, Signal};
+use super::{Handle, Polynomial, Real, Register};
 use crate::actions::now;
 use crate::auto_value_mapper;
 use crate::builder::Builder;

@@ -13,6 +13,7 @@ pub struct DecodeError {
 
 /// One thing wrong with a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Problem {
     /// Where it is, such as `target.modes[2]`. It is empty for the value as a whole.
     pub path: String,
@@ -22,6 +23,7 @@ pub struct Problem {
 
 /// The ways in which a value can be wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ProblemKind {
     /// A required field is absent.
     Missing,
@@ -98,17 +100,26 @@ pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -
     close.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
 }
 
+impl Display for ProblemKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("missing"),
+            Self::Unknown { suggestion: None } => f.write_str("unknown"),
+            Self::Unknown { suggestion: Some(name) } => {
+                write!(f, "unknown; did you mean `{name}`?")
+            }
+            Self::IllTyped(reason) => f.write_str(reason),
+        }
+    }
+}
+
 impl Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = self.path.escape_debug();
-        match &self.kind {
-            ProblemKind::Missing => write!(f, "`{path}` is missing"),
-            ProblemKind::Unknown { suggestion: None } => write!(f, "`{path}` is unknown"),
-            ProblemKind::Unknown { suggestion: Some(name) } => {
-                write!(f, "`{path}` is unknown; did you mean `{name}`?")
-            }
-            ProblemKind::IllTyped(reason) if self.path.is_empty() => f.write_str(reason),
-            ProblemKind::IllTyped(reason) => write!(f, "`{path}`: {reason}"),
+        let (path, kind) = (self.path.escape_debug(), &self.kind);
+        match kind {
+            ProblemKind::IllTyped(_) if self.path.is_empty() => kind.fmt(f),
+            ProblemKind::IllTyped(_) => write!(f, "`{path}`: {kind}"),
+            _ => write!(f, "`{path}` is {kind}"),
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::parameters::Notice;
 pub trait ValueMapper: Clone + Send + 'static {
     /// Whether a value may be written as `null` or as `{present, value}`. An [`Option`] of such a
     /// type spells out its own presence, so that the two are never confused.
+    #[doc(hidden)]
     const RESEMBLES_OPTION: bool = false;
 
     /// What the type's values look like.

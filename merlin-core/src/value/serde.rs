@@ -115,6 +115,7 @@ impl<'de> Visitor<'de> for Nested {
 
 impl Value {
     /// A name that two of this struct's own fields have. Readers refuse such a struct.
+    #[doc(hidden)]
     #[inline]
     pub fn repeated_key(&self) -> Option<&str> {
         let Self::Struct(fields) = self else { return None };

@@ -5,7 +5,6 @@ use std::fmt;
 use merlin_core::constraints::Violation;
 
 use super::{Check, Finding};
-use crate::output::day_of_year;
 use crate::wording::{self, counted};
 
 impl Check<'_> {
@@ -16,7 +15,7 @@ impl Check<'_> {
         let broken = count(|finding| !finding.violations.is_empty());
         let unchecked = count(|finding| finding.error.is_some());
         let violations = counted(self.violation_count(), "violation", "violations");
-        let reached = day_of_year(self.results.date(*self.results.window().end()));
+        let reached = self.results.date(*self.results.window().end());
         let problems = [
             (!self.results.is_complete()).then(|| format!("the run stopped at {reached}")),
             (broken > 0).then(|| format!("{violations} of {broken} of {all}")),
@@ -30,7 +29,7 @@ impl Check<'_> {
     }
 
     fn write_violation(&self, out: &mut fmt::Formatter<'_>, violation: &Violation) -> fmt::Result {
-        let date = |time| day_of_year(self.results.date(time));
+        let date = |time| self.results.date(time);
         let window = violation.window;
         if window.start() == window.end() {
             writeln!(out, "  at {}", date(window.start()))?;

@@ -8,9 +8,12 @@ use merlin_core::protocol::ModelType;
 
 use super::answer::AnswerArgs;
 use super::input::PlanArgs;
+use super::notes::warn_of_changes;
+use super::paths::check_apart;
 use super::report::ReportArgs;
-use super::resume::{ResumeArgs, say_notes};
+use super::resume::ResumeArgs;
 use super::{Outcome, say};
+use crate::OutputFile;
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -26,15 +29,14 @@ pub(super) struct Check {
 
 impl Check {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
-        for output in [&self.answer.output].into_iter().chain(&self.report.report) {
-            self.resume.check_output(output)?;
-        }
-        let mut file = self.input.create_output(&self.answer.output)?;
-        let report = self.report.create(&self.input, &self.answer.output)?;
+        let outputs = [&self.answer.output].into_iter().chain(&self.report.report);
+        check_apart(self.input.paths().chain(self.resume.resume.as_deref()), outputs)?;
+        let mut file = OutputFile::create(&self.answer.output)?;
+        let report = self.report.create()?;
         let plan = self.input.load(Some(&*model))?;
         let results =
             self.resume.apply(self.input.simulation(model, &plan)?).events(false).run_partial()?;
-        say_notes(results.notes());
+        warn_of_changes(results.notes());
         let check = results.check();
         if self.answer.is_json() {
             check.write_json(&mut file)?;

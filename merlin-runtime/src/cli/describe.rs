@@ -1,7 +1,6 @@
 //! `describe`: what the model offers to plans.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use clap::builder::Resettable;
 use merlin_core::protocol::ModelType;
 use merlin_core::value::Value;
 
+use super::answer::AnswerArgs;
 use super::input::PlanArgs;
 use super::{Outcome, say};
 use crate::describe::Listing;
@@ -23,18 +23,14 @@ use crate::{Description, Error};
 pub(super) struct Describe {
     #[command(flatten)]
     input: PlanArgs,
-    /// Write PlanDev's `model` object, with defaults added
-    #[arg(long)]
-    json: bool,
-    /// Where to write the description; - is standard output
-    #[arg(short, long, value_name = "FILE", default_value = "-")]
-    output: PathBuf,
+    #[command(flatten)]
+    answer: AnswerArgs,
 }
 
 impl Describe {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
         let model = Arc::<dyn ModelType>::from(model);
-        let mut file = self.input.create_output(&self.output)?;
+        let mut file = self.input.create_output(&self.answer.output)?;
         // The directives play no part, and their author may have come here to mend them.
         let (plan, mut problems) = self.input.draft(Some(&*model))?;
         problems.retain(|problem| problem.directive.is_none());
@@ -42,14 +38,16 @@ impl Describe {
             return Err(self.input.refusal(problems));
         }
         match Description::of(model.clone(), &plan) {
-            Ok(description) if self.json => {
+            Ok(description) if self.answer.is_json() => {
                 serde_json::to_writer_pretty(&mut file, &description.to_value())
                     .map_err(std::io::Error::from)?;
                 writeln!(file)?;
             }
             Ok(description) => write!(file, "{description}")?,
             // A reader needs the listing to learn what the configuration requires.
-            Err(Error::Plan(error)) if !self.json && plan.configuration == Value::of(&()) => {
+            Err(Error::Plan(error))
+                if !self.answer.is_json() && plan.configuration == Value::of(&()) =>
+            {
                 write!(file, "{}", Listing { model: &*model, resources: None })?;
                 say(format_args!(
                     "note: give a plan or `--set` to list the resources too: {error}"

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use clap::Args;
 use merlin_core::protocol::ModelType;
-use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 
 use super::answer::AnswerArgs;
 use super::input::PlanArgs;
+use super::moment::Moment;
 use super::{Outcome, Usage};
 use crate::explain::ExplainError;
+use crate::plan::between;
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -19,8 +20,8 @@ pub(super) struct Explain {
     /// The resource's name, such as power/charge
     #[arg(long, value_name = "NAME")]
     resource: String,
-    /// A date, or a time after the start of the plan such as 36h
-    #[arg(long, value_name = "TIME", value_parser = moment)]
+    /// A date, or a time after the start of the simulation such as 36h
+    #[arg(long, value_name = "TIME")]
     at: Moment,
     /// How many effects the text lists for each cell, the latest ones
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
@@ -29,30 +30,13 @@ pub(super) struct Explain {
     answer: AnswerArgs,
 }
 
-#[derive(Clone)]
-enum Moment {
-    Date(Timestamp),
-    Offset(Duration),
-}
-
-fn moment(text: &str) -> Result<Moment, String> {
-    match (parse_timestamp(text), text.parse()) {
-        (Ok(date), _) => Ok(Moment::Date(date)),
-        (_, Ok(offset)) => Ok(Moment::Offset(offset)),
-        (Err(as_date), Err(as_offset)) => Err(format!("{as_date}; and {as_offset}")),
-    }
-}
-
 impl Explain {
     pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
         let mut file = self.input.create_output(&self.answer.output)?;
         let plan = self.input.load(Some(&*model))?;
-        let since_start = |date: Timestamp| {
-            Duration::from_micros(date.as_microsecond() - plan.window().start.as_microsecond())
-        };
         let time = match self.at {
-            Moment::Date(date) => since_start(date),
-            Moment::Offset(offset) => since_start(plan.start).saturating_add(offset),
+            Moment::Date(date) => between(plan.window().start, date),
+            Moment::Offset(offset) => offset,
         };
         let explanation = match self.input.simulation(model, &plan)?.explain(&self.resource, time) {
             Err(ExplainError::Simulation(error)) => return Err(error.into()),

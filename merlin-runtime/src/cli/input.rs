@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use clap::Args;
 use merlin_core::protocol::ModelType;
-use merlin_core::time::{Duration, Timestamp, parse_timestamp};
-use same_file::Handle;
+use merlin_core::time::{Timestamp, parse_timestamp};
 
+use super::Outcome;
+use super::moment::Moment;
+use super::notes::{note_directives_outside, warn};
 use super::overrides::Override;
-use super::validate::{note_directives_outside, warn};
-use super::{Outcome, Usage};
+use super::paths::check_apart;
 use crate::describe::blank_plan;
-use crate::instantiate::inspect;
 use crate::plan::{self, Plan, PlanError, Problem, SimulationConfig};
+use crate::validate::inspect;
 use crate::{Error, OutputFile, Simulation};
 
 #[derive(Args)]
@@ -25,7 +26,7 @@ pub(super) struct PlanArgs {
     #[arg(short = 'p', long = "plan", value_name = "PLAN", conflicts_with = "plan")]
     plan_flag: Option<PathBuf>,
     /// A simulation configuration file: another window, other configuration arguments
-    #[arg(short, long = "sim_config", alias = "sim-config", value_name = "FILE")]
+    #[arg(short, long, alias = "sim_config", value_name = "FILE")]
     sim_config: Option<PathBuf>,
     /// Set one configuration argument, such as battery.capacity=40 (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE")]
@@ -33,12 +34,9 @@ pub(super) struct PlanArgs {
     /// Start at this date, leaving out earlier directives
     #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
     start: Option<Timestamp>,
-    /// Stop at this date
-    #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
-    end: Option<Timestamp>,
-    /// Stop after this long, such as 36h
-    #[arg(long, visible_alias = "until", conflicts_with = "end")]
-    duration: Option<Duration>,
+    /// Stop at this date, or this long after the start, such as 36h
+    #[arg(long, value_name = "TIME")]
+    until: Option<Moment>,
     /// Pick the random numbers that the model draws [default: 0]
     #[arg(long)]
     pub(super) seed: Option<u64>,
@@ -69,19 +67,22 @@ impl PlanArgs {
     /// As much of the plan as could be read, and what is wrong with the rest.
     pub(super) fn draft(&self, model: Option<&dyn ModelType>) -> Outcome<(Plan, Vec<Problem>)> {
         let mut config = match &self.sim_config {
-            Some(path) => SimulationConfig::read(path).map_err(|error| refusal(path, &error))?,
+            Some(path) => SimulationConfig::read(path)?,
             None => SimulationConfig::default(),
         };
         config.start = self.start.or(config.start);
-        config.end = self.end.or(config.end);
-        config.duration = self.duration;
+        match self.until {
+            Some(Moment::Date(end)) => config.end = Some(end),
+            Some(Moment::Offset(length)) => config.duration = Some(length),
+            None => {}
+        }
 
         let (mut plan, problems) = if self.path() == "" {
             let mut plan = blank_plan();
             config.apply(&mut plan);
             (plan, Vec::new())
         } else {
-            let json = plan::load(self.path()).map_err(|error| self.refusal(error.problems))?;
+            let json = plan::load(self.path())?;
             plan::draft(&json, &config)
         };
         for change in &self.overrides {
@@ -107,30 +108,12 @@ impl PlanArgs {
 
     /// The error for a plan that has these problems.
     pub(super) fn refusal(&self, problems: Vec<Problem>) -> Box<dyn std::error::Error> {
-        refusal(self.path(), &problems.into())
+        PlanError::new(problems).in_file(self.path()).into()
     }
 
     /// Starts an output file, unless it would replace an input.
     pub(super) fn create_output(&self, output: &Path) -> Outcome<OutputFile> {
-        self.check_output(output)?;
+        check_apart(self.paths(), [output])?;
         Ok(OutputFile::create(output)?)
     }
-
-    pub(super) fn check_output(&self, output: &Path) -> Result<(), Usage> {
-        // Only ordinary files are opened, since opening a named pipe would wait for its writer.
-        let file = |path: &Path| Handle::from_path(path.is_file().then_some(path)?).ok();
-        let input = |path: &Path| if path == "-" { Handle::stdin().ok() } else { file(path) };
-        let mut inputs = self.paths();
-        match file(output) {
-            Some(existing) if inputs.any(|path| input(path).as_ref() == Some(&existing)) => {
-                Err(Usage(format!("{} is an input; choose another output path", output.display())))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-fn refusal(path: &Path, error: &PlanError) -> Box<dyn std::error::Error> {
-    let path = if path == "-" { Path::new("standard input") } else { path };
-    format!("{}: {error}", path.display()).into()
 }

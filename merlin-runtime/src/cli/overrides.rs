@@ -43,6 +43,11 @@ impl Override {
         Ok(match (schema.map(|schema| &schema.shape), serde_json::from_str(&self.text)) {
             (_, Ok(value @ (Value::Null | Value::String(_)))) => value,
             (Some(Shape::String | Shape::Path | Shape::Variant(_)), _) => as_text(),
+            (Some(Shape::Duration), Ok(value))
+                if value.as_f64().is_some_and(|number| number != 0.0) =>
+            {
+                return Err(self.refusal(format_args!("give a unit, as in {}s", self.text)));
+            }
             (_, Ok(value)) => value,
             (Some(Shape::Duration), Err(_)) => {
                 Value::of(&self.text.parse::<Duration>().map_err(|error| self.refusal(error))?)

@@ -1,14 +1,13 @@
 //! `--report FILE`, which `simulate` and `check` share.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::input::PlanArgs;
 use super::{Outcome, Usage, say};
-use crate::OutputFile;
 use crate::check::Check;
 use crate::plan::Plan;
+use crate::{Format, OutputFile};
 
 #[derive(Args)]
 pub(super) struct ReportArgs {
@@ -24,28 +23,18 @@ pub(super) struct Report<'a> {
 }
 
 impl ReportArgs {
-    pub(super) fn check_apart_from(&self, output: &Path) -> Result<(), Usage> {
-        match &self.report {
-            Some(path) if destination(path) == destination(output) => {
-                Err(Usage(format!("the report and the output would both go to {}", path.display())))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Starts the file before the run, so that a bad path costs no time.
-    pub(super) fn create(&self, input: &PlanArgs, output: &Path) -> Outcome<Option<Report<'_>>> {
+    pub(super) fn create(&self) -> Outcome<Option<Report<'_>>> {
         let Some(path) = &self.report else { return Ok(None) };
-        self.check_apart_from(output)?;
-        Ok(Some(Report { path, file: input.create_output(path)? }))
+        if Format::of(path) != Format::Aerie || path.extension().is_some_and(|it| it == "json") {
+            let path = path.display();
+            return Err(Usage(format!(
+                "a report is a page, so {path} would mislead; did you mean --output?"
+            ))
+            .into());
+        }
+        Ok(Some(Report { path, file: OutputFile::create(path)? }))
     }
-}
-
-/// Where a file is or will be, with links followed.
-pub(super) fn destination(path: &Path) -> Option<PathBuf> {
-    let whole = path::absolute(path).ok()?;
-    let in_folder = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
-    whole.canonicalize().ok().or_else(in_folder).or(Some(whole))
 }
 
 impl Report<'_> {

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use merlin_core::protocol::ModelType;
 use wildmatch::WildMatch;
 
 use super::input::PlanArgs;
+use super::notes::warn_of_changes;
+use super::paths::check_apart;
 use super::progress::Progress;
-use super::report::{ReportArgs, destination};
-use super::resume::{ResumeArgs, say_notes};
+use super::report::ReportArgs;
+use super::resume::ResumeArgs;
 use super::{Outcome, Usage, interrupt, say};
 use crate::output::Summary;
 use crate::simulation::{self, Run};
@@ -29,9 +31,9 @@ pub(super) struct Simulate {
     output: Option<PathBuf>,
     /// The kind of results, if the file's extension does not say
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<FormatFlag>,
     /// Write only the resources that match, such as 'power/*' (repeatable)
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long = "resource", value_name = "GLOB")]
     resources: Vec<String>,
     /// Leave events out of Aerie's results
     #[arg(long)]
@@ -50,14 +52,35 @@ pub(super) struct Simulate {
     #[arg(short, long)]
     verbose: bool,
     /// The least time between reports of progress
-    #[arg(
-        short = 'i',
-        long = "update_interval",
-        alias = "update-interval",
-        value_name = "MS",
-        default_value_t = 500
-    )]
+    #[arg(short = 'i', long, alias = "update_interval", value_name = "MS", default_value_t = 500)]
     update_interval: u64,
+}
+
+/// [`Format`] for clap, which stays out of the library's interface.
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatFlag {
+    /// Stateless Aerie's results JSON
+    Aerie,
+    /// A version 3 plan, with the model and the results, for PlanDev to import
+    Plandev,
+    /// PlanDev's external dataset, which holds only profiles
+    Dataset,
+    /// A table of profiles, and one of spans in NAME.spans.csv
+    Csv,
+    /// The same two tables, typed and compressed
+    Parquet,
+}
+
+impl From<FormatFlag> for Format {
+    fn from(flag: FormatFlag) -> Self {
+        match flag {
+            FormatFlag::Aerie => Self::Aerie,
+            FormatFlag::Plandev => Self::Plandev,
+            FormatFlag::Dataset => Self::Dataset,
+            FormatFlag::Csv => Self::Csv,
+            FormatFlag::Parquet => Self::Parquet,
+        }
+    }
 }
 
 impl Simulate {
@@ -67,14 +90,10 @@ impl Simulate {
         }
         let to_pipe = || (!io::stdout().is_terminal()).then_some(Path::new("-"));
         let path = self.output.as_deref().or_else(to_pipe);
-        let format = self.format.or(path.map(Format::of)).unwrap_or(Format::Aerie);
-        for path in path.into_iter().flat_map(|path| ResultsFile::possible_paths(path, format)) {
-            self.check_output(&path)?;
-            self.report.check_apart_from(&path)?;
-        }
-        self.report.report.iter().try_for_each(|path| self.check_output(path))?;
-        self.save.iter().try_for_each(|path| self.input.check_output(path))?;
-        let report = self.report.create(&self.input, path.unwrap_or(Path::new("-")))?;
+        let format =
+            self.format.map(Format::from).or(path.map(Format::of)).unwrap_or(Format::Aerie);
+        self.check_paths(path, format)?;
+        let report = self.report.create()?;
 
         let plan = self.input.load(Some(&*model))?;
         if format == Format::Plandev {
@@ -85,7 +104,7 @@ impl Simulate {
         let events = !self.no_events && format == Format::Aerie;
         let mut run = simulation.events(events).start()?;
         self.choose_resources(&mut run.header)?;
-        say_notes(&run.header.notes);
+        warn_of_changes(&run.header.notes);
         let file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
 
         let talkative = self.verbose || path.is_none() || io::stderr().is_terminal();
@@ -109,20 +128,25 @@ impl Simulate {
         if let (Some(report), Some(results)) = (report, &kept) {
             report.write(&plan, &results.check())?;
         }
+        run.commit_save()?;
         // The process is about to end, which frees a large plan and model far faster than dropping them.
         std::mem::forget((plan, run, kept));
         Ok(conclude(&outcome))
     }
 
-    /// Nothing that is written may replace an input or a saved state.
-    fn check_output(&self, output: &Path) -> Result<(), Usage> {
-        if self.save.as_deref().is_some_and(|save| destination(save) == destination(output)) {
-            return Err(Usage(format!(
-                "the state and the results would both go to {}",
-                output.display()
-            )));
+    fn check_paths(&self, results: Option<&Path>, format: Format) -> Result<(), Usage> {
+        if let Some(page) = results.filter(|path| path.extension().is_some_and(|it| it == "html")) {
+            let page = page.display();
+            return Err(Usage(format!("results are no page; did you mean --report {page}?")));
         }
-        self.input.check_output(output).and_then(|()| self.resume.check_output(output))
+        let outputs = || {
+            let results =
+                results.into_iter().flat_map(|it| ResultsFile::possible_paths(it, format));
+            results.chain(self.report.report.clone())
+        };
+        // Only a later state may replace the one that is resumed.
+        check_apart(self.resume.resume.as_deref(), outputs())?;
+        check_apart(self.input.paths(), outputs().chain(self.save.clone()))
     }
 
     fn choose_resources(&self, header: &mut Header) -> Result<(), Usage> {

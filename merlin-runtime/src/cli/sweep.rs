@@ -1,7 +1,7 @@
 //! `sweep`: a plan and a spec in; a row for each run, probabilities and bands out.
 
 use std::fs;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -12,8 +12,8 @@ use clap::Args;
 use merlin_core::protocol::ModelType;
 
 use super::input::PlanArgs;
+use super::paths::check_apart;
 use super::progress::Progress;
-use super::report::destination;
 use super::{Outcome, Usage, interrupt, say};
 use crate::sweep::{Outcomes, Shard, Sweep, SweepError, Watch};
 use crate::table::{ColumnType, Table, TableFormat};
@@ -106,7 +106,7 @@ impl SweepArgs {
         let plan = self.input.load(Some(&*model))?;
         let spec = plan::load(&self.spec).map_err(SweepError::Spec);
         match spec.and_then(|spec| Sweep::of(model, &plan, &spec)) {
-            Err(SweepError::Spec(error)) => Err(format!("{}: {error}", self.spec.display()).into()),
+            Err(SweepError::Spec(error)) => Err(error.in_file(&self.spec).into()),
             Err(SweepError::Simulation(Error::Plan(error))) => {
                 Err(self.input.refusal(error.problems))
             }
@@ -139,27 +139,19 @@ impl SweepArgs {
     fn check_paths(&self) -> Result<(), Usage> {
         let journal = (self.merge.is_empty() && self.run.is_none()).then(|| self.journal_path());
         let outputs = [&self.output, &self.probabilities, &self.report, &self.write_plan, &journal];
-        let inputs = self.merge.iter().chain([&self.spec]).filter(|path| *path != "-");
-        let mut taken: Vec<_> = inputs.map(|path| destination(path)).collect();
-        for path in outputs.into_iter().flatten() {
-            self.input.check_output(path)?;
-            if taken.contains(&destination(path)) {
-                return Err(Usage(format!(
-                    "{} is used twice; choose another path",
-                    path.display()
-                )));
-            }
-            taken.push(destination(path));
-        }
-        Ok(())
+        let inputs = self.merge.iter().chain([&self.spec]).map(PathBuf::as_path);
+        check_apart(self.input.paths().chain(inputs), outputs.into_iter().flatten())
     }
 
     fn create_files(&self, sweep: &Sweep) -> Outcome<Files> {
         if self.report.is_some() && !sweep.has_bands() {
             return Err(Usage("--report needs the spec to list resources in `bands`".into()).into());
         }
-        let table = |path: &Path| -> io::Result<_> {
-            let format = TableFormat::of(path).unwrap_or(TableFormat::Csv);
+        let table = |path: &Path| -> Outcome<_> {
+            let unnamed = path.extension().is_none().then_some(TableFormat::Csv);
+            let format = TableFormat::of(path)
+                .or(unnamed)
+                .ok_or_else(|| Usage(format!("{} must end in .csv or .parquet", path.display())))?;
             // This fails if the program was built without the format.
             Table::new(io::sink(), format, &[("run", ColumnType::Int)])?;
             Ok((OutputFile::create(path)?, format))
@@ -214,10 +206,24 @@ impl SweepArgs {
             plan.write_json(&mut file)?;
             file.commit()?;
         }
-        say(format_args!("Run {run} has the seed {seed}"));
+        let window = plan
+            .simulation_window
+            .map(|window| format!(" --start {} --until {:#}", window.start, window.duration));
+        say(format_args!(
+            "Run {run} is simulated with --seed {seed}{}",
+            window.unwrap_or_default()
+        ));
         let results = Simulation::of(model, &plan)?.seed(seed).run_partial()?;
         let check = results.check();
-        say(check.to_string().trim_end());
+        // Standard output may be taken by one of the files.
+        if [&self.report, &self.write_plan]
+            .iter()
+            .any(|path| path.as_deref() == Some(Path::new("-")))
+        {
+            say(check.to_string().trim_end());
+        } else {
+            write!(io::stdout(), "{check}")?;
+        }
         if let Some(mut file) = report {
             check.write_report(&plan, &mut file)?;
             file.commit()?;

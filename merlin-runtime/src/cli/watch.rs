@@ -9,9 +9,10 @@ use std::{fs, thread};
 use merlin_core::protocol::ModelType;
 
 use super::input::PlanArgs;
+use super::paths::check_apart;
 use super::report::ReportArgs;
 use super::{Outcome, Usage, say};
-use crate::{Error, Resimulation};
+use crate::Resimulation;
 
 /// Asking this often costs nothing, and unlike notifications it works on network drives and with
 /// editors that save by renaming.
@@ -22,7 +23,8 @@ pub(super) fn watch(input: &PlanArgs, report: &ReportArgs, model: Arc<dyn ModelT
     if input.path() == "-" {
         return Err(Usage("standard input cannot be watched; name the plan's file".into()).into());
     }
-    report.create(input, Path::new("-"))?;
+    check_apart(input.paths(), &report.report)?;
+    report.create()?;
     let (mut seen, mut session) = (None, None);
     loop {
         let stamps: Vec<_> = input.paths().map(stamp).collect();
@@ -59,10 +61,9 @@ fn refresh(
     }?;
     let results = session.partial_results()?;
     say(format_args!("Simulated in {:.0?}", began.elapsed()));
-    if let Some(report) = report.create(input, Path::new("-"))? {
+    if let Some(report) = report.create()? {
         report.write(&plan, &results.check())?;
     }
-    results
-        .fault()
-        .map_or(Ok(ExitCode::SUCCESS), |fault| Err(Error::from(Box::new(fault.clone())).into()))
+    results.unless_halted()?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -50,7 +50,7 @@ type Row = [String; 4];
 
 fn parameter_rows(parameters: Vec<Parameter>) -> Vec<Row> {
     let mut rows = Vec::new();
-    for Parameter { name, schema, default, range } in parameters {
+    for Parameter { name, schema, default, range, .. } in parameters {
         add_rows(&mut rows, name, &schema, default.as_ref(), range);
     }
     rows
@@ -80,7 +80,7 @@ fn add_rows(
     rows.push([name, type_of(schema), default + &range, help(schema)]);
 }
 
-fn resource_row(ResourceType { name, schema, kind }: &ResourceType) -> Row {
+fn resource_row(ResourceType { name, schema, kind, .. }: &ResourceType) -> Row {
     let (kind, type_of) = match kind {
         ProfileKind::Discrete => ("discrete", type_of(schema)),
         ProfileKind::Real => ("linear", type_of(&Schema { shape: Shape::Real, ..schema.clone() })),

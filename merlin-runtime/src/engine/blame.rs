@@ -2,7 +2,8 @@
 
 use std::panic::{self, Location};
 
-use merlin_core::activity::{Failure, explained};
+use merlin_core::__private::explained;
+use merlin_core::activity::Failure;
 
 use super::Engine;
 use super::groups::Root;

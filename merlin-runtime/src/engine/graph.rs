@@ -10,7 +10,7 @@ use merlin_core::activity::Failure;
 use merlin_core::protocol::{Derivation, NodeId, Querier, RunId, Slot};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame::Halt;
 use super::timers::Timers;
@@ -29,6 +29,12 @@ pub(super) enum Body {
 pub(super) struct Waiter {
     pub(super) task: u32,
     pub(super) ticket: u64,
+}
+
+impl Waiter {
+    /// The ticket of the entry that stands on a cell for all its keyed waiters. It holds the cell
+    /// in place of a task.
+    pub(super) const KEYED: u64 = u64::MAX;
 }
 
 pub(super) struct Node {
@@ -61,6 +67,10 @@ pub(super) struct Graph {
     pub(super) expiries: Timers,
     /// Waiters whose predictions no longer hold.
     pub(super) voided: Vec<Waiter>,
+    /// Waiters that need not be asked again until a cell lists their key, by cell and key.
+    pub(super) keyed: FxHashMap<(u32, u64), Vec<Waiter>>,
+    /// The cells and keys that the condition being asked has read.
+    pub(super) keyed_reads: Vec<(u32, u64)>,
     /// What the evaluations under way have read, innermost last.
     pub(super) reads: Vec<u32>,
     /// Nodes to settle when the instant is over.
@@ -80,6 +90,8 @@ impl Default for Graph {
             names: Vec::new(),
             expiries: Timers::default(),
             voided: Vec::new(),
+            keyed: FxHashMap::default(),
+            keyed_reads: Vec::new(),
             reads: Vec::new(),
             changed: Vec::new(),
             edges: FxHashSet::default(),
@@ -201,6 +213,15 @@ impl Graph {
         }
     }
 
+    /// Has the cell's keyed waiters looked at after its next change.
+    pub(super) fn watch_keys(&mut self, cell: u32) {
+        let Node { watched, waiters, .. } = &mut self.nodes[cell as usize];
+        *watched = true;
+        if waiters.iter().all(|waiter| waiter.ticket != Waiter::KEYED) {
+            waiters.push(Waiter { task: cell, ticket: Waiter::KEYED });
+        }
+    }
+
     /// Marks a node as changed though no effect has reached it.
     pub(super) fn invalidate(&mut self, node: u32) {
         let entry = &mut self.nodes[node as usize];
@@ -213,6 +234,7 @@ impl Graph {
         self.expiries = Timers::default();
         self.changed.clear();
         self.voided.clear();
+        self.keyed.clear();
         for node in &mut self.nodes {
             (node.watched, node.queued) = (false, false);
             node.waiters.clear();
@@ -348,5 +370,14 @@ impl Querier for Graph {
         self.reads.push(node);
         self.nodes[node as usize].watched = true;
         self.value(node)
+    }
+
+    fn get_for_key(&mut self, node: NodeId, key: u64) -> &dyn AnyValue {
+        let cell = node.index(self.run) as u32;
+        if self.depth > 0 || matches!(self.nodes[cell as usize].body, Body::Derived(_)) {
+            return self.get(node);
+        }
+        self.keyed_reads.push((cell, key));
+        self.value(cell)
     }
 }

@@ -1,6 +1,7 @@
 //! Rebuilds a task by running it through its history, with its effects suppressed.
 
 use std::any::Any;
+use std::cmp::Reverse;
 use std::panic::{self, Location};
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use merlin_core::protocol::{
 };
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value, ValueMapper};
+use rustc_hash::FxHashMap;
 
 use super::Engine;
 use super::history::{Act, History, Link, Verb};
@@ -21,24 +23,84 @@ pub(super) struct Rebuilt {
     pub(super) loops: Vec<History>,
 }
 
+/// Anonymous tasks that have not begun, by the link of their spawn. Replaying a parent makes all
+/// its children, so its other children need not replay it again.
+type Nursery = FxHashMap<*const Link, Option<BoxTask>>;
+
 struct Replay<'a> {
     engine: &'a mut Engine,
+    nursery: &'a mut Nursery,
     /// What is still to come, next last.
-    links: Vec<&'a Rc<Link>>,
+    links: Vec<&'a Link>,
     loops: Vec<History>,
     /// Set when the step is cut short: to the child that the history goes on with, or to what went
     /// wrong. Guards that run as the step unwinds are then humoured and ignored.
     cut: Option<Result<BoxTask, String>>,
 }
 
+/// The spawn that made the task whose history begins at this link, if an anonymous one's does.
+fn spawn_of(link: &Link) -> Option<*const Link> {
+    link.earlier.0.as_ref().filter(|_| link.act.verb == Verb::Child).map(Rc::as_ptr)
+}
+
+/// The order in which to rebuild, and the spawns that the histories pass through. Parents come
+/// before children, and of siblings the one whose history passes the most spawns comes first.
+fn survey(histories: &[&History]) -> (Vec<usize>, Nursery) {
+    let (mut measured, mut nursery) = (FxHashMap::default(), Nursery::default());
+    let mut order: Vec<_> = (0..histories.len()).collect();
+    order.sort_by_cached_key(|&index| {
+        let (mut unseen, mut known) = (Vec::new(), None);
+        for link in histories[index].links() {
+            known = measured.get(&Rc::as_ptr(link)).copied();
+            if known.is_some() {
+                break;
+            }
+            unseen.push(link);
+        }
+        let (mut ancestors, mut length) = known.unwrap_or((0, 0));
+        for link in unseen.into_iter().rev() {
+            length += 1;
+            if let Some(spawn) = spawn_of(link) {
+                ancestors += 1;
+                nursery.insert(spawn, None);
+            }
+            if Rc::strong_count(link) > 1 {
+                measured.insert(Rc::as_ptr(link), (ancestors, length));
+            }
+        }
+        (ancestors, Reverse(length))
+    });
+    (order, nursery)
+}
+
 impl Engine {
-    /// The error says how the task's code has changed.
-    pub(super) fn rebuild(&mut self, history: &History) -> Result<Rebuilt, String> {
-        let mut links: Vec<_> = history.links().collect();
-        let origin = links.pop().ok_or("it has no history")?;
-        let mut body =
-            panics::catch(|| self.root_task(origin)).map_err(|panic| panic.to_string())??;
-        let mut replay = Replay { engine: self, links, loops: Vec::new(), cut: None };
+    /// Each task, or how its code has changed.
+    pub(super) fn rebuild_all(&mut self, histories: &[&History]) -> Vec<Result<Rebuilt, String>> {
+        let (order, mut nursery) = survey(histories);
+        let mut rebuilt: Vec<_> =
+            order.into_iter().map(|at| (at, self.rebuild(histories[at], &mut nursery))).collect();
+        nursery.into_values().flatten().for_each(super::tasks::discard);
+        rebuilt.sort_unstable_by_key(|(index, _)| *index);
+        rebuilt.into_iter().map(|(_, task)| task).collect()
+    }
+
+    fn rebuild(&mut self, history: &History, nursery: &mut Nursery) -> Result<Rebuilt, String> {
+        let (mut links, mut unbegun) = (Vec::new(), None);
+        for link in history.links() {
+            unbegun = spawn_of(link).and_then(|spawn| nursery.get_mut(&spawn)?.take());
+            if unbegun.is_some() {
+                break;
+            }
+            links.push(&**link);
+        }
+        let mut body = match unbegun {
+            Some(body) => body,
+            None => {
+                let origin = links.pop().ok_or("it has no history")?;
+                panics::catch(|| self.root_task(origin)).map_err(|panic| panic.to_string())??
+            }
+        };
+        let mut replay = Replay { engine: self, nursery, links, loops: Vec::new(), cut: None };
         loop {
             let stepped = panics::catch(|| {
                 let status = body.as_mut().step(&mut replay);
@@ -68,10 +130,9 @@ impl Engine {
                 ))
             }
             (Verb::Activity, Some(arguments)) => {
-                let types = self.model_type.directive_types();
-                let kind = types.binary_search_by(|kind| kind.name().cmp(name));
-                let kind =
-                    &types[kind.map_err(|_| format!("the model has no activity type `{name}`"))?];
+                let found = self.model_type.directive_type(name);
+                let (_, kind) =
+                    found.ok_or_else(|| format!("the model has no activity type `{name}`"))?;
                 Ok(kind.task(&self.model, &**arguments))
             }
             _ => Err("its history has no beginning".into()),
@@ -114,13 +175,13 @@ impl<'a> Replay<'a> {
         typed.unwrap_or_else(|error| self.cut_short(Err(error.to_string())))
     }
 
-    /// Goes on as this child, if the history does.
-    fn started(&mut self, child: Child) {
-        if let Child::Task(child) = child
-            && self.cut.is_none()
-            && self.links.pop_if(|link| link.act.verb == Verb::Child).is_some()
-        {
+    /// Goes on as this child if the history does, and otherwise keeps it if another history will.
+    fn started(&mut self, child: Child, spawn: Option<&Link>) {
+        let (Child::Task(child), Some(spawn)) = (child, spawn) else { return };
+        if self.links.pop_if(|link| link.act.verb == Verb::Child).is_some() {
             self.cut_short(Ok(child));
+        } else if let Some(cradle) = self.nursery.get_mut(&std::ptr::from_ref(spawn)) {
+            *cradle = Some(child);
         }
     }
 
@@ -133,10 +194,10 @@ impl<'a> Replay<'a> {
             let saved = self.links.last().map_or("went on".into(), |link| link.act.to_string());
             self.cut_short(Err(format!("it now {ending} where the saved run's {saved}")))
         };
-        self.expect(act);
+        let link = self.expect(act);
         match status {
             TaskStatus::Awaiting(condition) => return Some(condition),
-            TaskStatus::Calling(child) => self.started(child),
+            TaskStatus::Calling(child) => self.started(child, link),
             _ => {}
         }
         None
@@ -164,8 +225,8 @@ impl Scheduler for Replay<'_> {
 
     fn spawn(&mut self, child: Child) {
         let act = self.engine.histories().start(Verb::Spawn, &child);
-        self.expect(act);
-        self.started(child);
+        let link = self.expect(act);
+        self.started(child, link);
     }
 
     fn returned(&mut self) -> Box<dyn AnyValue> {

@@ -20,6 +20,8 @@ pub(crate) struct Entry {
     pub(crate) end: Option<Duration>,
     /// Whether it came with a saved state from an earlier plan, and is not in this one.
     pub(crate) carried: bool,
+    /// Tells it from the directives of earlier plans that had its id.
+    pub(crate) generation: u32,
 }
 
 impl Entry {
@@ -31,7 +33,7 @@ impl Entry {
         (directive_type, arguments): (u32, Box<dyn AnyValue>),
         start: Start,
     ) -> Self {
-        Self { id, directive_type, arguments, start, end: None, carried: false }
+        Self { id, directive_type, arguments, start, end: None, carried: false, generation: 0 }
     }
 
     pub(crate) fn id_in_plan(&self) -> Option<i64> {

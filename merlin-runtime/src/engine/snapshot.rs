@@ -175,8 +175,10 @@ impl Engine {
         self.discard_tasks();
         self.timers = Timers::default();
         let (mut tasks, mut misfits) = (Vec::new(), Vec::new());
-        for PausedTask { key, group, leads, serial, stream, wake, returned, history } in paused {
-            let Rebuilt { body, condition, loops } = match self.rebuild(history) {
+        let histories: Vec<_> = paused.iter().map(|task| &task.history).collect();
+        for (paused, rebuilt) in paused.iter().zip(self.rebuild_all(&histories)) {
+            let PausedTask { key, group, leads, serial, stream, wake, returned, history } = paused;
+            let Rebuilt { body, condition, loops } = match rebuilt {
                 Ok(rebuilt) => rebuilt,
                 Err(change) => {
                     misfits.push(format!(

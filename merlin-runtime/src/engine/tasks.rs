@@ -1,5 +1,6 @@
 //! Starts tasks and steps them.
 
+use merlin_core::__private::{mix, mix_name};
 use merlin_core::protocol::{BoxTask, Child, Condition, TaskStatus};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
@@ -54,14 +55,6 @@ impl Stream {
     }
 }
 
-/// The `index`th output of the SplitMix64 generator that starts from `state`.
-pub(crate) fn mix(state: u64, index: u64) -> u64 {
-    let z = state.wrapping_add(index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
-}
-
 /// A child that runs once its parent has finished its step.
 pub(super) struct Spawned {
     pub(super) child: Child,
@@ -79,7 +72,7 @@ pub(super) struct Spawned {
 impl Engine {
     pub(super) fn begin_daemon(&mut self, index: usize) -> u32 {
         let daemon = &self.daemons[index];
-        let path = daemon.name.bytes().fold(u64::MAX, |path, byte| mix(path, byte.into()));
+        let path = mix_name(u64::MAX, &daemon.name);
         let body = (daemon.factory)(&self.model);
         let root = Root::Daemon(index as u32);
         let group = self.add_group(Group {
@@ -102,7 +95,8 @@ impl Engine {
         let (directive_type, arguments) = (entry.directive_type, entry.arguments.clone_any());
         let root = Root::Directive(index);
         let group = Group { open: 1, parent: None, caller: None, root, span: None, activity: None };
-        self.begin_activity(directive_type, arguments, group, mix(0, entry.id.cast_unsigned()))
+        let path = mix(entry.generation.into(), entry.id.cast_unsigned());
+        self.begin_activity(directive_type, arguments, group, path)
     }
 
     pub(super) fn begin_child(&mut self, spawned: Spawned) -> u32 {
@@ -245,16 +239,16 @@ impl Engine {
         self.running = None;
         self.tasks.remove(task as usize);
     }
+
+    pub(super) fn discard_tasks(&mut self) {
+        self.tasks.drain().for_each(discard);
+    }
 }
 
-impl Engine {
-    /// Drops the unfinished tasks. A guard that reads as it is dropped finds no simulation and
-    /// panics, which must not cost the results.
-    pub(super) fn discard_tasks(&mut self) {
-        for task in self.tasks.drain() {
-            _ = panics::catch(|| drop(task));
-        }
-    }
+/// Drops an unfinished task. A guard that reads as it is dropped finds no simulation and panics,
+/// which must not cost the results.
+pub(super) fn discard(task: impl Sized) {
+    _ = panics::catch(|| drop(task));
 }
 
 impl Drop for Engine {

@@ -4,9 +4,11 @@ use std::mem;
 
 use merlin_core::protocol::{Condition, Window};
 use merlin_core::time::Duration;
+use slab::Slab;
 
 use super::Engine;
 use super::graph::Waiter;
+use super::tasks::TaskState;
 
 impl Engine {
     /// The condition is first asked when the round is over.
@@ -27,12 +29,32 @@ impl Engine {
     #[inline(never)]
     pub(super) fn check_conditions(&mut self) {
         let mut voided = mem::take(&mut self.graph.voided);
-        for Waiter { task, ticket } in voided.drain(..) {
-            if self.tasks.get(task as usize).is_some_and(|state| state.ticket == ticket) {
-                self.predict(task, self.graph.now);
+        for waiter in voided.drain(..) {
+            match waiter.ticket {
+                Waiter::KEYED => self.check_keyed(waiter.task),
+                _ => self.check(waiter),
             }
         }
         self.graph.voided = voided;
+    }
+
+    #[inline]
+    fn check(&mut self, waiter: Waiter) {
+        if is_live(&self.tasks, waiter) {
+            self.predict(waiter.task, self.graph.now);
+        }
+    }
+
+    /// Asks only those whose turn has come, so that serving a line does not cost its square.
+    fn check_keyed(&mut self, cell: u32) {
+        let mut keys = Vec::new();
+        self.graph.slot(cell).keys(&mut |key| keys.push(key));
+        self.graph.watch_keys(cell);
+        for key in keys {
+            for waiter in self.graph.keyed.remove(&(cell, key)).unwrap_or_default() {
+                self.check(waiter);
+            }
+        }
     }
 
     pub(super) fn predict(&mut self, task: u32, from: Duration) {
@@ -47,6 +69,7 @@ impl Engine {
 
         if wake == self.graph.now {
             self.graph.reads.clear();
+            self.graph.keyed_reads.clear();
             self.timers.set(task, Duration::MAX);
             self.tasks[task as usize].ticket = 0;
             return self.due.push(task);
@@ -57,14 +80,19 @@ impl Engine {
             let waiters = &mut self.graph.nodes[node as usize].waiters;
             // A node that never changes would otherwise keep every waiter that something else woke.
             if waiters.len() == waiters.capacity() {
-                waiters.retain(|old| {
-                    self.tasks
-                        .get(old.task as usize)
-                        .is_some_and(|state| state.ticket == old.ticket)
-                });
+                waiters.retain(|old| old.ticket == Waiter::KEYED || is_live(&self.tasks, *old));
                 waiters.reserve(waiters.len());
             }
             waiters.push(waiter);
         }
+        while let Some((cell, key)) = self.graph.keyed_reads.pop() {
+            self.graph.keyed.entry((cell, key)).or_default().push(waiter);
+            self.graph.watch_keys(cell);
+        }
     }
+}
+
+#[inline]
+fn is_live(tasks: &Slab<TaskState>, waiter: Waiter) -> bool {
+    tasks.get(waiter.task as usize).is_some_and(|state| state.ticket == waiter.ticket)
 }

@@ -5,7 +5,6 @@ use std::fmt;
 use merlin_core::value::{Schema, Value};
 
 use super::{Effect, Explanation, Factor};
-use crate::output::day_of_year;
 use crate::wording::{self, counted, printable};
 
 /// Deeper factors line up with this level, so that a long chain does not make the text quadratic.
@@ -13,7 +12,7 @@ const DEEPEST: usize = 24;
 
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "At {}:", day_of_year(self.date))?;
+        writeln!(out, "At {}:", self.date)?;
         let mut shown = vec![false; self.factors.len()];
         let mut pending = vec![(0, 0)];
         while let Some((place, depth)) = pending.pop() {
@@ -63,7 +62,7 @@ fn write_effects(
     }
     for Effect { date, change, by } in &effects[hidden..] {
         let change = printable(&described(change, factor.schema.as_ref()));
-        writeln!(out, "{indent}  * {label}{change} at {} by {by}", day_of_year(*date))?;
+        writeln!(out, "{indent}  * {label}{change} at {date} by {by}")?;
     }
     Ok(())
 }

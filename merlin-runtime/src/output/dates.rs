@@ -8,7 +8,7 @@ use merlin_core::time::{Duration, TimeUnits, Timestamp};
 use crate::stream::date;
 
 /// `2031-063T05:06:07.25`
-pub(crate) fn day_of_year(date: Timestamp) -> String {
+pub(super) fn day_of_year(date: Timestamp) -> String {
     Offset::UTC.to_datetime(date).strftime("%Y-%jT%H:%M:%S%.f").to_string()
 }
 

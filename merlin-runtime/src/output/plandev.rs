@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use merlin_core::protocol::{ModelType, ProfileKind};
+use merlin_core::protocol::{ModelType, ProfileKind, weigh};
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
@@ -80,9 +80,17 @@ pub(super) fn write_plan(
 ) -> io::Result<()> {
     let configuration =
         model.configuration().instantiate(&plan.configuration).map_err(io::Error::other)?;
-    let effective =
-        |directive: &_| Some(Value::of(&*activity(model, directive, &mut Vec::new())?.1));
-    plan.write_fields("3", &Value::of(&*configuration), &effective, out)
+    let effective = |directive: &_| {
+        Some(finite_part(Value::of(&*activity(model, directive, &mut Vec::new())?.1)))
+    };
+    plan.write_fields("3", &finite_part(Value::of(&*configuration)), &effective, out)
+}
+
+/// Leaves out the fields that JSON cannot hold. Only a default can be infinite, so none is lost.
+fn finite_part(value: Value) -> Value {
+    let Value::Struct(fields) = value else { return value };
+    let fields = fields.into_iter().map(|(name, field)| (name, finite_part(field)));
+    Value::Struct(fields.filter(|(_, field)| weigh(field).is_ok()).collect())
 }
 
 /// Completes the file that [`write_plan`] started. Spans go straight to it.

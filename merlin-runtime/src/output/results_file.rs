@@ -18,18 +18,18 @@ use crate::table::TableFormat;
 use crate::{Error, OutputFile, Results, Simulation};
 
 /// A kind of results file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// Stateless Aerie's results JSON
+    /// Stateless Aerie's results JSON.
     Aerie,
-    /// A version 3 plan, with the model and the results, for PlanDev to import
+    /// A version 3 plan, with the model and the results, for PlanDev to import.
     Plandev,
-    /// PlanDev's external dataset, which holds only profiles
+    /// PlanDev's external dataset, which holds only profiles.
     Dataset,
-    /// A table of profiles, and one of spans in NAME.spans.csv
+    /// A table of profiles, and one of spans in `NAME.spans.csv`.
     Csv,
-    /// The same two tables, typed and compressed
+    /// The same two tables, typed and compressed.
     Parquet,
 }
 
@@ -38,7 +38,7 @@ impl Format {
     /// `.parquet`. Any other path gives [`Aerie`](Self::Aerie).
     pub fn of(path: impl AsRef<Path>) -> Self {
         let name = path.as_ref().to_string_lossy().to_lowercase();
-        match TableFormat::of(path.as_ref()) {
+        match TableFormat::of(&path) {
             Some(TableFormat::Csv) => Self::Csv,
             Some(TableFormat::Parquet) => Self::Parquet,
             None if name.ends_with(".plandev.json") => Self::Plandev,
@@ -128,12 +128,13 @@ impl<'p> ResultsFile<'p> {
 }
 
 impl Simulation {
-    /// Runs to the end of the plan, writing the results as they are made, so memory stays flat.
+    /// Runs to the end of the window, writing the results as they are made, so memory stays flat.
     ///
     /// After a fault, the results so far are in `NAME.partial.EXT` and the file itself is untouched.
     pub fn write(self, file: ResultsFile<'_>) -> Result<(), Error> {
-        let (outcome, _) =
-            file.record(&mut self.start()?, None, None, |_| ControlFlow::Continue(()))?;
+        let mut run = self.start()?;
+        let (outcome, _) = file.record(&mut run, None, None, |_| ControlFlow::Continue(()))?;
+        run.commit_save()?;
         outcome.fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 }

@@ -132,7 +132,7 @@ impl fmt::Display for Summary {
         }
         match header.written_resources().count() - self.ranges.len() {
             0 => Ok(()),
-            more => write!(f, "\n  and {more} more; choose among them with --resources"),
+            more => write!(f, "\n  and {more} more; choose among them with --resource"),
         }
     }
 }

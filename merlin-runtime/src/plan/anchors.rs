@@ -2,7 +2,7 @@
 
 use merlin_core::time::{Duration, Timestamp};
 
-use super::{Anchor, Plan, Problem, Window, between};
+use super::{Anchor, Plan, Problem, SimulationWindow, between};
 
 /// When a directive starts, with every start anchor on the way added up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +27,10 @@ enum State {
 /// The times of the directives at the `unreadable` indices are unknown, and already reported.
 pub(super) fn resolve(plan: &Plan, unreadable: &[usize]) -> Result<Vec<Start>, Vec<Problem>> {
     let mut problems = Vec::new();
-    problems
-        .extend(check_window(Window { start: plan.start, duration: plan.duration }, "duration"));
+    problems.extend(check_window(
+        SimulationWindow { start: plan.start, duration: plan.duration },
+        "duration",
+    ));
     problems.extend(
         plan.simulation_window.and_then(|window| check_window(window, "simulation_end_time")),
     );
@@ -75,7 +77,7 @@ pub(crate) fn count_outside(
     (with_dependants(before), with_dependants(after))
 }
 
-fn check_window(window: Window, path: &str) -> Option<Problem> {
+fn check_window(window: SimulationWindow, path: &str) -> Option<Problem> {
     let message = if window.duration < Duration::ZERO {
         format!("the end is before the start: a negative length of {}", window.duration)
     } else if window.duration > between(window.start, Timestamp::MAX) {

@@ -7,7 +7,7 @@ use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use merlin_core::value::Value;
 
 use super::json::{Json, Stop};
-use super::{Plan, PlanError, Problem, Window, between, source};
+use super::{Plan, PlanError, Problem, SimulationWindow, between, source};
 
 const START: &str = "simulation_start_time";
 const END: &str = "simulation_end_time";
@@ -23,20 +23,20 @@ pub struct SimulationConfig {
     pub end: Option<Timestamp>,
     /// How long to run. It takes the place of `end`.
     pub duration: Option<Duration>,
-    /// Each replaces, as a whole, the plan's argument of the same name.
-    pub arguments: Vec<(String, Value)>,
+    /// Each replaces, as a whole, the plan's configuration argument of the same name.
+    pub configuration: Vec<(String, Value)>,
 }
 
 impl SimulationConfig {
     /// Reads a simulation configuration file, or standard input if the path is `-`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
-        Self::from_json(&source::load(path.as_ref())?)
+        Self::from_json(&source::load(path.as_ref())?).map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Reads stateless Aerie's form, in which any field may be left out, or aerie-cli's bare object
     /// of arguments.
     pub fn from_json(json: &str) -> Result<Self, PlanError> {
-        let whole = |message: String| PlanError::from(vec![Problem::new(None, "", message)]);
+        let whole = |message: String| PlanError::new(vec![Problem::new(None, "", message)]);
         let mut json = Json::new(json);
         let value = json.value().and_then(|value| json.end().map(|()| value));
         let fields = match (value, json.repeats.pop()) {
@@ -46,7 +46,7 @@ impl SimulationConfig {
             _ => return Err(whole("a simulation configuration must be an object".into())),
         };
         if !fields.iter().any(|(name, _)| [START, END, ARGUMENTS].contains(&&**name)) {
-            return Ok(Self { arguments: fields, ..Self::default() });
+            return Ok(Self { configuration: fields, ..Self::default() });
         }
 
         let (mut config, mut problems) = (Self::default(), Vec::new());
@@ -58,7 +58,7 @@ impl SimulationConfig {
                 (START, Value::String(text)) => date(&text).map(|date| config.start = date),
                 (END, Value::String(text)) => date(&text).map(|date| config.end = date),
                 (ARGUMENTS, Value::Struct(arguments)) => {
-                    config.arguments = arguments;
+                    config.configuration = arguments;
                     Ok(())
                 }
                 (START | END, _) => Err("expected a date in quotes".into()),
@@ -67,7 +67,7 @@ impl SimulationConfig {
             };
             problems.extend(outcome.err().map(|message| Problem::new(None, name, message)));
         }
-        if problems.is_empty() { Ok(config) } else { Err(problems.into()) }
+        if problems.is_empty() { Ok(config) } else { Err(PlanError::new(problems)) }
     }
 
     /// The length of a window that starts then, if this says when to stop.
@@ -78,14 +78,16 @@ impl SimulationConfig {
     pub(crate) fn apply(&self, plan: &mut Plan) {
         let start = self.start.unwrap_or(plan.start);
         let until_plan_end = between(start, plan.start).saturating_add(plan.duration);
-        let window =
-            Window { start, duration: self.duration_from(start).unwrap_or(until_plan_end) };
+        let window = SimulationWindow {
+            start,
+            duration: self.duration_from(start).unwrap_or(until_plan_end),
+        };
         plan.simulation_window = Some(window).filter(|window| *window != plan.window());
 
         let Value::Struct(arguments) = &mut plan.configuration else { return };
         let mut places: HashMap<_, _> =
             arguments.iter().map(|(name, _)| name.clone()).zip(0..).collect();
-        for argument in &self.arguments {
+        for argument in &self.configuration {
             match *places.entry(argument.0.clone()).or_insert(arguments.len()) {
                 place if place < arguments.len() => arguments[place] = argument.clone(),
                 _ => arguments.push(argument.clone()),

@@ -1,9 +1,13 @@
 //! Why a plan is refused.
 
-use std::fmt;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
 
 /// One thing that is wrong with a plan.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Problem {
     /// The id of the directive concerned, if any is.
     pub directive: Option<i64>,
@@ -36,21 +40,39 @@ impl fmt::Display for Problem {
     }
 }
 
-/// Everything that is wrong with a plan.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Everything that is wrong with a plan. If its file could not be read, the
+/// [source](Error::source) is the [`io::Error`].
+#[derive(Clone, Debug)]
 pub struct PlanError {
     /// At least one problem.
     pub problems: Vec<Problem>,
+    /// The file, if the plan came from one.
+    pub path: Option<PathBuf>,
+    cause: Option<Arc<io::Error>>,
 }
 
-impl From<Vec<Problem>> for PlanError {
-    fn from(problems: Vec<Problem>) -> Self {
-        Self { problems }
+impl PlanError {
+    pub(crate) fn new(problems: Vec<Problem>) -> Self {
+        Self { problems, path: None, cause: None }
+    }
+
+    pub(super) fn unreadable(path: &Path, cause: io::Error) -> Self {
+        let problems = vec![Problem::new(None, "", format_args!("cannot read it: {cause}"))];
+        Self { problems, path: Some(path.into()), cause: Some(cause.into()) }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self { path: Some(path.into()), ..self }
     }
 }
 
 impl fmt::Display for PlanError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) if path == "-" => f.write_str("standard input: ")?,
+            Some(path) => write!(f, "{}: ", path.display())?,
+            None => {}
+        }
         if let [problem] = &self.problems[..] {
             return problem.fmt(f);
         }
@@ -59,4 +81,8 @@ impl fmt::Display for PlanError {
     }
 }
 
-impl std::error::Error for PlanError {}
+impl Error for PlanError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&**self.cause.as_ref()?)
+    }
+}

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::{PlanError, Problem};
+use super::PlanError;
 
 /// Room for a few million directives, however they are indented.
 const MAX_BYTES: u64 = 1 << 30;
@@ -18,8 +18,7 @@ pub(crate) fn load(path: &Path) -> Result<String, PlanError> {
         let file = File::open(path)?;
         bounded(&file, file.metadata()?.len())
     };
-    let message = |error| format!("cannot read it: {error}");
-    read().map_err(|error| vec![Problem::new(None, "", message(error))].into())
+    read().map_err(|cause| PlanError::unreadable(path, cause))
 }
 
 fn bounded(input: impl Read, expected: u64) -> io::Result<String> {

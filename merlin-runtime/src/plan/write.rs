@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use merlin_core::time::{Duration, Timestamp};
+use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 use serde::{Serialize, Serializer};
 
@@ -30,7 +30,7 @@ impl Plan {
             version,
             name: &self.name,
             start_time: plan_date(self.start),
-            duration: postgres_clock(self.duration),
+            duration: format!("{:#}", self.duration),
             simulation_arguments: configuration,
             tags: &self.tags,
         };
@@ -53,10 +53,6 @@ impl Plan {
 /// PlanDev's import form understands `+00:00` and not `Z`.
 pub(crate) fn plan_date(date: Timestamp) -> String {
     date.display_with_offset(jiff::tz::Offset::UTC).to_string()
-}
-
-fn postgres_clock(duration: Duration) -> String {
-    duration.to_string().trim_end_matches('0').trim_end_matches('.').into()
 }
 
 #[derive(Serialize)]
@@ -90,7 +86,7 @@ impl<'a> Activity<'a> {
             id: directive.id,
             r#type: &directive.activity_type,
             name: &directive.name,
-            start_offset: postgres_clock(directive.offset),
+            start_offset: format!("{:#}", directive.offset),
             anchor_id: directive.anchor.directive(),
             anchored_to_start: matches!(directive.anchor, Anchor::PlanStart | Anchor::StartOf(_)),
             arguments,

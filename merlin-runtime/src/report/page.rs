@@ -9,7 +9,7 @@ use merlin_core::time::{Duration, TimeUnits};
 
 use super::blocks::Blocks;
 use super::manifest::{Manifest, Plot, Series, Stretches};
-use crate::plan::Window;
+use crate::plan::SimulationWindow;
 
 macro_rules! modules {
     ($($name:ident)*) => {
@@ -32,7 +32,7 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn new(title: &str, model: &str, window: Window) -> Self {
+    pub(crate) fn new(title: &str, model: &str, window: SimulationWindow) -> Self {
         let (start, day) = (window.start.as_microsecond(), 1.days().as_micros());
         let manifest = Manifest {
             title: title.into(),

@@ -13,7 +13,7 @@ use crate::wording;
 impl Page {
     pub(super) fn profile(&mut self, profile: Profile<'_>) {
         let times: Vec<_> = profile.segments().map(|segment| segment.start).collect();
-        let ResourceType { name, schema, kind } = profile.resource();
+        let ResourceType { name, schema, kind, .. } = profile.resource();
         if *kind == ProfileKind::Discrete {
             let values: Vec<_> =
                 profile.segments().map(|segment| Value::of(segment.dynamics)).collect();

@@ -17,12 +17,11 @@ impl Resimulation {
     /// Adds a directive, whose id must be new.
     pub fn add(&mut self, directive: Directive) -> Result<(), PlanError> {
         if self.places.contains_key(&directive.id) {
-            return Err(vec![Problem::new(
+            return Err(PlanError::new(vec![Problem::new(
                 Some(directive.id),
                 "id",
                 "the plan already has a directive with this id",
-            )]
-            .into());
+            )]));
         }
         self.put(directive.id, Some(directive)).map(drop)
     }
@@ -36,12 +35,11 @@ impl Resimulation {
         let mut directive = self.plan.directives[self.place(id)?.in_plan].clone();
         change(&mut directive);
         if directive.id != id {
-            return Err(vec![Problem::new(
+            return Err(PlanError::new(vec![Problem::new(
                 Some(id),
                 "id",
                 "an id cannot change; remove the directive and add another",
-            )]
-            .into());
+            )]));
         }
         self.put(id, Some(directive)).map(drop)
     }
@@ -73,7 +71,7 @@ impl Resimulation {
             .filter_map(|new| Some((new.id, activity(&*self.model_type, new, &mut problems)?)))
             .collect();
         if !problems.is_empty() {
-            return Err(PlanError::from(problems).into());
+            return Err(PlanError::new(problems).into());
         }
 
         activities.into_iter().for_each(|(id, activity)| self.set_activity(id, activity));
@@ -90,7 +88,8 @@ impl Resimulation {
     }
 
     fn place(&self, id: i64) -> Result<Place, PlanError> {
-        let missing = || vec![Problem::new(Some(id), "", "the plan has no such directive")].into();
+        let missing =
+            || PlanError::new(vec![Problem::new(Some(id), "", "the plan has no such directive")]);
         self.places.get(&id).copied().ok_or_else(missing)
     }
 
@@ -126,7 +125,7 @@ impl Resimulation {
             } else {
                 swap(&mut self.plan.directives, in_plan, old);
             }
-            return Err(problems.into());
+            return Err(PlanError::new(problems));
         }
 
         self.anchored = anchored - usize::from(old.as_ref().is_some_and(is_anchored));

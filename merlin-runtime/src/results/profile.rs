@@ -15,6 +15,7 @@ pub struct Profile<'a> {
 
 /// A stretch of a profile.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Segment<'a> {
     /// Its first instant.
     pub start: Duration,

@@ -4,9 +4,10 @@ use std::any::Any;
 
 use merlin_core::activity::EffectModel;
 use merlin_core::time::Duration;
-use merlin_core::value::{DecodeError, ValueMapper, did_you_mean};
+use merlin_core::value::{DecodeError, ValueMapper};
 
 use super::{Results, Span};
+use crate::wording::unknown;
 
 /// One run of the activity type `A`.
 #[derive(Debug)]
@@ -31,18 +32,26 @@ impl Results {
     }
 
     /// The value of a resource once all that happens at `time` has. A real resource is an `f64`.
-    ///
-    /// The error says so if there is no such resource, the time is outside the results, or the
-    /// value is not a `T`.
-    pub fn value<T: ValueMapper>(&self, resource: &str, time: Duration) -> Result<T, DecodeError> {
-        let Some(profile) = self.profile(resource) else {
-            let names = self.profiles().map(|profile| profile.resource().name.as_str());
-            let hint =
-                did_you_mean(resource, names).map(|name| format!("; did you mean `{name}`?"));
-            let hint = hint.unwrap_or_default();
-            return Err(DecodeError::new(format!("there is no resource `{resource}`{hint}")));
-        };
-        let outside = || DecodeError::new(format!("the results hold no value at {time}"));
-        T::decode(&profile.at(time).ok_or_else(outside)?).map_err(|error| error.in_field(resource))
+    pub fn value<T: ValueMapper>(&self, resource: &str, time: Duration) -> Result<T, ValueError> {
+        let names = self.header.catalog.resources.iter().map(|each| each.name.as_str());
+        let missing = || ValueError::UnknownResource(unknown("resource", resource, names));
+        let profile = self.profile(resource).ok_or_else(missing)?;
+        let value = profile.at(time).ok_or(ValueError::OutsideWindow(time))?;
+        Ok(T::decode(&value).map_err(|error| error.in_field(resource))?)
     }
+}
+
+/// Why [`Results::value`] has no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ValueError {
+    /// The model records no such resource. The message suggests one.
+    #[error("{0}")]
+    UnknownResource(String),
+    /// The results do not cover this time.
+    #[error("the results hold no value at {0}")]
+    OutsideWindow(Duration),
+    /// The value is not of the type asked for.
+    #[error(transparent)]
+    Decode(#[from] DecodeError),
 }

@@ -87,15 +87,17 @@ impl Run {
         let time = if canceled { self.engine.now().max(self.header.from) } else { horizon };
         let (last, closed) = self.engine.finish(time);
         let fault = fault.or(closed.err());
-        (last, Outcome { ending: Ending { time, canceled: canceled || fault.is_some() }, fault })
+        canceled |= fault.is_some();
+        self.save.take_if(|_| canceled);
+        (last, Outcome { ending: Ending { time, canceled }, fault })
     }
 
-    /// Only a complete run leaves a saved state.
-    pub(super) fn commit_save(&mut self, canceled: bool) -> io::Result<()> {
-        let Some((mut file, Some(state))) = self.save.take().filter(|_| !canceled) else {
-            return Ok(());
-        };
+    /// Writes the saved state, if the run was complete. It may replace the one that the run began
+    /// with, so it must come after all other output: until then the run can be made again.
+    pub(crate) fn commit_save(&mut self) -> io::Result<()> {
+        let Some((mut file, Some(state))) = self.save.take() else { return Ok(()) };
         state.write(&mut file)?;
+        file.sync()?;
         file.commit()
     }
 
@@ -145,7 +147,6 @@ impl Run {
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| outcome)
         })?;
         sink.finish(outcome.ending)?;
-        self.commit_save(outcome.ending.canceled)?;
         if let Some(results) = keep {
             results.end(outcome.ending, outcome.fault.clone());
         }

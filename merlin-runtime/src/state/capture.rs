@@ -16,6 +16,8 @@ pub(crate) struct Origin {
     pub(crate) configuration: Rc<dyn AnyValue>,
     /// Its start and its end, in the engine's time.
     pub(crate) plan: (Duration, Duration),
+    /// That of its own directives.
+    pub(crate) generation: u32,
     /// See [`initial_checksums`].
     pub(crate) initial: Vec<Option<u32>>,
 }
@@ -74,6 +76,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         time: time.as_micros(),
         plan_start: origin.plan.0.as_micros(),
         upcoming: upcoming.map(|(start, id)| (id, start.as_micros())),
+        generation: origin.generation,
         seed,
         configuration: Kept::of(&*origin.configuration),
         cells: cells.collect(),
@@ -127,6 +130,7 @@ fn directives(
             start,
             end: entry.end.map(Duration::as_micros),
             carried: entry.carried,
+            generation: entry.generation,
         });
     }
     (directives, places)

@@ -40,10 +40,9 @@ pub(super) fn typed(
     name: &str,
     arguments: &Kept,
 ) -> Result<(u32, Box<dyn AnyValue>), String> {
-    let types = model.directive_types();
-    let index = types.binary_search_by(|kind| kind.name().cmp(name));
-    let index = index.map_err(|_| format!("the model no longer has the activity type `{name}`"))?;
-    let arguments = types[index].input().instantiate(&arguments.value());
+    let missing = || format!("the model no longer has the activity type `{name}`");
+    let (index, kind) = model.directive_type(name).ok_or_else(missing)?;
+    let arguments = kind.input().instantiate(&arguments.value());
     Ok((
         index as u32,
         arguments.map_err(|error| {
@@ -52,15 +51,24 @@ pub(super) fn typed(
     ))
 }
 
+/// How a plan goes on from a state.
+#[derive(Default)]
+pub(crate) struct Reconciled {
+    /// The entry of each saved directive that has one.
+    pub(crate) places: Vec<Option<usize>>,
+    /// That of the plan's own directives.
+    pub(crate) generation: u32,
+}
+
 /// Moves the plan's `entries` to the state's time, in which the plan starts at `plan_start`, and
-/// adds those that the state brings along. Gives the entry of each saved directive that has one.
+/// adds those that the state brings along.
 pub(crate) fn reconcile(
     state: &State,
     model: &dyn ModelType,
     configuration: &dyn AnyValue,
     (plan_start, horizon): (Duration, Duration),
     entries: &mut Vec<Entry>,
-) -> Result<Vec<Option<usize>>, Vec<String>> {
+) -> Result<Reconciled, Vec<String>> {
     let saved_at = state.date(state.time());
     if state.model != model.name() {
         return Err(vec![format!(
@@ -143,10 +151,36 @@ pub(crate) fn reconcile(
             _ => {}
         }
     }
-    if let Err(problem) = carry(state, model, plan_start >= state.time(), entries, &mut places) {
-        problems.push(problem);
+    let is_next_plan = plan_start >= state.time();
+    problems.extend(carry(state, model, is_next_plan, entries, &mut places).err());
+    let generation = set_generations(state, is_next_plan, entries, &places);
+    if problems.is_empty() { Ok(Reconciled { places, generation }) } else { Err(problems) }
+}
+
+/// A directive that reuses an id must not pass for the earlier one in a pool, or draw its random
+/// numbers again. While no id is reused, a chain of plans draws what one long plan would.
+fn set_generations(
+    state: &State,
+    is_next_plan: bool,
+    entries: &mut [Entry],
+    places: &[Option<usize>],
+) -> u32 {
+    let saved = || state.directives.iter().zip(places.iter().copied());
+    let earlier: FxHashMap<_, _> = saved()
+        .filter(|(saved, _)| {
+            saved.generation == state.generation && (is_next_plan || saved.carried)
+        })
+        .map(|(saved, place)| (saved.id, place))
+        .collect();
+    let reuses = |(place, entry): (usize, &Entry)| {
+        !entry.carried && earlier.get(&entry.id).is_some_and(|own| *own != Some(place))
+    };
+    let generation = state.generation + u32::from(entries.iter().enumerate().any(reuses));
+    entries.iter_mut().for_each(|entry| entry.generation = generation);
+    for (saved, place) in saved() {
+        place.inspect(|place| entries[*place].generation = saved.generation);
     }
-    if problems.is_empty() { Ok(places) } else { Err(problems) }
+    generation
 }
 
 fn time_of(entries: &[Entry], place: usize) -> Option<Duration> {

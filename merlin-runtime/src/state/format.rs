@@ -37,6 +37,8 @@ pub(crate) struct State {
     pub(super) plan_start: i64,
     /// The id and the start of that plan's first directive that `directives` does not have.
     pub(super) upcoming: Option<(i64, i64)>,
+    /// How many times a plan of the chain has reused an id of the one before.
+    pub(super) generation: u32,
     pub(crate) seed: u64,
     /// With its defaults filled in.
     pub(super) configuration: Kept,
@@ -71,6 +73,8 @@ pub(super) struct Directive {
     pub(super) end: Option<i64>,
     /// Whether it came from a plan before the one that was running.
     pub(super) carried: bool,
+    /// That of the plan in which it stood.
+    pub(super) generation: u32,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use crate::engine::{
 };
 use crate::stream::SpanKey;
 
-/// Puts a newly built engine in the saved state. `entries` is what `reconcile` gave.
+/// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave.
 ///
 /// Gives notes on the changes since the save that it has accepted.
 pub(crate) fn resume(

@@ -1,8 +1,8 @@
 //! The distributions from which numbers are drawn.
 
+use merlin_core::__private::{Draws, Stream};
 use merlin_core::value::Value;
 
-use super::math::{Stream, exp, ln};
 use super::quantity::Kind;
 use super::spec::Draw;
 
@@ -39,7 +39,7 @@ impl Distribution {
         };
         let law = Law::new(draw, kind)?;
         let distribution = Self { law, kind, limits: [limit(0, f64::MIN)?, limit(1, f64::MAX)?] };
-        let mut stream = Stream::new(0, "");
+        let mut stream = Stream::new(0);
         let trials = (0..TRIAL_DRAWS).filter_map(|_| distribution.attempt(&mut stream));
         if trials.take(TRIAL_DRAWS / 100).count() < TRIAL_DRAWS / 100 {
             return Err("less than 1% of the distribution lies `within` its limits".into());
@@ -104,7 +104,7 @@ impl Law {
         match *self {
             Self::Uniform { low, high } => low + (high - low) * stream.fraction(),
             Self::Normal { mean, deviation } => mean + deviation * stream.normal(),
-            Self::Lognormal { median, sigma } => median * exp(sigma * stream.normal()),
+            Self::Lognormal { median, sigma } => median * stream.lognormal(sigma),
             Self::Triangular { low, mode, high } => {
                 let along = (high - low) * stream.fraction();
                 if along < mode - low {
@@ -113,7 +113,7 @@ impl Law {
                     high - ((high - low - along) * (high - mode)).sqrt()
                 }
             }
-            Self::Exponential { mean } => -mean * ln(stream.fraction()),
+            Self::Exponential { mean } => mean * stream.exponential(),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What varies, and which values each run gets.
 
+use merlin_core::__private::{Stream, mix_name};
 use merlin_core::protocol::ModelType;
 use merlin_core::value::Value;
 
-use super::math::Stream;
 use super::quantity::Kind;
 use super::source::Source;
 use super::spec::{InputSpec, Spec, resolve_each};
@@ -116,7 +116,7 @@ impl Input {
         self.names.iter().map(move |name| Setting {
             name,
             kind: self.target.takes(),
-            value: self.source.value(run / self.stride, Stream::new(seed, name)),
+            value: self.source.value(run / self.stride, Stream::new(mix_name(seed, name))),
         })
     }
 }

@@ -169,14 +169,17 @@ impl OfProfile {
             lines().map(area).sum::<f64>() + 0.0
         };
         // A limit is crossed at the same microsecond as in a constraint.
-        let real = || {
-            let lines = lines().map(|(segment, line)| (segment.start, line.initial, line.rate));
+        let real = |limit: f64| {
+            // What holds no number is on neither side of it.
+            let number = |initial: f64| if initial.is_nan() { limit } else { initial };
+            let lines =
+                lines().map(|(segment, line)| (segment.start, number(line.initial), line.rate));
             RealProfile::new(&profile.resource().name, results.window(), lines)
         };
         let number = match self {
             Self::At(time) => return profile.at(*time),
-            Self::TimeAbove(limit) => return Some(micros(real().above(*limit).total())),
-            Self::TimeBelow(limit) => return Some(micros(real().below(*limit).total())),
+            Self::TimeAbove(limit) => return Some(micros(real(*limit).above(*limit).total())),
+            Self::TimeBelow(limit) => return Some(micros(real(*limit).below(*limit).total())),
             Self::TimeEqual(value) => {
                 let equal = profile.segments().filter(|each| Value::of(each.dynamics) == *value);
                 return Some(micros(equal.map(|segment| length(&segment)).sum()));

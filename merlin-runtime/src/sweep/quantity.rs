@@ -3,7 +3,7 @@
 use merlin_core::time::Duration;
 use merlin_core::value::{Schema, Shape, Value};
 
-use crate::table::{ColumnType, Datum};
+use crate::table::ColumnType;
 use crate::wording;
 
 /// The sort of value that an input or a metric has.
@@ -108,14 +108,4 @@ impl Kind {
 
 pub(super) fn micros(duration: Duration) -> Value {
     Value::Int(duration.as_micros().into())
-}
-
-pub(super) fn datum(cell: &Value) -> Datum<'_> {
-    match cell {
-        Value::Bool(truth) => Datum::Bool(*truth),
-        Value::Int(whole) => i64::try_from(*whole).map_or(Datum::Null, Datum::Int),
-        Value::Real(real) => Datum::Real(*real),
-        Value::String(text) => Datum::Text(text),
-        Value::Null | Value::List(_) | Value::Struct(_) => Datum::Null,
-    }
 }

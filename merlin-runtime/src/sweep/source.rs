@@ -1,9 +1,9 @@
 //! Where an input's values come from.
 
+use merlin_core::__private::{Draws, Stream};
 use merlin_core::value::Value;
 
 use super::distribution::Distribution;
-use super::math::Stream;
 use super::quantity::Kind;
 use super::spec::{Draw, InputSpec, Steps};
 

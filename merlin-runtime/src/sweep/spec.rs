@@ -1,10 +1,11 @@
 //! The spec file as it is written, before any name in it is looked up.
 
-use merlin_core::value::{Value, did_you_mean};
+use merlin_core::value::Value;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::plan::Problem;
+use crate::wording::unknown;
 
 const VERSION: Value = Value::Int(1);
 
@@ -91,6 +92,7 @@ impl Spec {
     /// Also gives the spec as compact text.
     pub(super) fn read(json: &str) -> Result<(Self, String), Problem> {
         let unreadable = |error| Problem::new(None, "", error);
+        let json = json.trim_start_matches('\u{feff}');
         // The version comes first, since another version may have other fields.
         let tree: Value = serde_json::from_str(json).map_err(unreadable)?;
         let message = match tree.get("version") {
@@ -124,8 +126,5 @@ pub(super) fn look_up<'a>(
     name: &str,
     known: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<usize, String> {
-    known.clone().position(|each| each == name).ok_or_else(|| {
-        let hint = did_you_mean(name, known).map(|near| format!("; did you mean `{near}`?"));
-        format!("unknown {kind} `{}`{}", name.escape_debug(), hint.unwrap_or_default())
-    })
+    known.clone().position(|each| each == name).ok_or_else(|| unknown(kind, name, known))
 }

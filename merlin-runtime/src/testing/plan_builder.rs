@@ -23,7 +23,7 @@ impl<M: MissionModel> PlanBuilder<M> {
     }
 
     /// Sets the configuration.
-    pub fn configure(&mut self, configuration: M::Configuration) {
+    pub fn configuration(&mut self, configuration: M::Configuration) {
         self.plan.configuration = Value::of(&configuration);
     }
 

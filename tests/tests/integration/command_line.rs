@@ -132,7 +132,7 @@ fn a_later_window_keeps_true_dates_and_counts_what_it_leaves_out() {
         {"id": 4, "type": "Vent", "start_offset": "-1h", "anchored_to_start": false},
     ]));
     let (out, errors) =
-        desk.run("simulate plan.json --start 2031-063T02:00:00 --duration 4h --format plandev", 0);
+        desk.run("simulate plan.json --start 2031-063T02:00:00 --until 4h --format plandev", 0);
     assert!(
         errors.contains("3 of 4 directives") && errors.contains("2 before it, 1 after it"),
         "{errors}"
@@ -174,7 +174,7 @@ fn convert_writes_exactly_the_version_2_fields_without_the_model() {
             "anchored_to_start": true, "arguments": {}, "metadata": {}, "tags": [],
         }],
     });
-    assert_eq!(desk.json("convert list.json --start 2031-063 --duration 2d"), expected);
+    assert_eq!(desk.json("convert list.json --start 2031-063 --until 2d"), expected);
 }
 
 #[test]

@@ -128,3 +128,51 @@ fn a_subsystem_with_activities_at_any_depth_must_be_declared() {
     let error = Description::new::<Forgetful>().unwrap_err().to_string();
     assert!(error.contains("`#[mission_model(subsystems(bay: Bay))]`"), "{error}");
 }
+
+#[test]
+fn a_second_subsystem_of_a_declared_type_must_be_declared_too() {
+    struct Lopsided {
+        left: Heater,
+    }
+
+    #[mission_model(subsystems(left: Heater))]
+    impl Lopsided {
+        fn new(model: &mut Builder) -> Self {
+            let left = model.subsystem("left", &HeaterConfig::default());
+            model.subsystem::<Heater>("right", &HeaterConfig::default());
+            Self { left }
+        }
+    }
+
+    let error = Description::new::<Lopsided>().unwrap_err().to_string();
+    assert!(error.contains("subsystem `right` is not declared"), "{error}");
+}
+
+#[test]
+fn a_subsystem_with_only_constraints_must_be_declared() {
+    struct Hull;
+    struct Careless;
+
+    #[mission_model]
+    impl Hull {
+        fn new(_: &mut Builder) -> Self {
+            Self
+        }
+    }
+
+    #[constraint]
+    fn sound(_: &Hull, _: &Run) -> bool {
+        false
+    }
+
+    #[mission_model]
+    impl Careless {
+        fn new(model: &mut Builder) -> Self {
+            model.subsystem::<Hull>("hull", &());
+            Self
+        }
+    }
+
+    let error = Description::new::<Careless>().unwrap_err().to_string();
+    assert!(error.contains("subsystem `hull` is not declared"), "{error}");
+}

@@ -54,9 +54,9 @@ fn a_violation_gives_its_window_worst_value_and_activities() {
     let expected = format!(
         "PWR-1: 1 violation ({source})
   Some charge is always left.
-  (2031-063T00:01:20, 2031-063T00:01:40) for 00:00:20
-    charge is 20 J (limit 30 J) at 2031-063T00:01:30
-    running: Drive, directive 1, started 2031-063T00:00:10
+  (2031-03-04T00:01:20Z, 2031-03-04T00:01:40Z) for 00:00:20
+    charge is 20 J (limit 30 J) at 2031-03-04T00:01:30Z
+    running: Drive, directive 1, started 2031-03-04T00:00:10Z
 
 failed: 1 violation of 1 of 9 constraints
 "
@@ -110,7 +110,7 @@ fn the_worst_value_comes_from_the_comparison_that_failed() {
     let text = simulation(entries).run().unwrap().check().to_string();
     assert!(text.contains("(left/current - right/current) is -6 A (limit -4 A)"), "{text}");
     assert!(text.contains("Spin running is 3 (limit 1)"), "{text}");
-    assert!(text.contains("mode is Drilling at 2031-063T00:00:05"), "{text}");
+    assert!(text.contains("mode is Drilling at 2031-03-04T00:00:05Z"), "{text}");
 }
 
 #[test]
@@ -147,7 +147,10 @@ fn an_incomplete_run_never_passes() {
         assert!(!check.passed() && check.violation_count() == 0);
         let text = check.to_string();
         assert!(text.contains("into a rock"), "{text}");
-        assert!(text.contains(&format!("failed: the run stopped at 2031-063T{clock}")), "{text}");
+        assert!(
+            text.contains(&format!("failed: the run stopped at 2031-03-04T{clock}Z")),
+            "{text}"
+        );
     }
 }
 

@@ -22,14 +22,14 @@ fn a_derived_value_leads_to_the_effects_that_still_count() {
     let explanation = explain("charge", 30, entries);
     assert_eq!(
         text(&explanation.to_string()),
-        "At 2031-063T00:00:30:
+        "At 2031-03-04T00:00:30Z:
 charge = 57.5 J, falling 1.5 J/s, built up over time
   net = -1.5 W
     load = 2.5 W
-      * add 2 W at 2031-063T00:00:20 by directive 2: Drive > Draw
-      * add 0.5 W at 2031-063T00:00:25 by directive 3: Draw
-      * past: add 5 W at 2031-063T00:00:00 by directive 1: Draw
-      * past: add -5 W at 2031-063T00:00:10 by directive 1: Draw
+      * add 2 W at 2031-03-04T00:00:20Z by directive 2: Drive > Draw
+      * add 0.5 W at 2031-03-04T00:00:25Z by directive 3: Draw
+      * past: add 5 W at 2031-03-04T00:00:00Z by directive 1: Draw
+      * past: add -5 W at 2031-03-04T00:00:10Z by directive 1: Draw
 "
     );
     let source = explanation.factors[2].effects[0].by.source.clone().unwrap();
@@ -52,11 +52,11 @@ fn only_the_last_setting_counts_and_only_the_inputs_in_use() {
     let entries = json!([["Drill", 0], ["RightSpin", 35], ["Drive", 40], ["Drive", 40]]);
     assert_eq!(
         text(&explain("gauge", 40, entries).to_string()),
-        "At 2031-063T00:00:40:
+        "At 2031-03-04T00:00:40Z:
 gauge = 0
   mode = Driving
-    * set Driving at 2031-063T00:00:40 by directive 3: Drive
-    * set Driving at 2031-063T00:00:40 by directive 4: Drive
+    * set Driving at 2031-03-04T00:00:40Z by directive 3: Drive
+    * set Driving at 2031-03-04T00:00:40Z by directive 4: Drive
   left/current = 0 A
 "
     );
@@ -66,10 +66,10 @@ gauge = 0
 fn a_pool_shows_who_holds_it_and_who_waits() {
     assert_eq!(
         text(&explain("arm", 15, json!([["Grab", 0], ["Grab", 1], ["Grab", 2]])).to_string()),
-        "At 2031-063T00:00:15:
+        "At 2031-03-04T00:00:15Z:
 arm = 0
-  * ask 1 at 2031-063T00:00:01 by directive 2: Grab
-  * ask 1 at 2031-063T00:00:02 by directive 3: Grab
+  * ask 1 at 2031-03-04T00:00:01Z by directive 2: Grab
+  * ask 1 at 2031-03-04T00:00:02Z by directive 3: Grab
 "
     );
 }
@@ -79,7 +79,7 @@ fn a_daemon_is_named_and_long_lists_are_cut() {
     let explanation = explain("beats", 1000, json!([]));
     let shown = text(&format!("{explanation:.1}"));
     assert!(shown.contains(" earlier effect"), "{shown}");
-    assert!(shown.ends_with("* add 1 at 2031-063T00:13:20 by daemon `heart`\n"), "{shown}");
+    assert!(shown.ends_with("* add 1 at 2031-03-04T00:13:20Z by daemon `heart`\n"), "{shown}");
 
     let mut bytes = Vec::new();
     explanation.write_json(&mut bytes).unwrap();
@@ -94,10 +94,7 @@ fn a_bad_question_or_an_earlier_fault_is_an_error() {
         simulation(json!([["Crash", 500]])).explain(resource, seconds.seconds())
     };
     let error = |resource, seconds| ask(resource, seconds).unwrap_err();
-    assert_eq!(
-        error("chrage", 0).to_string(),
-        "there is no resource `chrage`; did you mean `charge`?"
-    );
+    assert_eq!(error("chrage", 0).to_string(), "unknown resource `chrage`; did you mean `charge`?");
     assert!(matches!(error("load", 1001), ExplainError::OutsideWindow { .. }));
     assert!(matches!(error("load", -1), ExplainError::OutsideWindow { .. }));
     assert!(error("load", 500).to_string().contains("into a rock"));

@@ -20,6 +20,7 @@ mod diagnostics;
 mod explain;
 mod macro_hygiene;
 mod model_commands;
+mod open_bounds;
 mod orbiter;
 mod report;
 mod resources;

@@ -2,7 +2,7 @@
 
 use merlin_core::time::{Duration, TimeUnits, parse_timestamp};
 use merlin_core::value::Value;
-use merlin_runtime::plan::{Anchor, Directive, Plan, SimulationConfig, Window};
+use merlin_runtime::plan::{Anchor, Directive, Plan, SimulationConfig, SimulationWindow};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -163,7 +163,7 @@ fn a_long_anchor_chain_needs_no_stack() {
     }));
     assert_eq!(plan.check_times().unwrap_err().problems.len(), 1);
     plan.directives[99_999].anchor = Anchor::PlanStart;
-    assert_eq!(plan.check_times(), Ok(()));
+    plan.check_times().unwrap();
 }
 
 #[test]
@@ -173,8 +173,10 @@ fn a_configuration_narrows_the_window_and_replaces_whole_arguments() {
             "simulation_end_time": "2031-03-04T08:00:00+00:00", "arguments": {"a": {"y": 2}, "c": 3}}"#,
     )
     .unwrap();
-    let window =
-        Window { start: parse_timestamp("2031-03-04T06:00").unwrap(), duration: 2.hours() };
+    let window = SimulationWindow {
+        start: parse_timestamp("2031-03-04T06:00").unwrap(),
+        duration: 2.hours(),
+    };
     let json = r#"{"start_time": "2031-03-04", "duration": "1d", "simulation_arguments": {"a": {"x": 1}, "b": 1}}"#;
     let plan = Plan::from_json_with(json, &config).unwrap();
     assert_eq!((plan.window(), plan.duration), (window, 24.hours()));
@@ -184,7 +186,7 @@ fn a_configuration_narrows_the_window_and_replaces_whole_arguments() {
     assert_eq!((only_directives.start, only_directives.window()), (window.start, window));
 
     let bare = SimulationConfig::from_json(r#"{"b": 2}"#).unwrap();
-    assert_eq!(bare.arguments, [("b".into(), Value::Int(2))]);
+    assert_eq!(bare.configuration, [("b".into(), Value::Int(2))]);
     let misspelt =
         SimulationConfig::from_json(r#"{"arguments": {}, "simulation_end": "2031-001"}"#);
     assert!(misspelt.unwrap_err().to_string().starts_with("simulation_end: unknown field"));
@@ -196,7 +198,7 @@ fn whole_numbers_are_exact() {
     let read: Value = serde_json::from_str(json).unwrap();
     assert_eq!(serde_json::to_string(&read).unwrap(), json);
     let config = SimulationConfig::from_json(&format!(r#"{{"a": {json}}}"#)).unwrap();
-    assert_eq!(config.arguments[0].1, read);
+    assert_eq!(config.configuration[0].1, read);
     assert!(serde_json::to_string(&Value::Real(f64::NAN)).is_err());
 }
 
@@ -220,4 +222,12 @@ proptest! {
         plan.write_json(&mut json)?;
         prop_assert_eq!(Plan::from_json(str::from_utf8(&json)?)?, plan);
     }
+}
+
+#[test]
+fn an_unreadable_file_is_named_and_keeps_its_cause() {
+    let error = Plan::read("no/such/plan.json").unwrap_err();
+    assert!(error.to_string().starts_with("no/such/plan.json: cannot read it"), "{error}");
+    let cause = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(cause.unwrap().kind(), std::io::ErrorKind::NotFound);
 }

@@ -1,6 +1,7 @@
 //! Saving a run and going on from it.
 
 mod changes;
+mod edges;
 
 use std::collections::BTreeMap;
 use std::path::Path;

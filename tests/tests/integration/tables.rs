@@ -41,10 +41,6 @@ fn an_earlier_file_survives_until_the_commit() {
 
     drop(written());
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    let mut partial = written();
-    partial.mark_partial();
-    partial.commit().unwrap();
-    assert_eq!(fs::read(folder.path().join("run.partial.json")).unwrap(), b"later");
     assert_eq!(fs::read(&path).unwrap(), b"earlier");
     written().commit().unwrap();
     assert_eq!(fs::read(&path).unwrap(), b"later");

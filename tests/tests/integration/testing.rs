@@ -110,7 +110,7 @@ fn declared_durations_are_checked_against_the_whole_span() {
 
 fn two_warmings() -> PlanBuilder<Heater> {
     let mut plan = PlanBuilder::new(Timestamp::UNIX_EPOCH, 1.hours());
-    plan.configure(HeaterConfig { watts: 2 });
+    plan.configuration(HeaterConfig { watts: 2 });
     let first = plan.add(1.minutes(), Warm::with_defaults(10.seconds())).id();
     plan.add(5.seconds(), Warm::with_defaults(2.days())).anchored(Anchor::EndOf(first));
     plan
@@ -130,7 +130,7 @@ fn results_come_back_in_the_models_types() {
 fn a_query_that_has_no_answer_says_why() {
     let results = two_warmings().simulate().unwrap();
     let why = |name, time| results.value::<bool>(name, time).unwrap_err().to_string();
-    assert_eq!(why("laod", 0.hours()), "there is no resource `laod`; did you mean `load`?");
+    assert_eq!(why("laod", 0.hours()), "unknown resource `laod`; did you mean `load`?");
     assert_eq!(why("load", 0.hours()), "`load`: expected true or false, found 0");
     assert!(why("load", 2.hours()).starts_with("the results hold no value at"));
 }

@@ -8,9 +8,9 @@ use merlin_core::value::Value;
 use super::{Outcomes, replay};
 use crate::plan::Problem;
 use crate::sweep::Sweep;
-use crate::sweep::quantity::{Kind, datum};
+use crate::sweep::quantity::Kind;
 use crate::sweep::record::Record;
-use crate::table::{ColumnType, Table, TableFormat};
+use crate::table::{ColumnType, Datum, Table, TableFormat};
 
 type Columns = Vec<(String, ColumnType)>;
 
@@ -62,7 +62,7 @@ impl Outcomes<'_> {
             cells.extend(row.metrics);
             cells.extend(counts.map(|count| count.map_or(Value::Null, whole)));
             cells.extend([row.fault, row.warning].map(text));
-            table.push(&Vec::from_iter(cells.iter().map(datum)))
+            table.push(&Vec::from_iter(cells.iter().map(Datum::from)))
         })?;
         table.finish().map(drop)
     }
@@ -84,7 +84,7 @@ impl Outcomes<'_> {
             cells.extend([found.runs, found.violated, found.undecided].map(whole));
             cells.push(estimate.map_or(Value::Null, Value::Real));
             cells.extend(interval.map(Value::Real));
-            table.push(&Vec::from_iter(cells.iter().map(datum)))?;
+            table.push(&Vec::from_iter(cells.iter().map(Datum::from)))?;
         }
         table.finish().map(drop)
     }

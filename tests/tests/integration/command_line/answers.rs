@@ -15,7 +15,7 @@ fn check_gates_a_plan() {
 
     let desk = venting(6);
     let (text, _) = desk.run("check plan.json", 1);
-    assert!(text.contains("[2031-063T01:00:00, 2031-063T07:00:00) for 06:00:00"), "{text}");
+    assert!(text.contains("[2031-03-04T01:00:00Z, 2031-03-04T07:00:00Z) for 06:00:00"), "{text}");
     let (_, summary) = desk.run("check plan.json -o found.json --report page.html", 1);
     assert!(summary.starts_with("failed: 1 violation"), "{summary}");
     let violation = &desk.read_json("found.json")["constraints"][0]["violations"][0];
@@ -46,16 +46,54 @@ fn a_report_replaces_neither_the_plan_nor_the_output() {
 }
 
 #[test]
-fn explain_takes_a_date_or_an_offset_from_the_start_of_the_plan() {
+fn explain_takes_a_date_or_an_offset_from_the_start_of_the_simulation() {
     let desk = venting(2);
-    let ask =
-        |rest| desk.json(&format!("explain plan.json --resource tank/open --format json {rest}"));
+    let ask = |rest| desk.json(&format!("explain plan.json --resource tank/open --json {rest}"));
     let answer = ask("--at 90m");
     assert_eq!(answer["factors"][0]["effects"][0]["change"], json!({ "set": true }));
     assert_eq!(ask("--at 2031-063T01:30:00"), answer);
-    assert_eq!(ask("--at 90m --start 2031-063T00:30:00"), answer);
+    assert_eq!(ask("--at 1h --start 2031-063T00:30:00"), answer);
 
     let (_, error) = desk.run("explain plan.json --resource open --at 1h", 2);
     assert!(error.contains("did you mean `tank/open`?"), "{error}");
     desk.run("explain plan.json --resource tank/open --at 11h", 2);
+}
+
+#[test]
+fn every_answer_is_json_by_flag_or_by_name() {
+    let desk = Desk::new(json!([{"id": 4, "type": "Vnet", "start_offset": "1h"}]));
+    desk.run("describe -o model.json", 0);
+    assert_eq!(desk.read_json("model.json"), desk.json("describe --json"));
+    desk.run("validate plan.json -o problems.json", 1);
+    let message = "unknown activity type `Vnet`; did you mean `Vent`?";
+    assert_eq!(
+        desk.read_json("problems.json"),
+        json!({"version": 1, "problems": [{"directive": 4, "path": "type", "message": message}]})
+    );
+}
+
+#[test]
+fn flags_that_would_mislead_are_refused() {
+    let desk = Desk::new(json!([]));
+    desk.write("spec.json", "\u{feff}{\"version\": 1}");
+    for (line, hint) in [
+        ("simulate plan.json --set warm_up=300", "give a unit, as in 300s"),
+        ("simulate plan.json -o run.html", "did you mean --report run.html?"),
+        ("simulate plan.json --report run.csv", "did you mean --output?"),
+        ("sweep plan.json spec.json -o runs.json", "must end in .csv or .parquet"),
+    ] {
+        let refusal = desk.run(line, 2).1;
+        assert!(refusal.contains(hint), "{refusal}");
+    }
+    assert_eq!(desk.files(), ["plan.json", "spec.json"]);
+}
+
+#[test]
+fn a_run_stops_at_a_date_or_after_a_time() {
+    let desk = Desk::new(json!([]));
+    for until in ["3h", "2031-03-04T05:00:00Z"] {
+        let results =
+            desk.json(&format!("simulate plan.json --start 2031-063T02:00 --until {until}"));
+        assert_eq!(results["simulationEndTime"], "2031-063T05:00:00");
+    }
 }

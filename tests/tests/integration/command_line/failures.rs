@@ -135,9 +135,9 @@ mod unix {
         let desk = endless();
         for flags in [
             "--format csv",
-            "--duration 1ms --format parquet",
-            "--duration 1ms",
-            "--duration 1ms --format plandev",
+            "--until 1ms --format parquet",
+            "--until 1ms",
+            "--until 1ms --format plandev",
         ] {
             let script = format!("ulimit -f 1; rig simulate plan.json -o run.json {flags}");
             assert!(expect(desk.shell(&script), 1).1.contains("cannot write run.json"));

@@ -9,7 +9,7 @@ const HOUR: i64 = 3_600_000_000;
 #[test]
 fn plandev_leaves_out_what_is_absent_and_declares_what_it_uses() {
     let desk = vents();
-    desk.run("simulate plan.json -o run.plandev.json --resources tank/open", 0);
+    desk.run("simulate plan.json -o run.plandev.json --resource tank/open", 0);
     let file = desk.read_json("run.plandev.json");
     assert_eq!(file["version"], "3");
     assert_eq!(
@@ -37,8 +37,7 @@ fn plandev_leaves_out_what_is_absent_and_declares_what_it_uses() {
 
 #[test]
 fn a_dataset_holds_the_chosen_profiles() {
-    let dataset =
-        vents().json("simulate plan.json --format dataset --resources tank/* --duration 3h");
+    let dataset = vents().json("simulate plan.json --format dataset --resource tank/* --until 3h");
     let linear = json!({"initial": {"type": "real"}, "rate": {"type": "real"}});
     let open = [false, true, false].map(|open| json!({"duration": HOUR, "dynamics": open}));
     assert_eq!(
@@ -60,7 +59,7 @@ fn a_dataset_holds_the_chosen_profiles() {
 #[test]
 fn csv_is_two_tidy_tables() {
     let desk = Desk::new(json!([{"id": 7, "type": "Vent", "start_offset": "9h 30m"}]));
-    desk.run("simulate plan.json -o run.csv --set label==1+1 --resources *l", 0);
+    desk.run("simulate plan.json -o run.csv --set label==1+1 --resource *l", 0);
     let profiles = desk.read("run.csv");
     let mut rows: Vec<_> = profiles.lines().collect();
     rows[1..].sort_unstable();
@@ -82,16 +81,16 @@ fn csv_is_two_tidy_tables() {
 fn events_and_resources_can_be_left_out_of_aeries_results() {
     let desk = vents();
     assert_eq!(desk.json("simulate plan.json")["events"]["event"].as_array().unwrap().len(), 7);
-    let lean = desk.json("simulate plan.json --no-events --resources t?cks");
+    let lean = desk.json("simulate plan.json --no-events --resource t?cks");
     assert_eq!(lean["events"]["event"], json!([]));
     assert_eq!(lean["profiles"]["realProfiles"], json!([]));
     assert_eq!(lean["profiles"]["discreteProfiles"].as_array().unwrap().len(), 1);
-    assert!(desk.run("simulate plan.json --resources tnak/*", 2).1.contains("no resource matches"));
+    assert!(desk.run("simulate plan.json --resource tnak/*", 2).1.contains("no resource matches"));
 }
 
 #[test]
 fn the_summary_gives_each_resources_range() {
-    let summary = vents().run("simulate plan.json -o run.json -v --resources tank/*", 0).1;
+    let summary = vents().run("simulate plan.json -o run.json -v --resource tank/*", 0).1;
     let expected = "\
 Simulated 2031-03-04T00:00:00Z to 2031-03-04T10:00:00Z
 Directives: 2   Activities: 4   Unfinished: 1

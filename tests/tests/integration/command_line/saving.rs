@@ -50,6 +50,18 @@ fn a_state_is_never_lost_to_other_output_or_to_a_failed_run() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_state_advances_only_once_the_output_is_safe() {
+    let desk = vents();
+    desk.run("simulate plan.json --until 1h --save state", 0);
+    let state = desk.read("state");
+    for output in ["--output /dev/full", "--output run.json --report /dev/full"] {
+        desk.run(&format!("simulate plan.json --resume state --save state {output}"), 1);
+        assert_eq!(desk.read("state"), state);
+    }
+}
+
+#[test]
 fn a_watched_report_follows_the_plan_and_survives_a_bad_one() {
     let desk = vents();
     let mut watcher = desk

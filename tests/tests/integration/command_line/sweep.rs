@@ -41,7 +41,9 @@ fn one_run_is_repeated_with_its_plan_and_report() {
     let (rows, _) = desk.run("sweep plan.json spec.json --seed 4", 0);
     let row: Vec<_> = rows.lines().nth(4).unwrap().split(',').collect();
     let line = "sweep plan.json spec.json --seed 4 --run 3 --write-plan 3.json --report 3.html";
-    assert!(desk.run(line, 0).1.starts_with(&format!("Run 3 has the seed {}\n", row[1])));
+    assert!(
+        desk.run(line, 0).1.starts_with(&format!("Run 3 is simulated with --seed {}\n", row[1]))
+    );
     let leak = &desk.read_json("3.json")["simulation_arguments"]["tank"]["leak"];
     assert_eq!(leak.as_f64(), row[2].parse().ok());
     desk.run(&format!("simulate 3.json --seed {} -o out.json --report again.html", row[1]), 0);

@@ -91,6 +91,19 @@ fn a_pool_serves_by_arrival_and_then_by_id_with_no_overtaking() {
 }
 
 #[test]
+fn a_long_line_is_served_within_one_instant() {
+    let results = run(1.seconds(), |model| {
+        let (lock, served) = (model.pool("lock", 1), model.counter("served", 0));
+        async move || {
+            for _ in 0..10_000 {
+                spawn_task(async move |_: &Bench| lock.using(1, async { served.add(1) }).await);
+            }
+        }
+    });
+    assert_eq!(steps::<i32>(&results, "served"), [(0.0, 10_000)]);
+}
+
+#[test]
 fn a_task_may_hold_a_pool_twice_but_not_wait_for_itself() {
     let nested = |units| {
         move |model: &mut Builder| {

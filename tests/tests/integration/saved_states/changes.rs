@@ -242,6 +242,24 @@ fn the_next_plan_cannot_skip_what_the_last_had_left() {
 }
 
 #[test]
+fn a_reused_id_is_another_directive() {
+    let plans = (0..3).map(|hour: i64| {
+        let mut plan = next_plan(&format!("2031-03-04T0{hour}:00:00Z"));
+        let mut transmit = Directive::new(1, "Transmit", 30.minutes());
+        transmit.arguments = Value::of(&Transmit { length: 150.minutes() });
+        plan.directives.push(transmit);
+        plan.duration = if hour == 2 { 9.hours() } else { 1.hours() };
+        plan
+    });
+    // Each plan is also cut before its directive starts.
+    let legs: Vec<_> =
+        plans.flat_map(|plan| [(plan.clone(), Some(10.minutes())), (plan, None)]).collect();
+    let results = super::chain::<Station>(&legs).pop().unwrap();
+    let ends: Vec<_> = results.spans().map(|span| span.end()).collect();
+    assert_eq!(ends, [180, 330, 480].map(|minute: i64| Some(minute.minutes())));
+}
+
+#[test]
 fn a_configuration_that_cannot_take_effect_is_reported() {
     let (_folder, state) = save(&plan(), 4.hours());
     let mut next = next_plan("2031-03-04T04:00:00Z");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Discrete, Signal};
+use super::{Discrete, Handle};
 use crate::builder::{self, Builder};
 use crate::protocol::{Expiring, Querier, Resource};
 use crate::time::Duration;
@@ -16,12 +16,12 @@ impl Builder {
     /// # Panics
     /// If `by` is negative.
     #[track_caller]
-    pub fn delayed<S: Signal<Value: PartialEq + Sync>>(
+    pub fn delayed<S: Handle<Value: PartialEq + Sync>>(
         &mut self,
         name: impl AsRef<str>,
         source: S,
         by: Duration,
-    ) -> <S::Plain as Signal>::Plain {
+    ) -> <S::Plain as Handle>::Plain {
         assert!(
             by >= Duration::ZERO,
             "`{}` cannot be delayed by a negative time ({by})",
@@ -35,7 +35,7 @@ impl Builder {
     /// # Panics
     /// If `period` is not above zero.
     #[track_caller]
-    pub fn sampled<S: Signal<Value: PartialEq>>(
+    pub fn sampled<S: Handle<Value: PartialEq>>(
         &mut self,
         name: impl AsRef<str>,
         source: S,
@@ -63,7 +63,7 @@ struct SampleAndHold<S> {
     period: Duration,
 }
 
-impl<S: Signal> Resource for SampleAndHold<S> {
+impl<S: Handle> Resource for SampleAndHold<S> {
     type Dynamics = S::Value;
 
     fn dynamics(&self, query: &mut dyn Querier, held: Option<&S::Value>) -> Expiring<S::Value> {

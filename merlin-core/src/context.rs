@@ -92,13 +92,12 @@ fn outside_a_task() -> ! {
 
 #[track_caller]
 pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
-    match PHASE.get() {
-        Phase::Running | Phase::Delayed(_) | Phase::Waiting if !std::thread::panicking() => {
-            RUNNING.with(|running| running.scheduler.emit(topic, event, source));
-        }
-        // A guard that acts while a fault unwinds could only cause another.
-        Phase::Outside if !std::thread::panicking() && DISCARDING.get() == 0 => outside_a_task(),
-        _ => {}
+    // A guard that acts while a fault unwinds could only cause another.
+    if std::thread::panicking() {
+    } else if !matches!(PHASE.get(), Phase::Outside) {
+        RUNNING.with(|running| running.scheduler.emit(topic, event, source));
+    } else if DISCARDING.get() == 0 {
+        outside_a_task();
     }
 }
 

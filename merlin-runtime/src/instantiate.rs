@@ -16,16 +16,14 @@ pub(crate) fn instantiate(
     let mut problems = Vec::new();
     let starts = plan.starts().map_err(|found| problems = found);
     let configuration = arguments(model.configuration(), &plan.configuration, None, &mut problems);
-    let activities: Vec<_> =
-        plan.directives.iter().filter_map(|each| activity(model, each, &mut problems)).collect();
-    match (starts, configuration) {
-        (Ok(starts), Some(configuration)) if problems.is_empty() => {
-            let entries =
-                plan.directives.iter().zip(activities).zip(starts).map(
-                    |((directive, activity), start)| Entry::new(directive.id, activity, start),
-                );
-            Ok((configuration, entries.collect()))
+    let mut entries = Vec::with_capacity(plan.directives.len());
+    for (index, directive) in plan.directives.iter().enumerate() {
+        if let (Some(activity), Ok(starts)) = (activity(model, directive, &mut problems), &starts) {
+            entries.push(Entry::new(directive.id, activity, starts[index]));
         }
+    }
+    match configuration {
+        Some(configuration) if problems.is_empty() => Ok((configuration, entries)),
         _ => Err(PlanError::new(problems)),
     }
 }

@@ -65,13 +65,11 @@ impl Results {
             match record {
                 Record::Round { time } => now = time,
                 Record::Run { .. } => {}
-                Record::Started(started) => {
-                    self.spans.push(SpanData { started, attributes: None, end: None })
-                }
+                Record::Started(started) => self.spans.push(SpanData::new(started)),
                 Record::Returned { span, attributes } => {
                     self.spans[span.0 as usize].attributes = Some(attributes)
                 }
-                Record::Ended { span, time } => self.spans[span.0 as usize].end = Some(time),
+                Record::Ended { span, time } => self.spans[span.0 as usize].set_end(Some(time)),
                 Record::Published { topic, span, value } => {
                     self.events.push(EventData { time: now, topic, span, value })
                 }

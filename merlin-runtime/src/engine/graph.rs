@@ -78,6 +78,7 @@ pub(super) struct Graph {
     /// Each pair of a derived node and an input of it.
     edges: FxHashSet<(u32, u32)>,
     wave: Vec<u32>,
+    expired: Vec<u32>,
     depth: u32,
 }
 
@@ -96,6 +97,7 @@ impl Default for Graph {
             changed: Vec::new(),
             edges: FxHashSet::default(),
             wave: Vec::new(),
+            expired: Vec::new(),
             depth: 0,
         }
     }
@@ -273,10 +275,10 @@ impl Graph {
     /// Marks what expires now, and says whether any waiter cares.
     #[inline]
     pub(super) fn expire(&mut self) -> bool {
-        while self.expiries.next() <= self.now {
-            let node = self.expiries.pop();
-            self.invalidate(node);
-        }
+        let mut expired = mem::take(&mut self.expired);
+        self.expiries.pop_all(self.now, &mut expired);
+        expired.drain(..).for_each(|node| self.invalidate(node));
+        self.expired = expired;
         !self.voided.is_empty()
     }
 

@@ -129,19 +129,23 @@ impl Recording {
     }
 
     /// Adds a record that has a place in the round's graph of events.
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(&mut self, now: Duration, record: Record) {
         if !mem::replace(&mut self.in_run, true) {
-            if self.runs == 0 {
-                self.records.push(Record::Round { time: now });
-            }
-            self.runs += 1;
-            self.records.push(Record::Run { after: self.after });
+            self.begin_run(now);
         }
         self.note(record);
     }
 
-    #[inline]
+    fn begin_run(&mut self, now: Duration) {
+        if self.runs == 0 {
+            self.records.push(Record::Round { time: now });
+        }
+        self.runs += 1;
+        self.records.push(Record::Run { after: self.after });
+    }
+
+    #[inline(always)]
     pub(super) fn note(&mut self, record: Record) {
         self.record_weight += 2;
         self.records.push(record);

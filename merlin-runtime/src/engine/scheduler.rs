@@ -27,15 +27,20 @@ impl Engine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_writer(&mut self, cell: u32, source: &'static Location<'static>) {
         self.branches.touch(cell);
         let writers = &mut self.graph.nodes[cell as usize].writers;
         if usize::from(*writers) < MOST_NAMED {
             *writers += 1;
-            let group = self.task().group;
-            self.writers.push(Writer { cell, group, source });
+            self.name_writer(cell, source);
         }
+    }
+
+    #[inline(never)]
+    fn name_writer(&mut self, cell: u32, source: &'static Location<'static>) {
+        let group = self.task().group;
+        self.writers.push(Writer { cell, group, source });
     }
 
     #[inline(never)]

@@ -4,24 +4,28 @@ use std::hint::select_unpredictable;
 
 use merlin_core::time::Duration;
 
-/// A time and its owner.
-type Timer = (Duration, u32);
-
-const NEVER: Timer = (Duration::MAX, 0);
+/// Stands for the owner of a time that several have.
+const SEVERAL: u32 = u32::MAX;
 
 /// A time for each owner, kept as a tournament: every node of a binary tree holds the earlier of its
 /// two children. Unlike in a heap, an owner's time can be replaced, and the path that an update takes
 /// is known beforehand, so the processor need not guess.
 pub(super) struct Timers {
     /// The root is at 1, and the owners fill the second half.
-    tree: Vec<Timer>,
-    /// A copy of the root's time, which every instant asks for several times.
-    next: Duration,
+    times: Vec<Duration>,
+    /// Whose each of those times is, unless it is never.
+    owners: Vec<u32>,
+    /// A copy of the root, which every instant asks for several times.
+    next: (Duration, u32),
 }
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { tree: vec![NEVER; 2], next: Duration::MAX }
+        Self {
+            times: vec![Duration::MAX; 2],
+            owners: vec![SEVERAL; 2],
+            next: (Duration::MAX, SEVERAL),
+        }
     }
 }
 
@@ -29,13 +33,19 @@ impl Timers {
     /// The earliest time, or [`Duration::MAX`].
     #[inline]
     pub(super) fn next(&self) -> Duration {
-        self.next
+        self.next.0
+    }
+
+    /// The owner of the earliest time, unless another has that time too.
+    #[inline]
+    pub(super) fn sole_earliest(&self) -> Option<u32> {
+        Some(self.next.1).filter(|owner| *owner != SEVERAL)
     }
 
     /// An owner's time, or [`Duration::MAX`].
     #[inline]
     pub(super) fn get(&self, owner: u32) -> Duration {
-        self.tree.get(self.tree.len() / 2 + owner as usize).map_or(Duration::MAX, |leaf| leaf.0)
+        self.times.get(self.times.len() / 2 + owner as usize).copied().unwrap_or(Duration::MAX)
     }
 
     /// Replaces an owner's time. [`Duration::MAX`] is never.
@@ -56,58 +66,26 @@ impl Timers {
 
     /// Like [`set`](Self::set), for an owner that has no time or a later one.
     #[inline(always)]
-    pub(super) fn bring_forward(&mut self, owner: u32, at: Duration) {
-        if owner as usize >= self.tree.len() / 2 {
+    pub(super) fn bring_forward(&mut self, mut owner: u32, at: Duration) {
+        if at == Duration::MAX {
+            return;
+        } else if owner as usize >= self.times.len() / 2 {
             self.grow(owner);
         }
-        self.next = self.next.min(at);
-        let tree = &mut self.tree[..];
-        let mut node = tree.len() / 2 + owner as usize;
-        while at < tree[node].0 && node > 0 {
-            tree[node] = (at, owner);
-            node /= 2;
-        }
-    }
-
-    /// The owner of the earliest time, unless another has that time too.
-    #[inline(always)]
-    pub(super) fn sole_earliest(&self) -> Option<u32> {
-        let mask = self.tree.len() - 1;
-        let tree = &self.tree[..=mask];
-        let (at, owner) = tree[1 & mask];
-        let mut node = mask / 2 + 1 + owner as usize;
-        while node > 1 {
-            if tree[(node ^ 1) & mask].0 == at {
-                return None;
-            }
-            node /= 2;
-        }
-        Some(owner)
-    }
-
-    /// The owner of the earliest time, which then has none.
-    pub(super) fn pop(&mut self) -> u32 {
-        let owner = self.tree[1].1;
-        self.put_off(owner, Duration::MAX);
-        owner
-    }
-
-    /// Pops all whose time is `now`, in one walk.
-    pub(super) fn pop_all(&mut self, now: Duration, owners: &mut Vec<u32>) {
-        fn walk(tree: &mut [Timer], node: usize, now: Duration, owners: &mut Vec<u32>) {
-            if node >= tree.len() / 2 {
-                return owners.push(std::mem::replace(&mut tree[node], NEVER).1);
-            }
-            for child in [2 * node, 2 * node + 1] {
-                if tree[child].0 <= now {
-                    walk(tree, child, now, owners);
+        let mut node = self.times.len() / 2 + owner as usize;
+        let (times, owners) = (&mut self.times[..=node], &mut self.owners[..=node]);
+        while node > 0 && at <= times[node] {
+            if at == times[node] {
+                if owners[node] == SEVERAL {
+                    return;
                 }
+                owner = SEVERAL;
             }
-            tree[node] = earlier(tree[2 * node], tree[2 * node + 1]);
+            (times[node], owners[node]) = (at, owner);
+            node /= 2;
         }
-        if self.next <= now {
-            walk(&mut self.tree, 1, now, owners);
-            self.next = self.tree[1].0;
+        if node == 0 {
+            self.next = (at, owner);
         }
     }
 
@@ -115,32 +93,66 @@ impl Timers {
     #[inline(always)]
     pub(super) fn put_off(&mut self, owner: u32, at: Duration) {
         // The mask changes no index, but shows the compiler that none needs a check.
-        let mask = self.tree.len() - 1;
-        let tree = &mut self.tree[..=mask];
+        let mask = self.times.len() - 1;
+        let (times, owners) = (&mut self.times[..=mask], &mut self.owners[..=mask]);
         let (mut node, mut winner) = (mask / 2 + 1 + owner as usize, (at, owner));
         while node > 1 {
-            tree[node & mask] = winner;
-            winner = earlier(winner, tree[(node ^ 1) & mask]);
+            let (own, other) = (node & mask, (node ^ 1) & mask);
+            (times[own], owners[own]) = winner;
+            winner = earlier(winner, (times[other], owners[other]));
             node /= 2;
         }
-        tree[1 & mask] = winner;
-        self.next = winner.0;
+        (times[1 & mask], owners[1 & mask]) = winner;
+        self.next = winner;
+    }
+
+    /// Takes away every time that has come, and lists its owner.
+    pub(super) fn pop_all(&mut self, now: Duration, due: &mut Vec<u32>) {
+        match self.next {
+            (time, _) if time > now => {}
+            (time, owner) if time == now && owner != SEVERAL => {
+                due.push(owner);
+                self.put_off(owner, Duration::MAX);
+            }
+            _ => {
+                self.pop_below(1, now, due);
+                self.next = (self.times[1], self.owners[1]);
+            }
+        }
+    }
+
+    fn pop_below(&mut self, node: usize, now: Duration, due: &mut Vec<u32>) {
+        if node >= self.times.len() / 2 {
+            self.times[node] = Duration::MAX;
+            return due.push(self.owners[node]);
+        }
+        for child in [2 * node, 2 * node + 1] {
+            if self.times[child] <= now {
+                self.pop_below(child, now, due);
+            }
+        }
+        self.replay(node);
+    }
+
+    #[inline]
+    fn replay(&mut self, node: usize) {
+        let child = |node: usize| (self.times[node], self.owners[node]);
+        (self.times[node], self.owners[node]) = earlier(child(2 * node), child(2 * node + 1));
     }
 
     #[cold]
     fn grow(&mut self, owner: u32) {
-        let owners = (owner as usize + 1).next_power_of_two();
-        let mut tree = vec![NEVER; 2 * owners];
-        let leaves = &self.tree[self.tree.len() / 2..];
-        tree[owners..][..leaves.len()].copy_from_slice(leaves);
-        for node in (1..owners).rev() {
-            tree[node] = earlier(tree[2 * node], tree[2 * node + 1]);
-        }
-        self.tree = tree;
+        let (old, leaves) = (self.times.len() / 2, (owner as usize + 1).next_power_of_two());
+        self.times.resize(2 * leaves, Duration::MAX);
+        self.owners.resize(2 * leaves, SEVERAL);
+        self.times.copy_within(old..2 * old, leaves);
+        self.owners.copy_within(old..2 * old, leaves);
+        (1..leaves).rev().for_each(|node| self.replay(node));
     }
 }
 
 #[inline(always)]
-fn earlier(one: Timer, other: Timer) -> Timer {
-    select_unpredictable(other.0 < one.0, other, one)
+fn earlier(one: (Duration, u32), other: (Duration, u32)) -> (Duration, u32) {
+    let (time, owner) = select_unpredictable(other.0 < one.0, other, one);
+    (time, select_unpredictable(other.0 == one.0, SEVERAL, owner))
 }

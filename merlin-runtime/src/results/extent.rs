@@ -33,7 +33,7 @@ impl Results {
         }
         self.spans.truncate(extent.spans);
         self.events.truncate(extent.events);
-        open.for_each(|span| self.spans[span.0 as usize].end = None);
+        open.for_each(|span| self.spans[span.0 as usize].set_end(None));
     }
 
     /// Takes the handles of a model that was built again.

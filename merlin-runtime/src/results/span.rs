@@ -6,10 +6,42 @@ use merlin_core::value::{AnyValue, Value};
 use super::Results;
 use crate::stream::{ActivityInfo, SpanKey, Started};
 
+/// Most of the memory of results with many activities, so it is kept small.
 pub(super) struct SpanData {
-    pub(super) started: Started,
+    origin: Origin,
+    directive_type: u32,
+    start: Duration,
+    /// It is `UNFINISHED` until the span ends.
+    end: Duration,
+    arguments: Box<dyn AnyValue>,
     pub(super) attributes: Option<Box<dyn AnyValue>>,
-    pub(super) end: Option<Duration>,
+}
+
+const UNFINISHED: Duration = Duration::MAX;
+
+/// Packed, so that its tag and the type share a word.
+#[derive(Clone, Copy)]
+enum Origin {
+    Directive([u8; 8]),
+    Parent([u8; 8]),
+    Neither,
+}
+
+impl SpanData {
+    #[inline]
+    pub(super) fn new(started: Started) -> Self {
+        let Started { parent, directive, directive_type, start, arguments, .. } = started;
+        let origin = match (parent, directive) {
+            (Some(parent), _) => Origin::Parent(parent.0.to_ne_bytes()),
+            (None, Some(id)) => Origin::Directive(id.to_ne_bytes()),
+            (None, None) => Origin::Neither,
+        };
+        Self { origin, directive_type, start, end: UNFINISHED, arguments, attributes: None }
+    }
+
+    pub(super) fn set_end(&mut self, end: Option<Duration>) {
+        self.end = end.unwrap_or(UNFINISHED);
+    }
 }
 
 /// One activity, from its start until it and all its descendants had ended.
@@ -25,7 +57,7 @@ impl<'a> Span<'a> {
     }
 
     pub(crate) fn directive_type(self) -> usize {
-        self.data().started.directive_type as usize
+        self.data().directive_type as usize
     }
 
     pub(crate) fn info(self) -> &'a ActivityInfo {
@@ -44,27 +76,29 @@ impl<'a> Span<'a> {
 
     /// The id of the directive, if this is a directive's own span.
     pub fn directive(self) -> Option<i64> {
-        self.data().started.directive
+        let Origin::Directive(id) = self.data().origin else { return None };
+        Some(i64::from_ne_bytes(id))
     }
 
     /// The nearest enclosing activity.
     pub fn parent(self) -> Option<Self> {
-        self.data().started.parent.map(|parent| Self { index: parent.0 as usize, ..self })
+        let Origin::Parent(index) = self.data().origin else { return None };
+        Some(Self { index: u64::from_ne_bytes(index) as usize, ..self })
     }
 
     /// When it started.
     pub fn start(self) -> Duration {
-        self.data().started.start
+        self.data().start
     }
 
     /// When it ended, or `None` if it is unfinished.
     pub fn end(self) -> Option<Duration> {
-        self.data().end
+        Some(self.data().end).filter(|end| *end != UNFINISHED)
     }
 
     /// The activity itself, with its defaults filled in.
     pub fn arguments(self) -> &'a dyn AnyValue {
-        &*self.data().started.arguments
+        &*self.data().arguments
     }
 
     /// What its body returned, or `None` if it is unfinished.

@@ -51,7 +51,7 @@ enum Command {
     Explain(explain::Explain),
     /// List every problem of a plan, without simulating it
     Validate(validate::Validate),
-    /// List the model's configuration, activity types and resources
+    /// List the model's configuration, activity types, resources and constraints
     Describe(describe::Describe),
     /// Simulate a plan many times, over grids and distributions of its inputs
     Sweep(sweep::SweepArgs),

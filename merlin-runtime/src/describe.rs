@@ -1,4 +1,4 @@
-//! What a model offers to plans: its configuration, activity types and resources.
+//! What a model offers to plans: its configuration, activity types, resources and constraints.
 
 mod text;
 
@@ -11,14 +11,16 @@ use merlin_core::protocol::{DirectiveType, ModelType, ResourceType, weigh};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 
+use crate::check::Finding;
 use crate::plan::Plan;
 use crate::{Error, Simulation};
 pub(crate) use text::Listing;
 
-/// A model's configuration, activity types and resources. It displays as a listing for people.
+/// A model's configuration, activity types, resources and constraints. It displays as a listing for people.
 pub struct Description {
     model: Arc<dyn ModelType>,
     resources: Vec<ResourceType>,
+    constraints: Vec<Finding>,
 }
 
 impl Description {
@@ -36,7 +38,8 @@ impl Description {
         let mut empty = Plan::new(plan.window().start, Duration::ZERO);
         empty.configuration = plan.configuration.clone();
         let run = Simulation::of(model.clone(), &empty)?.start()?;
-        Ok(Self { model, resources: run.header.catalog.resources.clone() })
+        let constraints = run.results().check().findings().to_vec();
+        Ok(Self { model, resources: run.header.catalog.resources.clone(), constraints })
     }
 
     /// The `model` object of a PlanDev plan file, with a `default` on each parameter that has one.
@@ -47,7 +50,7 @@ impl Description {
 
 impl std::fmt::Display for Description {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        Listing { model: &*self.model, resources: Some(&self.resources) }.fmt(f)
+        Listing { model: &*self.model, built: Some(self) }.fmt(f)
     }
 }
 

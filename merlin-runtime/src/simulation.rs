@@ -169,9 +169,12 @@ impl Simulation {
             engine.keep_histories(true);
             initial = state::initial_checksums(&mut engine);
         }
-        let notes = saved
-            .as_ref()
-            .map(|saved| state::resume(saved, &mut engine, &reconciled.places, &initial));
+        let mut notes = reconciled.notes;
+        if let Some(saved) = &saved {
+            // A new configuration may be why a task no longer does what it did.
+            let resumed = state::resume(saved, &mut engine, &reconciled.places, &initial);
+            notes.extend(resumed.map_err(|problems| refusal([problems, notes.clone()].concat()))?);
+        }
         if self.save.is_none() {
             engine.drop_histories();
         }
@@ -183,7 +186,7 @@ impl Simulation {
             directive_ids: directive_ids.into(),
             events: settings.events,
             chosen: None,
-            notes: notes.transpose().map_err(refusal)?.unwrap_or_default().into(),
+            notes: notes.into(),
         };
         let origin = Origin {
             configuration: configuration.into(),

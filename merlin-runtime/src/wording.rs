@@ -114,13 +114,13 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// "unknown resource `chrage`; did you mean `charge`?" A name that lacks its subsystem is close too.
+/// "unknown resource `chrage`; did you mean `charge`?" A name that lacks the start of its path is close too.
 pub(crate) fn unknown<'a>(
     kind: &str,
     name: &str,
     known: impl Iterator<Item = &'a str> + Clone,
 ) -> String {
-    let near = known.clone().find(|known| known.rsplit('/').next() == Some(name));
+    let near = known.clone().find(|known| known.rsplit(['/', '.']).next() == Some(name));
     let hint = near.or_else(|| did_you_mean(name, known));
     let hint = hint.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
     format!("unknown {kind} `{}`{hint}", name.escape_debug())

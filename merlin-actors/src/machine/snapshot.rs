@@ -37,8 +37,19 @@ impl Machine {
         }
     }
 
-    /// Actors are keyed by name, so the order in which a model adds them may change.
-    pub(crate) fn save(&self, out: &mut dyn Encoder) {
+    /// Each client's state, in the order of the actors.
+    pub(crate) fn clients(&self) -> impl Iterator<Item = Value> {
+        (0..self.nodes.len()).map(|actor| self.saved_client(actor))
+    }
+
+    fn saved_client(&self, actor: usize) -> Value {
+        let save = codecs(&self.layout.actors[actor]).client.save;
+        Value::build(|out| save(self.nodes[actor].client(), out))
+    }
+
+    /// `built` is what [`clients`](Self::clients) gave before the first step. Actors are keyed by
+    /// name, so the order in which a model adds them may change.
+    pub(crate) fn save(&self, built: &[Value], out: &mut dyn Encoder) {
         out.begin_struct();
         out.field("step");
         self.step.encode(out);
@@ -46,13 +57,15 @@ impl Machine {
         self.clock.base.encode(out);
         out.field("actors");
         out.begin_struct();
-        for (wiring, node) in self.layout.actors.iter().zip(&self.nodes) {
+        for ((wiring, node), built) in self.layout.actors.iter().zip(&self.nodes).zip(built) {
             out.field(&wiring.name);
             out.begin_struct();
             out.field("periods");
             periods(wiring).encode(out);
             out.field("client");
             (codecs(wiring).client.save)(node.client(), out);
+            out.field("built");
+            built.encode(out);
             out.field("in_flight");
             out.begin_list();
             for (ring, codec) in self.rings[rings_in_use(wiring)].iter().zip(&codecs(wiring).rings)
@@ -110,7 +123,8 @@ impl Machine {
             "its periods have",
             periods(wiring) == <[u64; 2]>::decode(field(saved, "periods")?)?,
         )?;
-        self.restore_client(actor, field(saved, "client")?)?;
+        let built = (field(saved, "built")?, &self.saved_client(actor));
+        self.restore_client(actor, &revised(field(saved, "client")?, built))?;
 
         let rings = &mut self.rings[rings_in_use(wiring)];
         let in_flight = Vec::<Value>::decode(field(saved, "in_flight")?)?;
@@ -121,6 +135,22 @@ impl Machine {
             unchanged("its bootstraps have", ring.capacity() == capacity)?;
         }
         Ok(())
+    }
+}
+
+/// A saved client, except that what the run left as it was built, such as a gain, is as it is built
+/// now. Otherwise a new configuration would have no effect on it.
+fn revised(saved: &Value, (then, now): (&Value, &Value)) -> Value {
+    match saved {
+        _ if saved == then => now.clone(),
+        Value::Struct(fields) if then != now => {
+            let revise = |(name, saved): &(String, Value)| {
+                let built = then.get(name).zip(now.get(name));
+                (name.clone(), built.map_or_else(|| saved.clone(), |built| revised(saved, built)))
+            };
+            Value::Struct(fields.iter().map(revise).collect())
+        }
+        _ => saved.clone(),
     }
 }
 

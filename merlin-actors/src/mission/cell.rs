@@ -1,6 +1,7 @@
 //! The cell that holds a network, and the effects on it.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use merlin_core::activity::Failure;
 use merlin_core::protocol::{CellType, EffectTrait};
@@ -18,12 +19,13 @@ pub(super) enum State {
     Unstarted,
     /// A saved state holds no code, so it waits for the cell to lend it a network.
     Saved(Value),
-    Live(Box<Machine>),
+    /// With its clients as they were built.
+    Live(Box<Machine>, Arc<[Value]>),
 }
 
 impl State {
     pub(super) fn machine(&self) -> Option<&Machine> {
-        if let Self::Live(machine) = self { Some(machine) } else { None }
+        if let Self::Live(machine, _) = self { Some(machine) } else { None }
     }
 }
 
@@ -32,7 +34,7 @@ impl Clone for State {
         match self {
             Self::Unstarted => Self::Unstarted,
             Self::Saved(value) => Self::Saved(value.clone()),
-            Self::Live(machine) => Self::Live(Box::new(machine.duplicate())),
+            Self::Live(machine, built) => Self::Live(Box::new(machine.duplicate()), built.clone()),
         }
     }
 }
@@ -48,7 +50,7 @@ impl ValueMapper for State {
         match self {
             Self::Unstarted => out.null(),
             Self::Saved(value) => value.encode(out),
-            Self::Live(machine) => machine.save(out),
+            Self::Live(machine, built) => machine.save(built, out),
         }
     }
 
@@ -120,13 +122,13 @@ impl CellType for NetworkCell {
     type Effect = Changes;
 
     fn apply(&self, state: &mut State, effect: Changes, now: Duration) -> Result<(), Failure> {
-        let State::Live(machine) = state else {
+        let State::Live(machine, _) = state else {
             let mut machine = self.unstarted.duplicate();
             if let State::Saved(saved) = state {
                 let misfit = |error| format!("the saved network does not fit the model's: {error}");
                 machine.restore(saved).map_err(misfit)?;
             }
-            *state = State::Live(Box::new(machine));
+            *state = State::Live(Box::new(machine), self.unstarted.clients().collect());
             return self.apply(state, effect, now);
         };
         let actors = &self.unstarted.layout.actors;

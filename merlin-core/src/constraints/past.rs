@@ -32,8 +32,11 @@ pub(super) fn needed_by(operation: &str) {
 
 /// The same, for an operation that looks no further back than `time`.
 pub(super) fn needed_from(time: Duration, operation: &str) {
-    assert!(
-        SAVED_AT.get() <= time.max(Duration::ZERO),
-        "`{operation}` needs the time before the save, which a resumed run lacks; check one plan that covers both"
-    );
+    if SAVED_AT.get() > time.max(Duration::ZERO) {
+        let reason = format!(
+            "`{operation}` needs the time before the save, which a resumed run lacks; check one plan that covers both"
+        );
+        // It is no mistake in the code, so it gets no source line or backtrace.
+        std::panic::resume_unwind(Box::new(reason));
+    }
 }

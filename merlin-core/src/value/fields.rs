@@ -106,6 +106,10 @@ impl<'a> Fields<'a> {
                 if given[index] == 2 {
                     self.note(key, ProblemKind::IllTyped("given more than once".to_owned()));
                 }
+            } else if names.iter().any(|name| name.strip_prefix(INTERNAL) == Some(key)) {
+                let reason =
+                    "plans cannot set this field, since the model does not mark it `#[parameter]`";
+                self.note(key, ProblemKind::IllTyped(reason.to_owned()));
             } else {
                 let offered = names.iter().copied().filter(|name| !name.starts_with(INTERNAL));
                 let suggestion = did_you_mean(key, offered).map(str::to_owned);

@@ -48,7 +48,7 @@ impl Describe {
             Err(Error::Plan(error))
                 if !self.answer.is_json() && plan.configuration == Value::of(&()) =>
             {
-                write!(file, "{}", Listing { model: &*model, resources: None })?;
+                write!(file, "{}", Listing { model: &*model, built: None })?;
                 say(format_args!(
                     "note: give a plan or `--set` to list the resources too: {error}"
                 ));

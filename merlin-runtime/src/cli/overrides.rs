@@ -8,6 +8,7 @@ use merlin_core::value::{Schema, Shape, Value};
 
 use super::Usage;
 use crate::plan::locate;
+use crate::wording::unknown;
 
 #[derive(Clone)]
 pub(super) struct Override {
@@ -31,6 +32,19 @@ impl Override {
         model: Option<&dyn ModelType>,
     ) -> Result<(), Usage> {
         let parameters = model.map(|model| model.configuration().parameters()).unwrap_or_default();
+        let starts_path = |name: &str| {
+            self.path
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        if model.is_some() && !parameters.iter().any(|parameter| starts_path(&parameter.name)) {
+            let mut known = Vec::new();
+            parameters
+                .iter()
+                .for_each(|each| list_paths(each.name.clone(), &each.schema, &mut known));
+            let known = known.iter().map(String::as_str);
+            return Err(Usage(unknown("configuration argument", &self.path, known)));
+        }
         let (place, schema) = locate(configuration, &parameters, &self.path)
             .map_err(|reason| self.refusal(reason))?;
         *place = self.value(schema)?;
@@ -60,4 +74,11 @@ impl Override {
     fn refusal(&self, reason: impl std::fmt::Display) -> Usage {
         Usage(format!("--set {}: {reason}", self.path))
     }
+}
+
+fn list_paths(path: String, schema: &Schema, paths: &mut Vec<String>) {
+    if let Shape::Struct(fields) = &schema.shape {
+        fields.iter().for_each(|(name, field)| list_paths(format!("{path}.{name}"), field, paths));
+    }
+    paths.push(path);
 }

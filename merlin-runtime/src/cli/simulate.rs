@@ -135,9 +135,15 @@ impl Simulate {
     }
 
     fn check_paths(&self, results: Option<&Path>, format: Format) -> Result<(), Usage> {
-        if let Some(page) = results.filter(|path| path.extension().is_some_and(|it| it == "html")) {
-            let page = page.display();
-            return Err(Usage(format!("results are no page; did you mean --report {page}?")));
+        let ending = results.and_then(Path::extension).and_then(|ending| ending.to_str());
+        match ending.map(str::to_ascii_lowercase).as_deref() {
+            Some("html") => {
+                return Err(Usage("results are no page; did you mean --report?".into()));
+            }
+            Some("xls" | "xlsx") => {
+                return Err(Usage("for a spreadsheet, write a .csv file".into()));
+            }
+            _ => {}
         }
         let outputs = || {
             let results =

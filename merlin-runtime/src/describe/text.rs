@@ -6,6 +6,8 @@ use merlin_core::parameters::Parameter;
 use merlin_core::protocol::{DirectiveType, ModelType, ProfileKind, ResourceType};
 use merlin_core::value::{Schema, Shape, Value, ValueMapper};
 
+use super::Description;
+use crate::check::Finding;
 use crate::wording;
 
 /// A longer cell overflows its column, so that it does not push all the other rows apart.
@@ -14,7 +16,7 @@ const WIDEST_COLUMN: usize = 40;
 pub(crate) struct Listing<'a> {
     pub(crate) model: &'a dyn ModelType,
     /// `None` if the model could not be built.
-    pub(crate) resources: Option<&'a [ResourceType]>,
+    pub(crate) built: Option<&'a Description>,
 }
 
 impl Display for Listing<'_> {
@@ -29,9 +31,18 @@ impl Display for Listing<'_> {
         writeln!(f, "\nActivity types ({})", activities.len())?;
         activities.iter().try_for_each(|kind| activity(f, &**kind))?;
 
-        let Some(resources) = self.resources else { return Ok(()) };
+        let Some(Description { resources, constraints, .. }) = self.built else { return Ok(()) };
         writeln!(f, "\nResources ({})", resources.len())?;
-        table(f, 2, &resources.iter().map(resource_row).collect::<Vec<_>>())
+        table(f, 2, &resources.iter().map(resource_row).collect::<Vec<_>>())?;
+
+        if !constraints.is_empty() {
+            writeln!(f, "\nConstraints ({})", constraints.len())?;
+        }
+        let row = |rule: &Finding| {
+            let help = rule.description.unwrap_or_default().replace("\n\n", " ");
+            [rule.name.clone(), help, String::new(), String::new()]
+        };
+        table(f, 2, &constraints.iter().map(row).collect::<Vec<_>>())
     }
 }
 

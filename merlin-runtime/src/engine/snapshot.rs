@@ -182,7 +182,7 @@ impl Engine {
                 Ok(rebuilt) => rebuilt,
                 Err(change) => {
                     misfits.push(format!(
-                        "the code of {} has changed: {change}",
+                        "{} no longer does what it did: {change}",
                         self.culprit(*group, None)
                     ));
                     continue;

@@ -58,6 +58,8 @@ pub(crate) struct Reconciled {
     pub(crate) places: Vec<Option<usize>>,
     /// That of the plan's own directives.
     pub(crate) generation: u32,
+    /// How the next plan differs from a plain continuation.
+    pub(crate) notes: Vec<String>,
 }
 
 /// Moves the plan's `entries` to the state's time, in which the plan starts at `plan_start`, and
@@ -90,15 +92,19 @@ pub(crate) fn reconcile(
             state.date(horizon)
         )]);
     }
-    let mut problems = Vec::new();
-    if plan_start < state.time() {
-        let changed =
-            changed_fields(&state.configuration.value(), &Value::snapshot(configuration), "");
-        problems.extend(
-            changed
-                .into_iter()
-                .map(|path| format!("the configuration's `{path}` has changed since the save")),
-        );
+    if horizon == state.time() && horizon > plan_start {
+        return Err(vec![format!(
+            "it was saved at {saved_at}, where this run would end, so nothing is left to simulate; \
+             resume the next plan from it, or this one from an earlier state"
+        )]);
+    }
+    let is_next_plan = plan_start >= state.time();
+    let changes = changed_fields(&state.configuration.value(), &Value::snapshot(configuration), "");
+    let (mut notes, mut problems) =
+        if is_next_plan { (changes, Vec::new()) } else { (Vec::new(), changes) };
+    if plan_start > state.time() {
+        let start = state.date(plan_start);
+        notes.push(format!("no plan covers the time from the save at {saved_at} to {start}"));
     }
     if let Some((id, start)) = state.upcoming.filter(|(_, start)| *start < plan_start.as_micros()) {
         return Err(vec![format!(
@@ -127,7 +133,7 @@ pub(crate) fn reconcile(
             }
             None if started >= plan_start && !saved.carried => problems.push(format!(
                 "directive {} ({}) started at {}, before the save at {saved_at}, and has been changed or removed; \
-                 a plan must agree with what was run, or start no earlier than the save",
+                 a plan must agree with what was run, id for id, or start no earlier than the save",
                 saved.id,
                 saved.activity_type,
                 state.date(started),
@@ -151,10 +157,9 @@ pub(crate) fn reconcile(
             _ => {}
         }
     }
-    let is_next_plan = plan_start >= state.time();
     problems.extend(carry(state, model, is_next_plan, entries, &mut places).err());
     let generation = set_generations(state, is_next_plan, entries, &places);
-    if problems.is_empty() { Ok(Reconciled { places, generation }) } else { Err(problems) }
+    if problems.is_empty() { Ok(Reconciled { places, generation, notes }) } else { Err(problems) }
 }
 
 /// A directive that reuses an id must not pass for the earlier one in a pool, or draw its random
@@ -240,10 +245,16 @@ fn carry(
     Ok(())
 }
 
-/// The paths at which two values differ. A field that only one of them has is the model's change.
+/// Where two configurations differ. A field that only one of them has is the model's change.
 fn changed_fields(saved: &Value, now: &Value, path: &str) -> Vec<String> {
     let Value::Struct(fields) = saved else {
-        return if saved == now { Vec::new() } else { vec![path.into()] };
+        let change = || {
+            let (saved, now) = (saved.to_string(), now.to_string());
+            format!(
+                "the configuration's `{path}` was {saved:.60} at the save, and is now {now:.60}"
+            )
+        };
+        return Vec::from_iter((saved != now).then(change));
     };
     let shared = fields.iter().filter_map(|(name, saved)| Some((name, saved, now.get(name)?)));
     let dot = if path.is_empty() { "" } else { "." };

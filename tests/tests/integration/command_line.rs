@@ -154,7 +154,7 @@ fn single_overrides_follow_the_schema_and_keep_other_fields() {
     let results = desk.json("simulate plan.json --set tank.leak=2 --set label=42 --set warm_up=1m");
     let expected = json!({"tank": {"level": 8.0, "leak": 2}, "label": "42", "warm_up": 60_000_000});
     assert_eq!(results["simulationConfiguration"]["arguments"], expected);
-    assert!(desk.run("simulate plan.json --set lable=x", 1).1.contains("did you mean `label`"));
+    assert!(desk.run("simulate plan.json --set lable=x", 2).1.contains("did you mean `label`"));
     assert!(desk.run("simulate plan.json --set label.size=1", 2).1.contains("has no field `size`"));
 }
 

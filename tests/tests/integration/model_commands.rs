@@ -55,7 +55,7 @@ fn describe_shows_what_a_configuration_requires() {
     assert!(ran.out.contains("required") && !ran.out.contains("Resources"), "{}", ran.out);
     assert!(ran.err.contains("simulation_arguments.site: missing"), "{}", ran.err);
     assert_eq!(run(&["describe", "--model", "Lander", "--json"]).status, 1);
-    assert_eq!(run(&["describe", "--model", "Heater", "--set", "wats=1"]).status, 1);
+    assert_eq!(run(&["describe", "--model", "Heater", "--set", "wats=1"]).status, 2);
 }
 
 #[test]

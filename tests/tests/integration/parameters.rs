@@ -110,7 +110,7 @@ fn defaults_fill_what_is_left_out() {
 fn null_does_not_select_the_default() {
     assert_eq!(
         refusal::<WarmUp>(r#"{"power":null,"attempt":1}"#),
-        "`type` is missing\n`power`: expected a number, found null\n`attempt` is unknown"
+        "`type` is missing\n`power`: expected a number, found null\n`attempt`: plans cannot set this field, since the model does not mark it `#[parameter]`"
     );
 }
 

@@ -131,6 +131,8 @@ proptest! {
         mut splits in prop::collection::vec(split_time(), 1..3),
     ) {
         splits.sort();
+        splits.dedup();
+        splits.retain(|split| *split < plan.duration);
         let legs: Vec<_> = splits.into_iter().map(Some).chain([None]).map(|until| (plan.clone(), until)).collect();
         assert_same(whole::<Probe>(&plan), &chain::<Probe>(&legs), ROUNDING);
     }

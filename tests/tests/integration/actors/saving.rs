@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use merlin_actors::CheckError;
-use merlin_actors::clients::{Generator, Wave};
+use merlin_actors::clients::{Generator, Integrator, Wave};
 use merlin_core::prelude::*;
 use merlin_runtime::{Resimulation, Results, Simulation};
 
@@ -102,10 +102,48 @@ fn a_state_that_does_not_fit_the_network_is_refused() {
         (Revision::Slower, "`wave`: its periods have changed"),
         (Revision::Bootstrapped, "`wave`: its bootstraps have changed"),
         (Revision::Removed, "`spare`: this actor is gone"),
-        (Revision::Rebased, "has changed"),
+        (Revision::Rebased, "it now delays for 00:00:02"),
     ] {
         REVISION.set(revision);
         let error = simulation().resume(&state).run().unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[configuration]
+struct Tuning {
+    #[parameter(default = 1.0)]
+    gain: f64,
+}
+
+struct Tuned;
+
+#[mission_model]
+impl Tuned {
+    fn new(model: &mut Builder, tuning: &Tuning) -> Result<Self, CheckError> {
+        let mut network = Network::persistent(1.seconds());
+        let ones: Actor<_> = network.add("ones", Generator::<X>::new([Wave::constant(1.0)]));
+        let sum: Actor<_> = network.add("sum", Integrator::new(tuning.gain));
+        network.link(ones.output(X), sum);
+        network.publish(model, "sum", sum.output(Y), 0.0);
+        let network = network.install(model, "network")?;
+        model.background("start", async move || network.start());
+        Ok(Self)
+    }
+}
+
+#[test]
+fn the_next_plans_gain_applies_to_the_saved_state() {
+    let (mut plan, folder) = (plan(10, &[]), tempfile::tempdir().unwrap());
+    let state = folder.path().join("state.json");
+    Simulation::new::<Tuned>(&plan).unwrap().save(&state).run().unwrap();
+    plan.start += std::time::Duration::from_secs(10);
+    plan.configuration = merlin_core::value::Value::of(&Tuning { gain: 100.0 });
+    let results = Simulation::new::<Tuned>(&plan).unwrap().resume(&state).run().unwrap();
+    // Ten steps came before the save, and three since.
+    assert_eq!(results.value("sum", 12.seconds()), Ok(310.0));
+    assert_eq!(
+        results.notes(),
+        ["the configuration's `gain` was 1.0 at the save, and is now 100.0"]
+    );
 }

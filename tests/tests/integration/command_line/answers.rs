@@ -78,7 +78,9 @@ fn flags_that_would_mislead_are_refused() {
     desk.write("spec.json", "\u{feff}{\"version\": 1}");
     for (line, hint) in [
         ("simulate plan.json --set warm_up=300", "give a unit, as in 300s"),
-        ("simulate plan.json -o run.html", "did you mean --report run.html?"),
+        ("simulate plan.json -o run.html", "did you mean --report?"),
+        ("simulate plan.json -o run.xlsx", "write a .csv file"),
+        ("simulate plan.json --set leak=1", "did you mean `tank.leak`?"),
         ("simulate plan.json --report run.csv", "did you mean --output?"),
         ("sweep plan.json spec.json -o runs.json", "must end in .csv or .parquet"),
     ] {
@@ -96,4 +98,19 @@ fn a_run_stops_at_a_date_or_after_a_time() {
             desk.json(&format!("simulate plan.json --start 2031-063T02:00 --until {until}"));
         assert_eq!(results["simulationEndTime"], "2031-063T05:00:00");
     }
+}
+
+#[test]
+fn describe_lists_the_constraints() {
+    let listing = venting(1).run("describe", 0).0;
+    let rule = "Constraints (1)\n  short_vents  The valve is never open for long.\n";
+    assert!(listing.ends_with(rule), "{listing}");
+}
+
+#[test]
+fn check_names_the_activities_that_have_not_ended() {
+    let answer = super::vents().run("check plan.json", 0).0;
+    let unfinished =
+        "1 activity has not ended:\n  Vent, directive 9, started 2031-03-04T09:30:00Z\n";
+    assert!(answer.starts_with(unfinished), "{answer}");
 }

@@ -170,7 +170,7 @@ fn a_new_resource_starts_at_its_initial_value_and_is_reported() {
 #[test]
 fn changed_code_is_named() {
     let effect = refusal(Build::DrawsMore, |_| ());
-    assert!(effect.contains("directive 1: Transmit has changed: it still has an effect on `load`, but with other values"), "{effect}");
+    assert!(effect.contains("directive 1: Transmit no longer does what it did: it still has an effect on `load`, but with other values"), "{effect}");
     let delay = refusal(Build::WaitsLonger, |_| ());
     assert!(
         delay.contains(
@@ -238,7 +238,19 @@ fn the_next_plan_cannot_skip_what_the_last_had_left() {
     let (_folder, state) = save(&plan(), 30.minutes());
     let skipping = resume(&next_plan("2031-03-04T04:00:00Z"), &state).unwrap_err().to_string();
     assert!(skipping.contains("would skip directive 3"), "{skipping}");
-    assert!(resume(&next_plan("2031-03-04T02:30:00Z"), &state).is_ok());
+    let late = resume(&next_plan("2031-03-04T02:30:00Z"), &state).unwrap();
+    assert!(
+        matches!(late.notes(), [gap] if gap.starts_with("no plan covers")),
+        "{:?}",
+        late.notes()
+    );
+}
+
+#[test]
+fn a_plan_cannot_be_resumed_from_its_own_end() {
+    let (_folder, state) = save(&plan(), 4.hours());
+    let error = resume(&plan(), &state).unwrap_err().to_string();
+    assert!(error.contains("nothing is left to simulate"), "{error}");
 }
 
 #[test]
@@ -267,7 +279,7 @@ fn a_configuration_that_cannot_take_effect_is_reported() {
     next.configuration = Value::of(&Settings { supply: 9.0 });
     let results = resume(&next, &state).unwrap();
     assert!(
-        matches!(results.notes(), [note] if note.starts_with("`spare` now has another initial state"))
+        matches!(results.notes(), [changed, note] if changed.contains("`supply` was 10.0") && note.starts_with("`spare` now has another initial state"))
     );
 }
 

@@ -23,6 +23,7 @@ pub struct Shapes {
     level: Counter<f64>,
     quiet: Register<u32>,
     catalog: Register<Vec<Product>>,
+    lock: Pool,
 }
 
 #[mission_model]
@@ -37,6 +38,7 @@ impl Shapes {
             level,
             quiet: model.register("quiet", 0),
             catalog: model.register("catalog", Vec::new()),
+            lock: model.pool("lock", 1),
         }
     }
 }
@@ -94,5 +96,30 @@ impl Catalog {
         };
         shapes.catalog.set((0..self.products).map(product).collect());
         self.notes.len()
+    }
+}
+
+/// Holds the lock for a second.
+#[activity_type]
+struct Hold;
+
+#[effect_model]
+impl Hold {
+    async fn run(&self, shapes: &Shapes) {
+        shapes.lock.using(1, delay(1.seconds())).await;
+    }
+}
+
+/// Defers this many children to the next day.
+#[activity_type]
+struct Postpone {
+    #[parameter]
+    children: u32,
+}
+
+#[effect_model]
+impl Postpone {
+    fn run(&self, _: &Shapes) {
+        (0..self.children).for_each(|_| defer(1.days(), Raise { times: 1 }));
     }
 }

@@ -108,7 +108,14 @@ impl PlanArgs {
 
     /// The error for a plan that has these problems.
     pub(super) fn refusal(&self, problems: Vec<Problem>) -> Box<dyn std::error::Error> {
-        PlanError::new(problems).in_file(self.path()).into()
+        let error = PlanError::new(problems);
+        let in_configuration = |problem: &Problem| problem.path.starts_with("simulation_");
+        match &self.sim_config {
+            Some(other) if error.problems.iter().any(in_configuration) => {
+                format!("{} with {}: {error}", self.path().display(), other.display()).into()
+            }
+            _ => error.in_file(self.path()).into(),
+        }
     }
 
     /// Starts an output file, unless it would replace an input.

@@ -190,7 +190,9 @@ impl State {
             ));
         }
         if checksum != crc32fast::hash(state.get().as_bytes()) {
-            return Err("it is damaged: its content does not match its checksum".into());
+            return Err(
+                "it is damaged, edited or reformatted: it does not match its checksum".into()
+            );
         }
         let state: Self = serde_json::from_str(state.get()).map_err(damaged)?;
         if state.is_sound() {

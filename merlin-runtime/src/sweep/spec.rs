@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use crate::plan::Problem;
 use crate::wording::unknown;
 
-const VERSION: Value = Value::Int(1);
+const VERSION: u8 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -91,12 +91,19 @@ pub(super) enum MeasureSpec {
 impl Spec {
     /// Also gives the spec as compact text.
     pub(super) fn read(json: &str) -> Result<(Self, String), Problem> {
-        let unreadable = |error| Problem::new(None, "", error);
+        let unreadable = |error: serde_json::Error| {
+            let kind = if error.is_data() { "" } else { "bad JSON: " };
+            Problem::new(None, "", format_args!("{kind}{error}"))
+        };
         let json = json.trim_start_matches('\u{feff}');
         // The version comes first, since another version may have other fields.
         let tree: Value = serde_json::from_str(json).map_err(unreadable)?;
         let message = match tree.get("version") {
-            Some(version) if *version == VERSION => {
+            // A plan's version is in quotes, so people write this one that way too.
+            Some(version)
+                if version.as_f64() == Some(VERSION.into())
+                    || version.as_str() == Some(&VERSION.to_string()) =>
+            {
                 return Ok((serde_json::from_str(json).map_err(unreadable)?, tree.to_string()));
             }
             Some(other) => format!("this program reads version {VERSION} of a spec, not {other}"),

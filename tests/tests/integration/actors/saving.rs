@@ -43,6 +43,15 @@ fn a_run_that_is_split_twice_equals_the_unbroken_one() {
 }
 
 #[test]
+fn a_state_of_version_1_opens() {
+    let plan = plan(16, &ORDERS);
+    let simulation = || Simulation::new::<Tank>(&plan).unwrap();
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/state-v1-actors.json");
+    let rest = simulation().resume(fixture).run().unwrap();
+    assert_eq!(history(&rest, 16), history(&simulation().run().unwrap(), 16));
+}
+
+#[test]
 fn an_edited_plan_equals_a_fresh_run() {
     let edited = plan(16, &ORDERS);
     let mut session = Resimulation::new::<Tank>(plan(16, &ORDERS[..5])).unwrap();

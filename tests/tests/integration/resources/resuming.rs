@@ -1,5 +1,7 @@
 //! Every stock resource and reaction goes on from a saved state as if nothing had happened.
 
+use std::path::Path;
+
 use super::*;
 
 fn declare(model: &mut Builder) {
@@ -27,30 +29,41 @@ fn declare(model: &mut Builder) {
     }
 }
 
-#[test]
-fn a_run_saved_at_any_moment_goes_on_the_same() {
-    let plan = Plan::new(Timestamp::UNIX_EPOCH, 40.seconds());
-    let simulation = || {
-        DECLARATION.set(Some(Box::new(declare)));
-        Simulation::new::<Bench>(&plan).unwrap()
-    };
-    let (whole, folder) = (simulation().run().unwrap(), tempfile::tempdir().unwrap());
-    let moments = |from| (from..80_i64).map(|step| (step * 500).milliseconds());
-    for (split, until) in (0..).zip(moments(0)).take(50) {
-        let state = folder.path().join(format!("{split}.json"));
-        simulation().until(until).save(&state).run().unwrap();
-        let rest = simulation().resume(&state).run().unwrap();
-        for (part, all) in rest.profiles().zip(whole.profiles()) {
-            for time in moments(split) {
-                let (name, part, all) =
-                    (&all.resource().name, part.at(time).unwrap(), all.at(time).unwrap());
-                let is_close =
-                    part.as_f64().zip(all.as_f64()).is_some_and(|(a, b)| (a - b).abs() < 1e-12);
-                assert!(
-                    part == all || is_close,
-                    "{name} at {time}, saved at {until}: {part} and not {all}"
-                );
-            }
+fn simulation() -> Simulation {
+    DECLARATION.set(Some(Box::new(declare)));
+    Simulation::new::<Bench>(&Plan::new(Timestamp::UNIX_EPOCH, 40.seconds())).unwrap()
+}
+
+fn assert_goes_on_the_same(state: &Path, whole: &Results) {
+    let rest = simulation().resume(state).run().unwrap();
+    let saved = *rest.window().start();
+    let moments = (0..80_i64).map(|step| (step * 500).milliseconds());
+    for (part, all) in rest.profiles().zip(whole.profiles()) {
+        for time in moments.clone().filter(|time| *time >= saved) {
+            let (name, part, all) =
+                (&all.resource().name, part.at(time).unwrap(), all.at(time).unwrap());
+            let is_close =
+                part.as_f64().zip(all.as_f64()).is_some_and(|(a, b)| (a - b).abs() < 1e-12);
+            assert!(
+                part == all || is_close,
+                "{name} at {time}, saved at {saved}: {part} and not {all}"
+            );
         }
     }
+}
+
+#[test]
+fn a_run_saved_at_any_moment_goes_on_the_same() {
+    let (whole, folder) = (simulation().run().unwrap(), tempfile::tempdir().unwrap());
+    let state = folder.path().join("state.json");
+    for step in 0..50_i64 {
+        simulation().until((step * 500).milliseconds()).save(&state).run().unwrap();
+        assert_goes_on_the_same(&state, &whole);
+    }
+}
+
+#[test]
+fn a_state_of_version_1_opens() {
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/state-v1-resources.json");
+    assert_goes_on_the_same(Path::new(fixture), &simulation().run().unwrap());
 }

@@ -11,7 +11,7 @@ use crate::check::Finding;
 use crate::wording;
 
 /// A longer cell overflows its column, so that it does not push all the other rows apart.
-const WIDEST_COLUMN: usize = 40;
+const WIDEST_COLUMN: usize = 50;
 
 pub(crate) struct Listing<'a> {
     pub(crate) model: &'a dyn ModelType,
@@ -23,9 +23,8 @@ impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Model {}", self.model.name())?;
 
-        let configuration = self.model.configuration().parameters();
-        writeln!(f, "\nConfiguration ({})", configuration.len())?;
-        table(f, 2, &parameter_rows(configuration))?;
+        writeln!(f, "\nConfiguration")?;
+        table(f, 2, &parameter_rows(self.model.configuration().parameters()))?;
 
         let activities = self.model.directive_types();
         writeln!(f, "\nActivity types ({})", activities.len())?;

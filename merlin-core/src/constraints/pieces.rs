@@ -9,6 +9,8 @@ use crate::time::Duration;
 pub(super) struct Pieces<T> {
     pub(super) scope: Interval,
     starts: Rc<Vec<(Duration, T)>>,
+    /// Where the function begins. Arithmetic in a narrower scope drops the pieces before that scope.
+    origin: Duration,
 }
 
 /// One piece, whole, though it may reach outside the scope.
@@ -33,11 +35,11 @@ impl<T> Pieces<T> {
         });
         let covers = starts.first().is_some_and(|first| first.0 <= scope.start());
         assert!(covers, "a profile needs a value from the start of its scope");
-        Self { scope, starts: Rc::new(starts) }
+        Self { scope, origin: starts[0].0, starts: Rc::new(starts) }
     }
 
     pub(super) fn during(&self, scope: Interval) -> Self {
-        Self { scope: self.scope.intersection(scope), starts: Rc::clone(&self.starts) }
+        Self { scope: self.scope.intersection(scope), starts: Rc::clone(&self.starts), ..*self }
     }
 
     /// The pieces that share some time with the scope.
@@ -78,14 +80,14 @@ impl<T> Pieces<T> {
             lefts.next_if(|piece| piece.extent.to == common.to);
             rights.next_if(|piece| piece.extent.to == common.to);
         }
-        Pieces { scope, starts: Rc::new(pieces) }
+        Pieces { scope, starts: Rc::new(pieces), origin: self.origin.max(other.origin) }
     }
 
     pub(super) fn map<U>(&self, convert: impl Fn(&T) -> U) -> Pieces<U> {
         // The piece before the scope comes too, so that a change at its very start still shows.
         let reach = self.scope.shift(-Duration::MICROSECOND, Duration::ZERO);
         let pieces = self.reaching(reach).map(|piece| (piece.extent.start(), convert(piece.value)));
-        Pieces { scope: self.scope, starts: Rc::new(pieces.collect()) }
+        Pieces { scope: self.scope, starts: Rc::new(pieces.collect()), origin: self.origin }
     }
 
     /// Every piece `delay` later. What `hold` makes of the first fills the time that opens up.
@@ -98,12 +100,17 @@ impl<T> Pieces<T> {
         if self.scope.is_empty() {
             return self.clone();
         }
-        let held = self.starts.first().map(|(start, value)| (*start, hold(value)));
+        let first = self.starts.first().filter(|first| first.0 >= self.scope.start() - delay);
+        let held = first.map(|(start, value)| (*start, hold(value)));
         let reach = self.scope.shift(-delay - Duration::MICROSECOND, -delay);
+        assert!(
+            self.starts[0].0 <= self.origin.max(self.scope.start() - delay),
+            "`delayed` needs the time before this profile's scope; call it before `during`"
+        );
         let later = self
             .reaching(reach)
             .map(|piece| (piece.extent.start().saturating_add(delay), piece.value.clone()));
-        Self::new(self.scope, held.into_iter().chain(later))
+        Self { origin: self.origin, ..Self::new(self.scope, held.into_iter().chain(later)) }
     }
 }
 

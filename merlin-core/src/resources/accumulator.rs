@@ -29,6 +29,8 @@ handle!(Accumulator<Q: Amount>, volume: Real<Q>);
 pub(super) enum Inflow {
     Volume(f64),
     Rate(f64),
+    /// A change of rate, and the volume that rounding has kept the flow from bringing.
+    Stop(f64, f64),
 }
 
 impl Builder {
@@ -41,6 +43,7 @@ impl Builder {
                 Additions { volume: volume.into(), rate: ExactSum::default() }
             }
             Inflow::Rate(rate) => Additions { volume: ExactSum::default(), rate: rate.into() },
+            Inflow::Stop(rate, rest) => Additions { volume: rest.into(), rate: rate.into() },
         };
         let tank = Tank {
             course: Polynomial::constant(initial),
@@ -105,7 +108,7 @@ impl<Q: Amount> Accumulator<Q> {
         let rate = amount / duration.as_secs_f64();
         let (start, stop) = match duration {
             Duration::ZERO => (Inflow::Volume(amount), Inflow::Rate(0.0)),
-            _ => (Inflow::Rate(rate), Inflow::Rate(-rate)),
+            _ => (Inflow::Rate(rate), Inflow::Stop(-rate, amount - rate * duration.as_secs_f64())),
         };
         around(self.topic, start, delay(duration), stop)
     }
@@ -143,8 +146,7 @@ impl EffectTrait for Additions {
     fn describe(&self, out: &mut dyn Encoder) {
         match (self.volume.value(), self.rate.value()) {
             (volume, 0.0) => described_as("add", &volume, out),
-            (0.0, rate) => described_as("add_rate", &rate, out),
-            both => described_as("add_volume_and_rate", &both, out),
+            (_, rate) => described_as("add_rate", &rate, out),
         }
     }
 }

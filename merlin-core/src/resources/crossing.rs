@@ -78,6 +78,8 @@ impl Relation {
                 if matches!(self, Self::AtLeast | Self::Above) { rate > 0.0 } else { rate < 0.0 };
             if (nears || start > whole.0) && holds(start) {
                 Some(start)
+            } else if nears && left.degree().min(right.degree()) > 1 {
+                self.beyond_root(gap, (start, end), holds)
             } else {
                 (nears && holds(end)).then(|| narrow(gap, (start, end), holds))
             }
@@ -89,6 +91,26 @@ impl Relation {
             _ => monotonic_stretches(gap, whole).iter().find_map(search),
         };
         found.map(Duration::from_micros)
+    }
+
+    /// Where `holds` turns true, looking outward from the root of `gap`. Far away, what two curves
+    /// have in common swamps their gap, and reading them tells nothing.
+    fn beyond_root(
+        self,
+        gap: &Polynomial,
+        (start, end): Stretch,
+        holds: impl Fn(i64) -> bool,
+    ) -> Option<i64> {
+        let closes = |micros| self.holds(&gap.at(Duration::from_micros(micros)), &0.0);
+        let root = match (closes(start), closes(end)) {
+            (true, _) => start,
+            (_, true) => narrow(gap, (start, end), closes),
+            _ => end,
+        };
+        let steps = [0].into_iter().chain((0..i64::BITS - 1).map(|power| 1 << power));
+        let mut probes = steps.map(|step| root.saturating_add(step)).take_while(|at| *at < end);
+        let passes = probes.find(|at| holds(*at)).or_else(|| holds(end).then_some(end))?;
+        Some(first_true((start, passes), root, holds))
     }
 }
 

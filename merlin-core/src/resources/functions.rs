@@ -207,7 +207,7 @@ fn fit(
     if length > Duration::MICROSECOND && [first, half, last].iter().any(|knot| knot.1.is_finite()) {
         let line = chord(first, last);
         // The worst error lies between the samples, so they must leave a margin.
-        let fits = |(time, value): Knot| (line.at(time) - value).abs() <= 0.7 * tolerance;
+        let fits = |(time, value): Knot| (line.at(time) - value).abs() <= 0.5 * tolerance;
         let (early, late) = (knot(middle(first, half)), knot(middle(half, last)));
         // The last sample is off the grid of halves, so a period that divides the window shows.
         if !([early, half, late].into_iter().all(fits) && fits(knot(first.0 + length * 0.381_966)))

@@ -20,6 +20,11 @@ fn termwise<A: Quantity, B: Quantity, C: Quantity>(
     Real::derived(move |query| operate(&left.query(query), &right.query(query)))
 }
 
+#[track_caller]
+fn product<A: Quantity, B: Quantity, C: Quantity>(left: Real<A>, right: Real<B>) -> Real<C> {
+    Real::expiring(move |query| left.query(query).product_near(&right.query(query), query.now()))
+}
+
 /// Implements one operator, given the generics, the operands, any bounds and the output.
 macro_rules! operator {
     ($trait:ident::$method:ident [$($generics:tt)*] ($left:ident: $left_type:ty, $right:ident: $right_type:ty)
@@ -78,7 +83,7 @@ macro_rules! mixed_arithmetic {
             [T: Quantity, $real: IntoReal<Quantity = T>] -> Real<T> { left.into_real() - right });
         operator!(Mul::mul [$($own)*, $($generics)*] (left: $discrete, right: $real)
             [T: Quantity + Times<$value, Output: Quantity>] -> Real<<T as Times<$value>>::Output> {
-            termwise(left.into_real(), right.into_real(), |left, right| left * right)
+            product(left.into_real(), right.into_real())
         });
     };
 }
@@ -95,7 +100,7 @@ macro_rules! real_arithmetic {
         });
         operator!(Mul::mul [R: IntoReal, $($generics)*] (left: $handle, right: R)
             [$value: Times<R::Quantity, Output: Quantity>] -> Real<<$value as Times<R::Quantity>>::Output> {
-            termwise(left.into_real(), right.into_real(), |left, right| left * right)
+            product(left.into_real(), right.into_real())
         });
         // A quotient is a polynomial only if the divisor is discrete.
         operator!(Div::div [R: IntoDiscrete<Value: Quantity>, $($generics)*] (left: $handle, right: R)

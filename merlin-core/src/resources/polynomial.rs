@@ -1,8 +1,8 @@
 //! The course of a continuous value.
 
-use std::ops::{Add, Mul, Neg, Sub};
+mod arithmetic;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::auto_value_mapper;
 use crate::time::Duration;
@@ -201,32 +201,6 @@ impl Polynomial {
         }
         coefficients
     }
-
-    /// The later epoch, which is the nearer to the present. A constant has no say.
-    #[inline]
-    fn common_epoch(&self, other: &Self) -> Duration {
-        match (self.degree(), other.degree()) {
-            (0, _) => other.epoch,
-            (_, 0) => self.epoch,
-            _ => self.epoch.max(other.epoch),
-        }
-    }
-
-    #[inline]
-    fn termwise(&self, other: &Self, combine: impl Fn(f64, f64) -> f64) -> Self {
-        if let ([left], [right]) = (self.coefficients(), other.coefficients()) {
-            return Self::constant(combine(*left, *right));
-        }
-        let epoch = self.common_epoch(other);
-        if self.degree().max(other.degree()) == 1 {
-            let rate = combine(self.rate_at(epoch), other.rate_at(epoch));
-            return Self::line(epoch, combine(self.at(epoch), other.at(epoch)), rate);
-        }
-        let (left, right) = (self.about(epoch), other.about(epoch));
-        let term = |side: &[f64], power: usize| side.get(power).copied().unwrap_or(0.0);
-        let nth = |power| combine(term(&left, power), term(&right, power));
-        Self::trimmed(epoch, filled(left.len().max(right.len()), nth))
-    }
 }
 
 #[auto_value_mapper]
@@ -248,50 +222,5 @@ impl Clone for Polynomial {
     fn clone(&self) -> Self {
         let all = self.coefficients();
         Self { epoch: self.epoch, coefficients: filled(all.len(), |power| all[power]) }
-    }
-}
-
-impl Add for &Polynomial {
-    type Output = Polynomial;
-    #[inline]
-    fn add(self, other: Self) -> Polynomial {
-        self.termwise(other, f64::add)
-    }
-}
-
-impl Sub for &Polynomial {
-    type Output = Polynomial;
-    #[inline]
-    fn sub(self, other: Self) -> Polynomial {
-        self.termwise(other, f64::sub)
-    }
-}
-
-impl Neg for &Polynomial {
-    type Output = Polynomial;
-    fn neg(self) -> Polynomial {
-        &Polynomial::constant(0.0) - self
-    }
-}
-
-impl Mul for &Polynomial {
-    type Output = Polynomial;
-    fn mul(self, other: Self) -> Polynomial {
-        match (self.coefficients(), other.coefficients()) {
-            (_, [factor]) => self.scaled(|c| c * factor),
-            ([factor], _) => other.scaled(|c| c * factor),
-            _ => {
-                let epoch = self.common_epoch(other);
-                let (left, right) = (self.about(epoch), other.about(epoch));
-                let mut product: Coefficients = smallvec![0.0; left.len() + right.len() - 1];
-                for (power, left) in left.iter().enumerate() {
-                    product[power..]
-                        .iter_mut()
-                        .zip(&right)
-                        .for_each(|(c, right)| *c += left * right);
-                }
-                Polynomial::trimmed(epoch, product)
-            }
-        }
     }
 }

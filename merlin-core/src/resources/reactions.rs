@@ -11,6 +11,7 @@ use super::lagging::{next_multiple, positive};
 use super::{Accumulator, Amount, Counter, Discrete, Integral, IntoDiscrete, Register, Summand};
 use crate::actions::{delay, now, repeat, wait_until};
 use crate::activity::{Failure, Outcome};
+use crate::auto_value_mapper;
 use crate::builder::Builder;
 use crate::node::Topic;
 use crate::protocol::Condition;
@@ -108,18 +109,18 @@ impl Builder {
         target: Register<T>,
     ) {
         let (source, label) = (source.into_discrete(), name.as_ref().to_owned());
-        self.reaction(name, (Duration::ZERO, 0), async move |(instant, passes): (Duration, u32)| {
+        self.reaction(name, Unrest::default(), async move |unrest| {
             wait_until(source.is(target).not()).await;
-            let passes = if now() == instant { passes + 1 } else { 1 };
-            if passes > MOST_PASSES {
+            let unrest = unrest.after_change(now());
+            if unrest.in_instant.max(unrest.rebounds) > MOST_PASSES {
                 return Err(format!(
-                    "the feedback loop `{label}` does not settle: it changed {MOST_PASSES} times in one instant; \
+                    "the feedback loop `{label}` does not settle: it changed {MOST_PASSES} times without rest; \
                      give it hysteresis, or break it with `delayed`"
                 )
                 .into());
             }
             target.set(source.get());
-            Ok((now(), passes))
+            Ok(unrest)
         });
     }
 
@@ -137,6 +138,31 @@ impl Builder {
             repeat(initial.clone(), pass).await;
             failure.take().map_or(Ok(()), Err)
         });
+    }
+}
+
+/// How a feedback loop has been changing.
+#[auto_value_mapper]
+#[derive(Default)]
+struct Unrest {
+    last: Duration,
+    in_instant: u32,
+    /// Whether the instant `last` came a microsecond after a change.
+    rebounded: bool,
+    /// How many instants have, with never two in a row that did not. A loop that rides a threshold
+    /// spends a microsecond on one side of it, and maybe longer on the other.
+    rebounds: u32,
+}
+
+impl Unrest {
+    fn after_change(self, now: Duration) -> Self {
+        if now == self.last {
+            return Self { in_instant: self.in_instant + 1, ..self };
+        }
+        let rebounded = now - self.last == Duration::MICROSECOND;
+        let rebounds =
+            if rebounded || self.rebounded { self.rebounds + u32::from(rebounded) } else { 0 };
+        Self { last: now, in_instant: 1, rebounded, rebounds }
     }
 }
 

@@ -52,7 +52,7 @@ impl Sampler for Lines {
         match &self.last {
             Some((_, last)) if last == course => return,
             Some((since, last)) if last.degree() > 1 => {
-                chords(last, *since, now, self.tolerance, segments)
+                chords(last, (*since, now - Duration::MICROSECOND), self.tolerance, segments)
             }
             Some((_, last)) if is_line && tangent(last, now) == tangent(course, now) => return,
             _ => {}
@@ -64,21 +64,22 @@ impl Sampler for Lines {
     }
 
     fn close(&mut self, end: Duration, segments: &mut Segments) {
-        match self.last.take_if(|(_, last)| last.degree() > 1) {
-            Some((since, last)) if since == end => segments.push((end, tangent(&last, end))),
-            Some((since, last)) => chords(&last, since, end, self.tolerance, segments),
-            None => {}
+        if let Some((since, last)) = self.last.take_if(|(_, last)| last.degree() > 1) {
+            chords(&last, (since, end), self.tolerance, segments);
         }
     }
 }
 
+/// `end` is the curve's last instant. By the next, it may have passed a bound at which it stops.
 fn chords(
     curve: &Polynomial,
-    start: Duration,
-    end: Duration,
+    (start, end): (Duration, Duration),
     tolerance: Tolerance,
     segments: &mut Segments,
 ) {
+    if start == end {
+        return segments.push((start, tangent(curve, start)));
+    }
     let length = end - start;
     let part = |index: i64, parts: i64| {
         let micros = i128::from(length.as_micros()) * i128::from(index) / i128::from(parts);

@@ -7,6 +7,7 @@ mod functions;
 mod integrals;
 mod reactions;
 mod resuming;
+mod rounding;
 mod sharing;
 #[cfg(feature = "uom")]
 mod units;

@@ -226,3 +226,53 @@ fn crossings_fall_on_the_microsecond() {
 fn a_limit_of_nan_does_not_pass() {
     _ = RealProfile::new("x", scope(), [(Duration::ZERO, 0.0, 0.0)]).at_most(f64::NAN);
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(8), cases: 64, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_narrowed_profile_looks_back_beyond_its_scope(a in segments(), from in 0..END, delay in 0..8_i64) {
+        let narrow = RealProfile::new("x", scope(), a.clone()).during(micros(from)..=micros(END));
+        let delayed = narrow.delayed(micros(delay));
+        for time in 0..=END {
+            let expected = (time >= from).then(|| read(&a, micros((time - delay).max(0))));
+            prop_assert_eq!(delayed.at(micros(time)), expected);
+        }
+    }
+}
+
+#[test]
+fn an_interval_contains_only_its_closed_ends() {
+    let inside = |start, end| {
+        let interval = Interval::new(start, end);
+        (0..6).filter(|&time| interval.contains(micros(time))).collect::<Vec<_>>()
+    };
+    assert_eq!(inside(Included(micros(1)), Included(micros(4))), [1, 2, 3, 4]);
+    assert_eq!(inside(Included(micros(1)), Excluded(micros(4))), [1, 2, 3]);
+    assert_eq!(inside(Excluded(micros(1)), Included(micros(4))), [2, 3, 4]);
+    assert_eq!(inside(Excluded(micros(1)), Excluded(micros(2))), [0; 0]);
+}
+
+#[test]
+fn a_value_that_begins_at_the_open_end_of_a_scope_is_not_looked_at() {
+    let wheels = DiscreteProfile::new("wheels", scope(), [(micros(0), 4), (micros(10), 0)]);
+    let share = wheels.during(micros(0)..micros(10)).to_real(|wheels| 1.0 / f64::from(*wheels));
+    assert_eq!([9, 10].map(|time| share.at(micros(time))), [Some(0.25), None]);
+}
+
+#[test]
+fn a_worst_value_that_recurs_is_given_at_its_first_time() {
+    let steps = [(0, 0.0), (3, 2.0), (5, 7.0), (9, 3.0), (12, 7.0), (15, 0.0)];
+    let level = RealProfile::new("x", scope(), steps.map(|(at, value)| (micros(at), value, 0.0)));
+    let worst = level.at_most(1.0).violations(scope()).remove(0).worst.unwrap();
+    assert_eq!((worst.time, worst.value), (micros(5), Value::Real(7.0)));
+}
+
+#[test]
+fn a_value_on_the_limit_breaks_only_a_strict_rule() {
+    let level = |name, value| RealProfile::new(name, scope(), [(Duration::ZERO, value, 0.0)]);
+    let blamed = |rule: Windows| rule.violations(scope()).remove(0).worst.unwrap().quantity;
+    let other = || level("other", 9.0).at_most(5.0);
+    assert_eq!(blamed(level("touching", 5.0).at_most(5.0) & other()), "other");
+    assert_eq!(blamed(level("touching", 5.0).below(5.0) & other()), "touching");
+}

@@ -18,6 +18,7 @@ mod composition;
 mod constraints;
 mod diagnostics;
 mod explain;
+mod involvement;
 mod macro_hygiene;
 mod model_commands;
 mod open_bounds;

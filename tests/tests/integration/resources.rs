@@ -4,6 +4,7 @@ mod cells;
 mod crossings;
 mod derivation;
 mod functions;
+mod guarded_choices;
 mod integrals;
 mod reactions;
 mod resuming;

@@ -127,3 +127,33 @@ proptest! {
         });
     }
 }
+
+#[test]
+fn a_second_crossing_that_falls_on_the_horizon_is_not_taken_for_the_first() {
+    run(3.seconds(), |_| {
+        // It is negative between one second and three.
+        let dip = curve(&[3.0, -4.0, 1.0]);
+        async move || {
+            delay(2.seconds()).await;
+            wait_until(dip.at_least(0.0)).await;
+            assert_eq!(now(), 3.seconds());
+        }
+    });
+}
+
+#[test]
+fn a_wait_that_beats_its_timeout_resumes_while_the_condition_still_holds() {
+    run(1.minutes(), |model| {
+        let pulse = model.register("pulse", false);
+        model.background("source", async move || {
+            delay(1.seconds()).await;
+            pulse.set(true);
+            next_round().await;
+            pulse.set(false);
+        });
+        async move || {
+            assert!(wait_at_most(5.seconds(), pulse).await);
+            assert_eq!((now(), pulse.get()), (1.seconds(), true));
+        }
+    });
+}

@@ -84,9 +84,7 @@ impl<T> Pieces<T> {
     }
 
     pub(super) fn map<U>(&self, convert: impl Fn(&T) -> U) -> Pieces<U> {
-        // The piece before the scope comes too, so that a change at its very start still shows.
-        let reach = self.scope.shift(-Duration::MICROSECOND, Duration::ZERO);
-        let pieces = self.reaching(reach).map(|piece| (piece.extent.start(), convert(piece.value)));
+        let pieces = self.iter().map(|piece| (piece.extent.start(), convert(piece.value)));
         Pieces { scope: self.scope, starts: Rc::new(pieces.collect()), origin: self.origin }
     }
 

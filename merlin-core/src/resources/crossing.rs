@@ -73,7 +73,9 @@ impl Relation {
         };
         let search = |&(start, end): &Stretch| {
             // Where the sides are parallel or parting, only rounding could make them agree.
-            let rate = gap.rate_at(Duration::from_micros(start.midpoint(end)));
+            let rate_at = |micros| gap.rate_at(Duration::from_micros(micros));
+            let rate = Some(rate_at(start.midpoint(end))).filter(|rate| *rate != 0.0);
+            let rate = rate.unwrap_or_else(|| rate_at(end));
             let nears =
                 if matches!(self, Self::AtLeast | Self::Above) { rate > 0.0 } else { rate < 0.0 };
             if (nears || start > whole.0) && holds(start) {

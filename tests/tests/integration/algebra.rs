@@ -276,3 +276,12 @@ fn a_value_on_the_limit_breaks_only_a_strict_rule() {
     assert_eq!(blamed(level("touching", 5.0).at_most(5.0) & other()), "other");
     assert_eq!(blamed(level("touching", 5.0).below(5.0) & other()), "touching");
 }
+
+#[test]
+fn a_narrowed_profile_converts_only_the_values_in_its_scope() {
+    let steps = [(Duration::ZERO, 0), (10.seconds(), 4)];
+    let wheels = DiscreteProfile::new("wheels", Duration::ZERO..=30.seconds(), steps);
+    let share =
+        wheels.during(10.seconds()..20.seconds()).to_real(|wheels| 1.0 / f64::from(*wheels));
+    assert_eq!(share.at(10.seconds()), Some(0.25));
+}

@@ -6,8 +6,9 @@ use merlin_core::value::AnyValue;
 
 use super::{Body, Graph};
 
-/// Beyond this depth of derivations, inputs are brought up to date without recursion.
-const RECURSION_LIMIT: u32 = 32;
+/// Beyond this depth of derivations, inputs are brought up to date without recursion. That
+/// also works out those that are no longer read, so it is far deeper than real models go.
+const RECURSION_LIMIT: u32 = 256;
 
 impl Graph {
     #[inline(never)]

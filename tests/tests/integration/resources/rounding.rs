@@ -1,6 +1,7 @@
 //! Models in which rounding could grow into a wrong value, a false alarm or a false fault.
 
 use merlin_core::constraints::RealProfile;
+use merlin_core::resources::Polynomial;
 
 use super::*;
 
@@ -167,4 +168,18 @@ fn a_profile_cannot_be_delayed_into_a_past_that_arithmetic_has_dropped() {
         .during(50.seconds()..60.seconds());
     assert_eq!(late.delayed(10.seconds()).at(52.seconds()), Some(1.0));
     _ = (late * 1.0).delayed(10.seconds());
+}
+
+#[test]
+fn a_curve_passes_a_level_a_microsecond_after_its_vertex() {
+    for (sign, cubic) in [(1.0, 0.0), (-1.0, 0.0), (-1.0, 1e6 / 4.5)] {
+        run(Duration::MICROSECOND, move |_| {
+            let curve =
+                Real::<f64>::following(Polynomial::new(Duration::ZERO, [0.0, 0.0, sign, cubic]));
+            async move || {
+                wait_until(if sign > 0.0 { curve.above(0.0) } else { curve.below(0.0) }).await;
+                assert_eq!(now(), Duration::MICROSECOND);
+            }
+        });
+    }
 }

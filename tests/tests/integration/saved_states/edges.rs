@@ -62,6 +62,27 @@ fn a_parent_is_replayed_once_for_its_row_of_children_and_once_for_its_chain() {
     assert_same(whole::<Hive>(&plan()), &legs, ROUNDING);
 }
 
+/// Uses, long afterwards, what it drew and the time at which it did.
+#[activity_type]
+struct Remember;
+
+#[effect_model]
+impl Remember {
+    async fn run(&self, _: &Hive) -> (u64, Duration, u64) {
+        let (drawn, began) = (random::bits(), now());
+        delay(1.hours()).await;
+        (drawn, began, random::bits())
+    }
+}
+
+#[test]
+fn a_task_keeps_what_it_drew_before_the_save() {
+    let mut plan = plan();
+    plan.directives = vec![Directive::new(1, "Remember", 5.minutes())];
+    let legs = chain::<Hive>(&[(plan.clone(), Some(10.minutes())), (plan.clone(), None)]);
+    assert_same(whole::<Hive>(&plan), &legs, ROUNDING);
+}
+
 #[constraint]
 fn counts_windows(hive: &Hive, run: &Run) -> bool {
     run.discrete(hive.cells).is(0).iter().count() <= 3

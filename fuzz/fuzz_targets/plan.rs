@@ -19,13 +19,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     plan.simulation_window = None;
     let mut json = Vec::new();
     plan.write_json(&mut json).unwrap();
-    assert_eq!(Plan::from_json(str::from_utf8(&json).unwrap()), Ok(plan));
+    assert_eq!(Plan::from_json(str::from_utf8(&json).unwrap()).unwrap(), plan);
 });
 
 /// The plan reader's own cursor takes the JSON that `serde_json` takes, and reads the same from it.
 fn agrees_with_serde_json(text: &str) {
     let json = format!(r#"{{"a":{text}}}"#);
-    let ours = SimulationConfig::from_json(&json).map(|config| Value::Struct(config.arguments));
+    let ours = SimulationConfig::from_json(&json).map(|config| Value::Struct(config.configuration));
     match (ours, serde_json::from_str::<Value>(&json)) {
         // Written and read once more, so that integers beyond 64 bits are rounded alike.
         (Ok(ours), Ok(theirs)) => {

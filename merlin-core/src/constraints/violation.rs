@@ -13,7 +13,7 @@ pub struct Violation {
     pub window: Interval,
     /// The value furthest beyond the rule's limit, if the rule compares one.
     pub worst: Option<Reading>,
-    /// The [ids](super::Activity::id) of the activities that the rule involves, in ascending order.
+    /// The [indices](super::Activity::index) of the activities that the rule involves, in order.
     pub activities: Vec<usize>,
     /// If it involves none, up to eight top-level activities that ran between the start of the
     /// violation and its worst value.

@@ -112,12 +112,14 @@ fn next_leg(name: &str, initial: f64, last: Option<&Leg>, inputs: Inputs, now: D
     let raised = bounds[HIGH].as_ref().filter(|_| high < low);
     let raised = raised.map(|bound| bound.derivative().integral(now, low));
     let levels @ [low, high] = [low, high.max(low)];
-    // A bound that changes course without a jump keeps what rests on it.
-    if let Some(&(side, _)) = last.and_then(|last| last.pressed.as_ref())
-        && added == 0.0
-        && (value - levels[side]).abs() <= slack
-    {
-        value = levels[side];
+    // A bound that changes course without a jump keeps what rests on it. A huge bound that stands
+    // for no limit makes the slack huge, so the gap must also be too small for this volume to show.
+    if let Some((side, excess)) = last.and_then(|last| last.pressed.as_ref()) {
+        let unseen =
+            ROUNDING * value.abs() + excess.at(now).abs() * Duration::MICROSECOND.as_secs_f64();
+        if added == 0.0 && (value - levels[*side]).abs() <= slack.min(unseen) {
+            value = levels[*side];
+        }
     }
     assert!(rate.at(now).is_finite(), "the rate of `{name}` is {}", rate.at(now));
     assert!(

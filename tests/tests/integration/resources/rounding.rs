@@ -93,6 +93,34 @@ fn a_volume_stays_on_a_bound_that_changes_course() {
 }
 
 #[test]
+fn a_volume_does_not_jump_with_its_bound_however_large_a_bound_has_been() {
+    for (unlimited, slope) in [(1e3, 0.0), (1e18, 0.0), (f64::MAX, 0.0), (f64::MAX, 0.5)] {
+        run(1.hours(), move |model| {
+            let (reserve, quota) =
+                (model.counter("reserve", 50.0), model.register("quota", unlimited));
+            let bounds = line(0.0, slope) + reserve..=Real::constant(unlimited);
+            let draining = model.clamped_integral("draining", 50.0, -1.0, bounds);
+            let filling = model.clamped_integral(
+                "filling",
+                0.0,
+                1.0,
+                Real::constant(0.0)..=Real::constant(0.0) + *quota,
+            );
+            async move || {
+                delay(1.seconds()).await;
+                quota.set(10.0);
+                delay(59.seconds()).await;
+                reserve.add(-30.0);
+                quota.set(40.0);
+                delay(1.seconds()).await;
+                let expected = (49.0 + 60.0 * slope, 11.0);
+                assert_eq!((draining.get(), filling.get()), expected, "under {unlimited:e}");
+            }
+        });
+    }
+}
+
+#[test]
 fn partitions_share_a_recorder_without_crossing_their_bounds() {
     for seed in 0..200 {
         let results = run(3.hours(), move |model| {

@@ -23,6 +23,11 @@ pub(super) fn watch(input: &PlanArgs, report: &ReportArgs, model: Arc<dyn ModelT
     if input.path() == "-" {
         return Err(Usage("standard input cannot be watched; name the plan's file".into()).into());
     }
+    if report.report.as_ref().is_some_and(|path| path == "-") {
+        return Err(
+            Usage("standard output cannot be refreshed; name the report's file".into()).into()
+        );
+    }
     check_apart(input.paths(), &report.report)?;
     report.create()?;
     let (mut seen, mut session) = (None, None);

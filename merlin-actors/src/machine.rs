@@ -14,11 +14,10 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use merlin_core::__private::panic_message;
 use petgraph::visit::Dfs;
 
 pub use pacing::Executor;
-
-use merlin_core::__private::panic_message;
 
 use crate::ClientError;
 use crate::client::Clock;

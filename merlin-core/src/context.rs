@@ -94,7 +94,9 @@ fn outside_a_task() -> ! {
 pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
     // A guard that acts while a fault unwinds could only cause another.
     if std::thread::panicking() {
-    } else if !matches!(PHASE.get(), Phase::Outside) {
+        return;
+    }
+    if !matches!(PHASE.get(), Phase::Outside) {
         RUNNING.with(|running| running.scheduler.emit(topic, event, source));
     } else if DISCARDING.get() == 0 {
         outside_a_task();

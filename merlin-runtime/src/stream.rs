@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 use merlin_core::__private::parameters_schema;
-use merlin_core::protocol::{InputType, ModelType, NodeId, Publication, ResourceType, Segments};
+use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{AnyValue, Schema};
 
@@ -40,23 +40,19 @@ impl Catalog {
             name: kind.name().into(),
             description: kind.description().map(Into::into),
             subsystem: kind.subsystem().map(Into::into),
-            arguments: schema_of(kind.input()),
+            arguments: parameters_schema(kind.input().parameters()),
             attributes: kind.output().schema(),
         });
         let (resources, nodes) = resources.into_iter().unzip();
         Self {
             model: model.name().into(),
-            configuration: schema_of(model.configuration()),
+            configuration: parameters_schema(model.configuration().parameters()),
             activities: activities.collect(),
             resources,
             nodes,
             topics,
         }
     }
-}
-
-fn schema_of(input: &dyn InputType) -> Schema {
-    parameters_schema(input.parameters())
 }
 
 /// What is known of a run before it starts.

@@ -23,8 +23,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use merlin_core::__private::mix;
-use merlin_core::__private::model_type;
+use merlin_core::__private::{mix, model_type};
 use merlin_core::model::MissionModel;
 use merlin_core::protocol::ModelType;
 

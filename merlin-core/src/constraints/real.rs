@@ -106,7 +106,7 @@ impl<Q: Quantity> RealProfile<Q> {
     /// At each time, the value `delay` earlier, or the first value if there was none yet.
     ///
     /// # Panics
-    /// If `delay` is negative.
+    /// If `delay` is negative, or if arithmetic after `during` has dropped the time that it needs.
     #[must_use]
     #[track_caller]
     pub fn delayed(&self, delay: Duration) -> Self {

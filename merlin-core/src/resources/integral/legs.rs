@@ -90,6 +90,13 @@ impl<Q: Amount> Resource for Integrator<Q> {
     }
 }
 
+/// The level of a bound, unless it stands for no limit, as `f64::MAX` does: it is too large for one
+/// unit, or a second of its own motion, to change it. Its size says nothing about rounding.
+fn limit(bound: &Polynomial, now: Duration) -> Option<f64> {
+    let level = bound.at(now);
+    (level + 1.0 != level || level + bound.derivative().at(now) != level).then_some(level)
+}
+
 fn next_leg(name: &str, initial: f64, last: Option<&Leg>, inputs: Inputs, now: Duration) -> Leg {
     let (mut value, mut losses, mut added) = (initial, [0.0; 2], inputs.added.clone());
     if let Some(last) = last {
@@ -105,15 +112,16 @@ fn next_leg(name: &str, initial: f64, last: Option<&Leg>, inputs: Inputs, now: D
     let Inputs { rate, bounds, .. } = &inputs;
     let level = |side: usize, absent| bounds[side].as_ref().map_or(absent, |bound| bound.at(now));
     let [low, high] = [level(LOW, f64::NEG_INFINITY), level(HIGH, f64::INFINITY)];
-    let sizes = [low, high, value.max(low).min(high)].into_iter().filter(|it| it.is_finite());
+    let limits = bounds.iter().flatten().filter_map(|bound| limit(bound, now));
+    let sizes = limits.chain([value.max(low).min(high)]).filter(|it| it.is_finite());
     let scale = sizes.fold(last.map_or(0.0, |last| last.scale), |most, it| most.max(it.abs()));
     let slack = ROUNDING * scale;
     assert!(low <= high + slack, "the bounds of `{name}` have crossed: {low} is not below {high}");
     let raised = bounds[HIGH].as_ref().filter(|_| high < low);
     let raised = raised.map(|bound| bound.derivative().integral(now, low));
     let levels @ [low, high] = [low, high.max(low)];
-    // A bound that changes course without a jump keeps what rests on it. A huge bound that stands
-    // for no limit makes the slack huge, so the gap must also be too small for this volume to show.
+    // A bound that changes course without a jump keeps what rests on it. A large bound makes the
+    // slack large, so the gap must also be too small for this volume to show.
     if let Some((side, excess)) = last.and_then(|last| last.pressed.as_ref()) {
         let unseen =
             ROUNDING * value.abs() + excess.at(now).abs() * Duration::MICROSECOND.as_secs_f64();

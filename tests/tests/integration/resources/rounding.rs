@@ -94,7 +94,7 @@ fn a_volume_stays_on_a_bound_that_changes_course() {
 
 #[test]
 fn a_volume_does_not_jump_with_its_bound_however_large_a_bound_has_been() {
-    for (unlimited, slope) in [(1e3, 0.0), (1e18, 0.0), (f64::MAX, 0.0), (f64::MAX, 0.5)] {
+    for (unlimited, slope) in [(1e3, 0.0), (1e15, 0.0), (1e15, 0.5), (f64::MAX, 0.0)] {
         run(1.hours(), move |model| {
             let (reserve, quota) =
                 (model.counter("reserve", 50.0), model.register("quota", unlimited));
@@ -115,6 +115,25 @@ fn a_volume_does_not_jump_with_its_bound_however_large_a_bound_has_been() {
                 delay(1.seconds()).await;
                 let expected = (49.0 + 60.0 * slope, 11.0);
                 assert_eq!((draining.get(), filling.get()), expected, "under {unlimited:e}");
+            }
+        });
+    }
+}
+
+#[test]
+fn bounds_that_cross_are_a_fault_after_one_stood_for_no_limit() {
+    for (unlimited, slope) in [(1e3, 0.0), (1e18, 0.0), (f64::MAX, 0.0), (f64::MAX, 0.5)] {
+        fails("the bounds of `store` have crossed", move |model| {
+            let (reserve, quota) =
+                (model.counter("reserve", 0.0), model.register("quota", unlimited));
+            let bounds = line(0.0, slope) + reserve..=Real::constant(0.0) + *quota;
+            model.clamped_integral("store", 0.0, 1.0, bounds);
+            async move || {
+                delay(1.seconds()).await;
+                quota.set(10.0);
+                if slope == 0.0 {
+                    reserve.add(11.0);
+                }
             }
         });
     }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::paths::has_extension;
+
 #[derive(Args)]
 pub(super) struct AnswerArgs {
     /// Where to write the answer; - is standard output
@@ -16,7 +18,6 @@ pub(super) struct AnswerArgs {
 
 impl AnswerArgs {
     pub(super) fn is_json(&self) -> bool {
-        self.json
-            || self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
+        self.json || has_extension(&self.output, "json")
     }
 }

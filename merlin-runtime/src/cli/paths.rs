@@ -1,10 +1,12 @@
-//! Keeps a command from writing over its own inputs, or two things to one file.
+//! Keeps a command from writing over its own inputs, two things to one file, or under a name that
+//! would mislead.
 
 use std::path::{self, Path, PathBuf};
 
 use same_file::Handle;
 
 use super::Usage;
+use crate::table::TableFormat;
 
 #[derive(PartialEq)]
 enum Identity {
@@ -52,6 +54,30 @@ pub(super) fn check_apart<'a>(
         if let Some((_, output)) = taken.iter().find(|(identity, _)| *identity == input) {
             return refusal(output.as_ref(), "is an input");
         }
+    }
+    Ok(())
+}
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+pub(super) fn check_results_name(path: &Path) -> Result<(), Usage> {
+    if has_extension(path, "html") {
+        return Err(Usage("results are no page; did you mean --report?".into()));
+    }
+    if has_extension(path, "xls") || has_extension(path, "xlsx") {
+        return Err(Usage("for a spreadsheet, write a .csv file".into()));
+    }
+    Ok(())
+}
+
+pub(super) fn check_report_name(path: &Path) -> Result<(), Usage> {
+    if TableFormat::of(path).is_some() || has_extension(path, "json") {
+        let path = path.display();
+        return Err(Usage(format!(
+            "a report is a page, so {path} would mislead; did you mean --output?"
+        )));
     }
     Ok(())
 }

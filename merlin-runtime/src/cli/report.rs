@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Outcome, Usage, say};
+use super::paths::check_report_name;
+use super::{Outcome, say};
+use crate::OutputFile;
 use crate::check::Check;
 use crate::plan::Plan;
-use crate::{Format, OutputFile};
 
 #[derive(Args)]
 pub(super) struct ReportArgs {
@@ -26,13 +27,7 @@ impl ReportArgs {
     /// Starts the file before the run, so that a bad path costs no time.
     pub(super) fn create(&self) -> Outcome<Option<Report<'_>>> {
         let Some(path) = &self.report else { return Ok(None) };
-        if Format::of(path) != Format::Aerie || path.extension().is_some_and(|it| it == "json") {
-            let path = path.display();
-            return Err(Usage(format!(
-                "a report is a page, so {path} would mislead; did you mean --output?"
-            ))
-            .into());
-        }
+        check_report_name(path)?;
         Ok(Some(Report { path, file: OutputFile::create(path)? }))
     }
 }

@@ -12,7 +12,7 @@ use wildmatch::WildMatch;
 
 use super::input::PlanArgs;
 use super::notes::warn_of_changes;
-use super::paths::check_apart;
+use super::paths::{check_apart, check_results_name};
 use super::progress::Progress;
 use super::report::ReportArgs;
 use super::resume::ResumeArgs;
@@ -135,16 +135,7 @@ impl Simulate {
     }
 
     fn check_paths(&self, results: Option<&Path>, format: Format) -> Result<(), Usage> {
-        let ending = results.and_then(Path::extension).and_then(|ending| ending.to_str());
-        match ending.map(str::to_ascii_lowercase).as_deref() {
-            Some("html") => {
-                return Err(Usage("results are no page; did you mean --report?".into()));
-            }
-            Some("xls" | "xlsx") => {
-                return Err(Usage("for a spreadsheet, write a .csv file".into()));
-            }
-            _ => {}
-        }
+        results.map(check_results_name).transpose()?;
         let outputs = || {
             let results =
                 results.into_iter().flat_map(|it| ResultsFile::possible_paths(it, format));

@@ -12,7 +12,7 @@ use clap::Args;
 use merlin_core::protocol::ModelType;
 
 use super::input::PlanArgs;
-use super::paths::check_apart;
+use super::paths::{check_apart, check_report_name};
 use super::progress::Progress;
 use super::{Outcome, Usage, interrupt, say};
 use crate::sweep::{Outcomes, Shard, Sweep, SweepError, Watch};
@@ -135,8 +135,8 @@ impl SweepArgs {
         self.journal.clone().unwrap_or_else(|| named_after.with_added_extension("journal"))
     }
 
-    /// No file may take the place of an input, or of another output.
     fn check_paths(&self) -> Result<(), Usage> {
+        self.report.as_deref().map(check_report_name).transpose()?;
         let journal = (self.merge.is_empty() && self.run.is_none()).then(|| self.journal_path());
         let outputs = [&self.output, &self.probabilities, &self.report, &self.write_plan, &journal];
         let inputs = self.merge.iter().chain([&self.spec]).map(PathBuf::as_path);

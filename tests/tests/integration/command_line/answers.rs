@@ -82,6 +82,9 @@ fn flags_that_would_mislead_are_refused() {
         ("simulate plan.json -o run.xlsx", "write a .csv file"),
         ("simulate plan.json --set leak=1", "did you mean `tank.leak`?"),
         ("simulate plan.json --report run.csv", "did you mean --output?"),
+        ("check plan.json --report RUN.JSON", "did you mean --output?"),
+        ("sweep plan.json spec.json --report runs.csv", "did you mean --output?"),
+        ("sweep plan.json spec.json --run 0 --report run.json", "did you mean --output?"),
         ("simulate plan.json --report - --watch", "name the report's file"),
         ("sweep plan.json spec.json -o runs.json", "must end in .csv or .parquet"),
     ] {

@@ -100,3 +100,12 @@ fn a_bad_question_or_an_earlier_fault_is_an_error() {
     assert!(error("load", 500).to_string().contains("into a rock"));
     assert!(ask("load", 499).is_ok());
 }
+
+#[test]
+fn a_resumed_run_is_not_explained() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = folder.path().join("noon.state");
+    simulation(json!([])).until(10.seconds()).save(&state).run().unwrap();
+    let answer = simulation(json!([])).resume(&state).explain("load", 20.seconds());
+    assert!(matches!(answer, Err(ExplainError::Resumed)));
+}

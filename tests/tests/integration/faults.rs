@@ -255,3 +255,11 @@ fn the_guards_of_an_unfinished_task_have_no_effect() {
         Value::Real(0.0)
     );
 }
+
+#[test]
+fn a_run_cannot_stop_before_it_starts() {
+    let plan = Plan::new("2031-03-04T00:00:00Z".parse().unwrap(), 1.hours());
+    let error = Simulation::new::<Bench>(&plan).unwrap().until(-1.seconds()).run().unwrap_err();
+    assert!(matches!(error, Error::Plan(_)), "{error}");
+    assert!(error.to_string().contains("before it starts"), "{error}");
+}

@@ -88,6 +88,10 @@ impl InputType for Input {
         (self.instantiate)(arguments)
     }
 
+    fn restore(&self, snapshot: &Value) -> Result<Box<dyn AnyValue>, DecodeError> {
+        (self.instantiate)(snapshot)
+    }
+
     fn validate(&self, arguments: &dyn AnyValue) -> Vec<Notice> {
         (self.validate)(arguments)
     }

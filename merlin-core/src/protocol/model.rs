@@ -57,6 +57,9 @@ pub trait InputType {
     /// Makes the typed value, with defaults filled in. Encoding it gives the effective arguments.
     fn instantiate(&self, arguments: &Value) -> Result<Box<dyn AnyValue>, DecodeError>;
 
+    /// Reads back what [`Value::snapshot`] made of an instantiated value, as a saved state needs to.
+    fn restore(&self, snapshot: &Value) -> Result<Box<dyn AnyValue>, DecodeError>;
+
     /// The validations that an instantiated value fails.
     fn validate(&self, arguments: &dyn AnyValue) -> Vec<Notice>;
 }

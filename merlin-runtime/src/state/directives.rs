@@ -42,7 +42,7 @@ pub(super) fn typed(
 ) -> Result<(u32, Box<dyn AnyValue>), String> {
     let missing = || format!("the model no longer has the activity type `{name}`");
     let (index, kind) = model.directive_type(name).ok_or_else(missing)?;
-    let arguments = kind.input().instantiate(&arguments.value());
+    let arguments = kind.input().restore(&arguments.value());
     Ok((
         index as u32,
         arguments.map_err(|error| {

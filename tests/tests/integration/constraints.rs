@@ -1,5 +1,7 @@
 //! Constraints on a simulated mission.
 
+mod involvement;
+
 use std::ops::Bound::Excluded;
 
 use merlin_core::constraints::Interval;
@@ -10,7 +12,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use crate::rover::{plan, simulation};
+use crate::support::rover::{plan, simulation};
 
 /// Each violation of one constraint, with the types of its activities.
 fn violations(name: &str, entries: serde_json::Value) -> Vec<(Interval, String)> {

@@ -7,7 +7,7 @@ use merlin_runtime::{Results, Simulation};
 use probe::Probe;
 use proptest::prelude::*;
 
-use crate::probe_plans::{Step, condition, listing, plan, random_plan, run, seeded};
+use crate::support::probe_plans::{Step, condition, listing, plan, random_plan, run, seeded};
 
 fn simulate(plan: &Plan) -> Results {
     Simulation::new::<Probe>(plan).unwrap().run().unwrap()

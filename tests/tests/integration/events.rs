@@ -9,7 +9,7 @@ use probe::Probe;
 use proptest::prelude::*;
 use serde_json::Value;
 
-use crate::probe_plans::{plan, random_plan, run, seeded};
+use crate::support::probe_plans::{plan, random_plan, run, seeded};
 
 type Event = (Vec<u64>, String);
 

@@ -4,7 +4,7 @@ use merlin_core::prelude::*;
 use merlin_runtime::explain::{ExplainError, Explanation};
 use serde_json::json;
 
-use crate::rover::{DRAW_LINE, simulation};
+use crate::support::rover::{DRAW_LINE, simulation};
 
 fn explain(resource: &str, seconds: i64, entries: serde_json::Value) -> Explanation {
     simulation(entries).explain(resource, seconds.seconds()).unwrap()

@@ -14,7 +14,7 @@ use merlin_runtime::{Results, Simulation};
 use probe::Probe;
 use proptest::prelude::*;
 
-use crate::probe_plans::{random_plan, seeded};
+use crate::support::probe_plans::{random_plan, seeded};
 
 /// What the two drivers must agree on. Spans and events are sorted, since their order is free.
 #[derive(Debug, PartialEq)]

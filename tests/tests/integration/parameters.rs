@@ -1,5 +1,7 @@
 //! Defaults, nesting and validation of activities and configurations.
 
+mod non_finite;
+
 use merlin_core::activity::{ActivityType, DeclaredDuration};
 use merlin_core::parameters::Parameters;
 use merlin_core::prelude::*;

@@ -3,7 +3,7 @@
 use merlin_runtime::Simulation;
 use serde_json::{Value, json};
 
-use crate::rover::{Rover, plan};
+use crate::support::rover::{Rover, plan};
 
 fn page(name: &str, entries: Value) -> String {
     let mut plan = plan(entries);

@@ -8,7 +8,9 @@ use merlin_runtime::{Resimulation, Simulation};
 use probe::Probe;
 use proptest::prelude::*;
 
-use crate::probe_plans::{listing, plan, random_directive, random_plan, run, seeded, value};
+use crate::support::probe_plans::{
+    listing, plan, random_directive, random_plan, run, seeded, value,
+};
 
 /// Adds a daemon that only takes steps, so that checkpoints fall all through the plan.
 fn with_checkpoints(mut plan: Plan) -> Plan {

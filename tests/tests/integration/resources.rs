@@ -4,7 +4,6 @@ mod cells;
 mod crossings;
 mod derivation;
 mod functions;
-mod guarded_choices;
 mod integrals;
 mod reactions;
 mod resuming;

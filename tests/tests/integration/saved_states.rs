@@ -15,7 +15,7 @@ use merlin_runtime::{Results, Simulation};
 use probe::Probe;
 use proptest::prelude::*;
 
-use crate::probe_plans::{plan, random_plan, run, seeded};
+use crate::support::probe_plans::{plan, random_plan, run, seeded};
 
 /// Runs each plan from the state that the one before left, stopping where it says or at its end.
 fn chain<M: MissionModel>(legs: &[(Plan, Option<Duration>)]) -> Vec<Results> {

@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::probe_plans::seeded;
-use crate::rover::simulation;
+use crate::support::probe_plans::seeded;
+use crate::support::rover::simulation;
 
 proptest! {
     #![proptest_config(seeded(32))]

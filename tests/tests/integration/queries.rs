@@ -1,0 +1,1 @@
+//! Asking results for profiles, windows and spans outside a constraint.

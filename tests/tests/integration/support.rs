@@ -1,0 +1,4 @@
+//! Models and plans that the tests of several topics share.
+
+pub(crate) mod probe_plans;
+pub(crate) mod rover;

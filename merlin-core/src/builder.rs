@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::panic::Location;
 use std::rc::Rc;
 
-use building::BuiltSubsystem;
+use building::{BuiltSubsystem, subsystem_failure};
 pub(crate) use building::{Recording, build, is_building, joined, with};
 
 use crate::activity::Outcome;
@@ -72,7 +72,7 @@ impl Builder {
         with(|building| building.parts.subsystems.push(built));
         match self.scope(&name, |model| S::build(model, configuration)) {
             Ok(subsystem) => subsystem,
-            Err(failure) => panic!("subsystem `{}`: {failure}", name.as_ref()),
+            Err(failure) => panic!("{}", subsystem_failure(name.as_ref(), &failure)),
         }
     }
 

@@ -2,11 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use crate::value::{Schema, Value, ValueMapper};
+use crate::value::{DecodeError, Schema, Value, ValueMapper, origin, printable};
 
 /// A struct of `#[parameter]` fields.
-///
-/// Its [`ValueMapper::decode`] fills in defaults and reports every problem at once.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a struct of parameters",
     label = "put `#[configuration]` or `#[activity_type]` on this type"
@@ -14,6 +12,14 @@ use crate::value::{Schema, Value, ValueMapper};
 pub trait Parameters: ValueMapper {
     /// The parameters, in the order declared.
     fn parameters() -> Vec<Parameter>;
+
+    /// Reads a plan's arguments. It fills in defaults and reports every problem at once.
+    ///
+    /// Unlike [`ValueMapper::decode`], which also has to read a [snapshot](Value::snapshot), it
+    /// refuses a field that is not a parameter, however deep that lies.
+    fn from_arguments(arguments: &Value) -> Result<Self, DecodeError> {
+        origin::from_plan(|| Self::decode(arguments))
+    }
 
     /// The validations that these arguments fail, in the order declared.
     fn validate(&self) -> Vec<Notice> {
@@ -58,8 +64,8 @@ pub struct Notice {
 impl Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.subjects.is_empty() {
-            write!(f, "`{}`: ", self.subjects.join("`, `"))?;
+            write!(f, "`{}`: ", printable(&self.subjects.join("`, `")))?;
         }
-        f.write_str(&self.message)
+        f.write_str(&printable(&self.message))
     }
 }

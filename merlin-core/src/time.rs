@@ -13,4 +13,5 @@ pub use duration::{Duration, TimeUnits};
 pub use jiff::Timestamp;
 pub(crate) use search::first_true;
 pub use text::ParseTimeError;
+pub(crate) use timestamp::parse_exact_timestamp;
 pub use timestamp::parse_timestamp;

@@ -49,6 +49,11 @@ impl BuiltSubsystem {
     }
 }
 
+/// Why a subsystem's `new` failed, with all of the causes.
+pub(super) fn subsystem_failure(name: &str, failure: &Failure) -> String {
+    format!("subsystem `{name}`: {}", explained(&**failure))
+}
+
 /// A profile that the results are to hold.
 pub(crate) struct Recording {
     pub(crate) resource: ResourceType,

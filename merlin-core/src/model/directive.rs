@@ -6,7 +6,8 @@ use super::Scope;
 use crate::activity::{DeclaredDuration, EffectModel};
 use crate::context;
 use crate::parameters::{Notice, Parameter, Parameters};
-use crate::protocol::{BoxTask, DirectiveType, InputType, Model, OutputType};
+use crate::protocol::{BoxTask, DirectiveType, InputType, Model, OutputType, weigh};
+use crate::value::non_finite::refuse_non_finite;
 use crate::value::{AnyValue, DecodeError, Schema, Value, ValueMapper};
 
 /// The entry by which a program finds an activity type. `#[effect_model]` submits it.
@@ -36,7 +37,7 @@ impl Registration {
             name: A::NAME,
             description: A::DESCRIPTION,
             subsystem: A::SUBSYSTEM,
-            input: Input::of::<A>(),
+            input: Input { is_recorded: true, ..Input::of::<A>() },
             output: (A::Output::schema, decode::<A::Output>),
             declared_duration: |arguments| typed::<A>(arguments).declared_duration(),
             task: |scope, arguments| {
@@ -66,15 +67,20 @@ pub(super) fn typed<T: 'static>(arguments: &dyn AnyValue) -> &T {
 pub(super) struct Input {
     parameters: fn() -> Vec<Parameter>,
     instantiate: Decode,
+    restore: Decode,
     validate: fn(&dyn AnyValue) -> Vec<Notice>,
+    /// Results list an activity's arguments with their defaults, and a configuration's without.
+    is_recorded: bool,
 }
 
 impl Input {
     pub(super) const fn of<P: Parameters>() -> Self {
         Self {
             parameters: P::parameters,
-            instantiate: decode::<P>,
+            instantiate: |arguments| Ok(Box::new(P::from_arguments(arguments)?)),
+            restore: decode::<P>,
             validate: |arguments| typed::<P>(arguments).validate(),
+            is_recorded: false,
         }
     }
 }
@@ -85,11 +91,15 @@ impl InputType for Input {
     }
 
     fn instantiate(&self, arguments: &Value) -> Result<Box<dyn AnyValue>, DecodeError> {
-        (self.instantiate)(arguments)
+        let typed = (self.instantiate)(arguments)?;
+        if self.is_recorded && weigh(&*typed).is_err() {
+            refuse_non_finite(&*typed)?;
+        }
+        Ok(typed)
     }
 
     fn restore(&self, snapshot: &Value) -> Result<Box<dyn AnyValue>, DecodeError> {
-        (self.instantiate)(snapshot)
+        (self.restore)(snapshot)
     }
 
     fn validate(&self, arguments: &dyn AnyValue) -> Vec<Notice> {

@@ -1,6 +1,6 @@
 use std::fmt::{self, Display};
 
-use super::Value;
+use super::{Value, printable};
 
 /// How many characters of an offending value a message shows.
 const SHOWN: usize = 60;
@@ -106,16 +106,16 @@ impl Display for ProblemKind {
             Self::Missing => f.write_str("missing"),
             Self::Unknown { suggestion: None } => f.write_str("unknown"),
             Self::Unknown { suggestion: Some(name) } => {
-                write!(f, "unknown; did you mean `{name}`?")
+                write!(f, "unknown; did you mean `{}`?", printable(name))
             }
-            Self::IllTyped(reason) => f.write_str(reason),
+            Self::IllTyped(reason) => f.write_str(&printable(reason)),
         }
     }
 }
 
 impl Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (path, kind) = (self.path.escape_debug(), &self.kind);
+        let (path, kind) = (printable(&self.path), &self.kind);
         match kind {
             ProblemKind::IllTyped(_) if self.path.is_empty() => kind.fmt(f),
             ProblemKind::IllTyped(_) => write!(f, "`{path}`: {kind}"),

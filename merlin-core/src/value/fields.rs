@@ -1,9 +1,13 @@
 //! Reading structs and enums, for generated mappers and the stock ones.
 
+use super::origin::is_from_plan;
 use super::{DecodeError, Problem, ProblemKind, Value, did_you_mean};
 
 /// Starts the name under which a snapshot holds a field that is not a parameter.
 const INTERNAL: char = '#';
+
+const NOT_A_PARAMETER: &str =
+    "plans cannot set this field, since the model does not mark it `#[parameter]`";
 
 type Decode<T> = fn(&Value) -> Result<T, DecodeError>;
 type DecodeOver<T> = fn(&Value, &dyn Fn() -> Option<T>) -> Result<T, DecodeError>;
@@ -90,6 +94,21 @@ impl<'a> Fields<'a> {
         value
     }
 
+    /// Reads a field that is not a parameter, which a snapshot may give and a plan may not.
+    #[inline(never)]
+    pub fn internal<T>(
+        &mut self,
+        name: &str,
+        decode: DecodeOver<T>,
+        default: &dyn Fn() -> Option<T>,
+    ) -> Option<T> {
+        if is_from_plan() && self.take(name).is_some() {
+            self.note(name, ProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
+            return None;
+        }
+        self.parameter(name, decode, default)
+    }
+
     /// Fails if any read did, or if there is a field besides `names`.
     pub fn finish(mut self, names: &[&str]) -> Result<(), DecodeError> {
         if self.found < self.named.len() {
@@ -107,9 +126,7 @@ impl<'a> Fields<'a> {
                     self.note(key, ProblemKind::IllTyped("given more than once".to_owned()));
                 }
             } else if names.iter().any(|name| name.strip_prefix(INTERNAL) == Some(key)) {
-                let reason =
-                    "plans cannot set this field, since the model does not mark it `#[parameter]`";
-                self.note(key, ProblemKind::IllTyped(reason.to_owned()));
+                self.note(key, ProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
             } else {
                 let offered = names.iter().copied().filter(|name| !name.starts_with(INTERNAL));
                 let suggestion = did_you_mean(key, offered).map(str::to_owned);

@@ -24,7 +24,7 @@ pub trait ValueMapper: Clone + Send + 'static {
     /// Writes exactly one value.
     fn encode(&self, out: &mut dyn Encoder);
 
-    /// Reads a value.
+    /// Reads a value, or a [snapshot](Value::snapshot) of one.
     fn decode(value: &Value) -> Result<Self, DecodeError>;
 
     /// Reads a value. A struct of parameters takes what is left out from `defaults`, if any.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::{DecodeError, Encoder, Fields, Schema, Shape, Value, ValueMapper};
-use crate::time::{Duration, Timestamp, parse_timestamp};
+use crate::time::{Duration, Timestamp, parse_exact_timestamp};
 
 /// From here on, reading a number as floating point may already have rounded it.
 const INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -115,9 +115,7 @@ scalar!(Duration, Duration, |duration, out| out.int(duration.as_micros().into())
 scalar!(Timestamp, String, |time, out| out.string(&time.to_string()), |value| {
     let wanted = "a time such as \"2031-03-04T05:06:07Z\"";
     let text = value.as_str().ok_or_else(|| DecodeError::expected(wanted, value))?;
-    // `parse_timestamp` knows more spellings, but drops nanoseconds that a model may have stored.
-    let time = text.parse().or_else(|_| parse_timestamp(text));
-    time.map_err(|error| DecodeError::new(error.to_string()))
+    parse_exact_timestamp(text).map_err(|error| DecodeError::new(error.to_string()))
 });
 
 /// Nothing, which Aerie writes as an empty struct.

@@ -11,6 +11,10 @@ use super::Value;
 /// Low enough that a value inside a plan or a result stays within JSON readers' usual 128 levels.
 const MAX_DEPTH: u32 = 100;
 
+/// Any crate of a program can turn on serde_json's `arbitrary_precision`. That then presents every
+/// number but a 64-bit integer as a map from this key to the number's text.
+const SPELT_NUMBER: &str = "$serde_json::private::Number";
+
 /// Fails on NaN and infinities, which JSON would turn into `null`.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
@@ -88,6 +92,10 @@ impl<'de> Visitor<'de> for Nested {
         visit_str(&str) => String;
     }
 
+    fn visit_u128<E>(self, value: u128) -> Result<Value, E> {
+        Ok(i128::try_from(value).map_or(Value::Real(value as f64), Value::Int))
+    }
+
     fn visit_unit<E>(self) -> Result<Value, E> {
         Ok(Value::Null)
     }
@@ -101,9 +109,17 @@ impl<'de> Visitor<'de> for Nested {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
+        let mut key: Option<String> = input.next_key()?;
+        if key.as_deref() == Some(SPELT_NUMBER) {
+            return match input.next_value::<String>()?.parse::<f64>() {
+                Ok(number) if number.is_finite() => Ok(Value::Real(number)),
+                _ => Err(de::Error::custom("number out of range")),
+            };
+        }
         let (inner, mut fields) = (self.deeper()?, Vec::new());
-        while let Some(name) = input.next_key()? {
+        while let Some(name) = key {
             fields.push((name, input.next_value_seed(inner)?));
+            key = input.next_key()?;
         }
         let value = Value::Struct(fields);
         match value.repeated_key() {

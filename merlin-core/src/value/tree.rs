@@ -1,5 +1,6 @@
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
+use super::printable::steers_display;
 use super::{AnyValue, DecodeError, Encoder, Schema, ValueMapper};
 
 /// An untyped value, as it stands in a JSON file.
@@ -29,7 +30,7 @@ impl Value {
     }
 
     /// All that is needed to decode `value` again: [`Value::of`], together with those fields of
-    /// activities and configurations that are not parameters.
+    /// activities and configurations that are not parameters. A plan cannot hold those fields.
     pub fn snapshot(value: &dyn AnyValue) -> Self {
         Self::written_by(true, &|out| value.encode_any(out))
     }
@@ -98,17 +99,17 @@ impl ValueMapper for Value {
     }
 }
 
-/// Compact JSON. A number that JSON cannot hold is shown as `NaN`, `inf` or `-inf`.
+/// Compact JSON on one line, which is [safe to print](super::printable()). A number that JSON cannot
+/// hold is shown as `NaN`, `inf` or `-inf`.
 impl Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quoted = |text: &str| serde_json::to_string(text).map_err(|_| fmt::Error);
         let comma = |index| if index == 0 { "" } else { "," };
         match self {
             Self::Null => f.write_str("null"),
             Self::Bool(truth) => write!(f, "{truth}"),
             Self::Int(number) => write!(f, "{number}"),
             Self::Real(number) => write!(f, "{number:?}"),
-            Self::String(text) => f.write_str(&quoted(text)?),
+            Self::String(text) => Quoted(text).fmt(f),
             Self::List(items) => {
                 f.write_str("[")?;
                 for (index, item) in items.iter().enumerate() {
@@ -119,11 +120,31 @@ impl Display for Value {
             Self::Struct(fields) => {
                 f.write_str("{")?;
                 for (index, (name, value)) in fields.iter().enumerate() {
-                    write!(f, "{}{}:{value}", comma(index), quoted(name)?)?;
+                    write!(f, "{}{}:{value}", comma(index), Quoted(name))?;
                 }
                 f.write_str("}")
             }
         }
+    }
+}
+
+/// A JSON string. JSON itself asks for only the controls below a space to be escaped.
+struct Quoted<'a>(&'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let json = serde_json::to_string(self.0).map_err(|_| fmt::Error)?;
+        if !json.contains(steers_display) {
+            return f.write_str(&json);
+        }
+        for letter in json.chars() {
+            if steers_display(letter) {
+                write!(f, "\\u{:04x}", u32::from(letter))?;
+            } else {
+                f.write_char(letter)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -131,7 +131,8 @@ fn value_mapper(parsed: &Type, this: &Variant) -> TokenStream {
         let Field { name, member, .. } = field;
         let (decode, clone) = (field.mapper("decode_over"), field.mapper("clone_mapped"));
         let own = optional(default(parsed, field));
-        quote!(__fields.parameter(#name, #decode, &|| match &__outer {
+        let read = if field.internal { quote!(internal) } else { quote!(parameter) };
+        quote!(__fields.#read(#name, #decode, &|| match &__outer {
             ::core::option::Option::Some(__outer) => {
                 ::core::option::Option::Some(#clone(&__outer.#member))
             }

@@ -176,3 +176,42 @@ fn a_subsystem_with_only_constraints_must_be_declared() {
     let error = Description::new::<Careless>().unwrap_err().to_string();
     assert!(error.contains("subsystem `hull` is not declared"), "{error}");
 }
+
+#[test]
+fn a_subsystems_error_keeps_its_causes() {
+    #[derive(Debug)]
+    struct NoTable(std::io::Error);
+
+    impl std::fmt::Display for NoTable {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("no gain table")
+        }
+    }
+
+    impl std::error::Error for NoTable {
+        fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+            Some(&self.0)
+        }
+    }
+
+    struct Antenna;
+    struct Owner;
+
+    #[mission_model]
+    impl Antenna {
+        fn new(_: &mut Builder) -> Result<Self, NoTable> {
+            Err(NoTable(std::io::Error::other("the disk is gone")))
+        }
+    }
+
+    #[mission_model]
+    impl Owner {
+        fn new(model: &mut Builder) -> Self {
+            model.subsystem::<Antenna>("dish", &());
+            Self
+        }
+    }
+
+    let error = Description::new::<Owner>().unwrap_err().to_string();
+    assert!(error.contains("subsystem `dish`: no gain table: the disk is gone"), "{error}");
+}

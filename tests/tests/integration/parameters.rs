@@ -1,5 +1,6 @@
 //! Defaults, nesting and validation of activities and configurations.
 
+mod internal_fields;
 mod non_finite;
 
 use merlin_core::activity::{ActivityType, DeclaredDuration};

@@ -124,3 +124,37 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_leap_second_is_refused_in_every_spelling() {
+    use merlin_core::value::{Value, ValueMapper};
+
+    let argument = |text: &str| Timestamp::decode(&Value::String(text.into()));
+    for date in ["2016-12-31", "20161231", "2016-366", "+002016-12-31"] {
+        for time in ["T23:59:SS", "t2359SS", " 23:59:SS.5", "T2359SS,5"] {
+            for zone in ["", "Z", "+00:00", "-0800", "Z[UTC]"] {
+                let spelt = |second| format!("{date}{}{zone}", time.replace("SS", second));
+                let (leap, ordinary) = (spelt("60"), spelt("59"));
+                for refusal in [
+                    parse_timestamp(&leap).unwrap_err().to_string(),
+                    argument(&leap).unwrap_err().to_string(),
+                ] {
+                    assert!(refusal.ends_with("has no leap seconds"), "{refusal}");
+                }
+                assert_eq!(argument(&ordinary).unwrap(), parse_timestamp(&ordinary).unwrap());
+            }
+        }
+    }
+    assert_eq!(argument("1970-01-01T00:00:00.000000060Z").unwrap().as_nanosecond(), 60);
+}
+
+#[test]
+fn a_malformed_date_is_told_from_a_day_that_does_not_exist() {
+    let reason = |text| parse_timestamp(text).unwrap_err().to_string();
+    for text in ["2031-1-6", "2031-1-6T00:00:00", "2031-+63", "2031-01-6", "2031-01-06T25:00"] {
+        assert!(reason(text).contains("write it like `2031-03-04"), "{}", reason(text));
+    }
+    for text in ["2031-366", "2031-000", "2031-02-29T00:00:00Z"] {
+        assert!(reason(text).ends_with("that year has no such day"), "{}", reason(text));
+    }
+}

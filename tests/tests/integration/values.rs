@@ -246,3 +246,48 @@ proptest! {
         prop_assert_eq!(read::<Awkward>(&Value::snapshot(&value).to_string()), Ok(value));
     }
 }
+
+/// One of each sort of character that could forge a line or steer a terminal.
+pub(crate) const STEERING: &str =
+    "\n\r\0\u{1b}\u{7f}\u{85}\u{9b}\u{2028}\u{2029}\u{202e}\u{2066}\u{200f}";
+
+#[track_caller]
+pub(crate) fn assert_one_safe_line(shown: &str) {
+    assert!(!shown.contains(|letter| STEERING.contains(letter)), "{shown:?}");
+}
+
+#[test]
+fn no_text_in_a_value_can_steer_a_terminal() {
+    for letter in STEERING.chars() {
+        let text = format!("é{letter}passed.x");
+        let value = Value::Struct(vec![(text.clone(), Value::String(text.clone()))]);
+        assert_one_safe_line(&value.to_string());
+        assert_eq!(read::<Value>(&value.to_string()).unwrap(), value);
+        for error in [
+            <()>::decode(&value).unwrap_err(),
+            f64::decode(&value).unwrap_err(),
+            Duration::decode(&Value::String(text.clone())).unwrap_err(),
+            DecodeError::new(&text).in_field(&text),
+        ] {
+            assert_one_safe_line(&error.to_string());
+            assert_one_safe_line(&error.problems()[0].kind.to_string());
+        }
+    }
+}
+
+#[test]
+fn numbers_are_read_alike_whatever_features_serde_json_has() {
+    for (json, shown) in [
+        ("[50.5, 1e3, 2.0, -0, -7]", "[50.5,1000.0,2.0,-0.0,-7]"),
+        (
+            "[18446744073709551615, 18446744073709551616]",
+            "[18446744073709551615,1.8446744073709552e19]",
+        ),
+        (r#"{"z": 0.1, "a": {"b": 2.5}}"#, r#"{"z":0.1,"a":{"b":2.5}}"#),
+    ] {
+        assert_eq!(read::<Value>(json).unwrap().to_string(), shown);
+    }
+    assert!(serde_json::from_str::<Value>("1e999").is_err());
+    let deepest = format!("{}0.5{}", "[".repeat(100), "]".repeat(100));
+    assert_eq!(read::<Value>(&deepest).unwrap().to_string(), deepest);
+}

@@ -58,3 +58,30 @@ fn an_absent_reading_is_neither_above_nor_below() {
     let rows = String::from_utf8(rows).unwrap();
     assert!(rows.contains(",20000000,30000000,"), "{rows}");
 }
+
+#[activity_type]
+struct Fill {
+    #[parameter(default = f64::INFINITY)]
+    limit: f64,
+    #[parameter(default = vec![(0.0, f64::NAN)])]
+    marks: Vec<(f64, f64)>,
+}
+
+#[effect_model]
+impl Fill {
+    fn run(&self, _: &Gauge) {}
+}
+
+#[test]
+fn a_default_that_results_cannot_hold_is_named_before_the_run() {
+    let simulation = |arguments| {
+        let fill = json!({"type": "Fill", "start_offset": "1s", "arguments": arguments});
+        let plan = json!({"start_time": "2031-03-04", "duration": "1m", "activities": [fill]});
+        Simulation::new::<Gauge>(&Plan::from_json(&plan.to_string()).unwrap())
+    };
+    let refusal = simulation(json!({})).unwrap_err().to_string();
+    assert!(refusal.contains("directive 1: arguments.limit: results cannot hold inf"), "{refusal}");
+    assert!(refusal.contains("arguments.marks[0].1: results cannot hold NaN"), "{refusal}");
+    let results = simulation(json!({"limit": 5, "marks": []})).unwrap().run().unwrap();
+    assert!(results.is_complete());
+}

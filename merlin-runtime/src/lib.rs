@@ -1,37 +1,71 @@
 //! Simulates plans against mission models written with [`merlin_core`].
+//!
+//! A mission's program is one call of [`main`], which gives it every command. This page is for
+//! programs and tests that want the same from Rust. The commands use nothing that is not here.
+//!
+//! A [`Simulator`] is the handle on a mission. It takes a [`Plan`](plan::Plan) and [`RunOptions`]:
+//!
+//! ```
+//! use merlin_core::prelude::*;
+//! use merlin_runtime::plan::{Directive, Plan};
+//! use merlin_runtime::{RunOptions, Simulator};
+//!
+//! struct Camera {
+//!     images: Counter<u32>,
+//! }
+//!
+//! #[mission_model]
+//! impl Camera {
+//!     fn new(model: &mut Builder) -> Self {
+//!         Self { images: model.counter("images", 0) }
+//!     }
+//! }
+//!
+//! #[activity_type]
+//! struct Snap;
+//!
+//! #[effect_model]
+//! impl Snap {
+//!     fn run(&self, camera: &Camera) {
+//!         camera.images.add(1);
+//!     }
+//! }
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let (simulator, options) = (Simulator::new::<Camera>()?, RunOptions::default());
+//! let mut plan = Plan::new("2031-03-04T00:00:00Z".parse()?, 1.days());
+//! plan.add(2.hours(), Snap);
+//! assert_eq!(simulator.validate(plan.clone(), &options)?.problems, []);
+//!
+//! let results = simulator.simulation(plan.clone(), &options)?.run()?;
+//! assert_eq!(results.value("images", 3.hours()), Ok(1));
+//!
+//! // A re-simulation takes edits, and can try them.
+//! let mut session = simulator.resimulation(plan, &options)?;
+//! let mut trial = session.trial();
+//! trial.add(Directive::of(2, &Snap, 5.hours()))?;
+//! assert_eq!(trial.results_during(5.hours()..=6.hours())?.value("images", 6.hours()), Ok(2));
+//! drop(trial);
+//! assert_eq!(session.plan().directives.len(), 1);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | To | Start from |
+//! |---|---|
+//! | Read, build or edit a plan | [`plan`], [`Simulator::read_plan`] |
+//! | List what a model offers | [`Simulator::describe`] |
+//! | Find a plan's problems | [`Simulator::validate`] |
+//! | Simulate, into memory or into files | [`Simulator::simulation`], [`Simulation::stream`] |
+//! | Ask the results, and hold them to the rules | [`Results`], [`Results::check`] |
+//! | Follow edits, and try some | [`Simulator::resimulation`] |
+//! | Run a plan many times | [`sweep`] |
+//! | Add a command to a mission's program | [`cli`] |
+//! | Test a model | [`testing`] |
 
-pub mod check;
-mod cli;
-mod describe;
-mod engine;
-mod error;
-pub mod explain;
-mod fault;
-mod instantiate;
-mod output;
-mod output_file;
-mod panics;
-pub mod plan;
-mod report;
-mod resimulation;
-pub mod results;
-mod simulation;
-mod state;
-mod stream;
+pub mod cli;
 pub mod sweep;
-pub mod table;
-pub mod testing;
-mod validate;
-mod wording;
 
 pub use cli::main;
-pub use describe::Description;
-pub use error::Error;
-pub use fault::{Culprit, Fault, FaultKind, SourceLocation};
-pub use output::{Format, ResultsFile};
-pub use output_file::OutputFile;
-pub use resimulation::Resimulation;
-pub use results::Results;
-pub use simulation::Simulation;
-pub use state::StateError;
-pub use validate::validate;
+#[doc(inline)]
+pub use merlin_simulation::*;

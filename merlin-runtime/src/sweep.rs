@@ -5,6 +5,7 @@
 //! however the runs were spread over threads, [shards](Shard) and interruptions.
 
 mod bands;
+mod baseline;
 mod distribution;
 mod inputs;
 mod journal;
@@ -20,16 +21,15 @@ mod spec;
 mod target;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::{fmt, io};
 
-use merlin_core::__private::{mix, model_type};
+use merlin_core::__private::mix;
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::ModelType;
 
 use crate::plan::{Plan, PlanError, Problem};
-use crate::{Error, Results, Simulation};
+use crate::{Error, RunOptions, Simulator};
 use bands::Sampling;
+use baseline::Baseline;
 use inputs::Inputs;
 use metrics::Metric;
 use spec::Spec;
@@ -37,16 +37,15 @@ use spec::Spec;
 pub use bands::Bands;
 pub use outcomes::Outcomes;
 pub use probabilities::Probability;
-pub(crate) use running::Watch;
 pub use shard::Shard;
-
-/// How many runs may be tried to learn the model's resources, if the plan as given is refused.
-const PROBES: usize = 16;
 
 /// A plan and a spec that a model has accepted.
 pub struct Sweep {
-    model_type: Arc<dyn ModelType>,
+    simulator: Simulator,
+    /// It has the window and the configuration of the options.
     plan: Plan,
+    /// They hold the saved state, the progress and the cancellation.
+    options: RunOptions,
     /// The spec without its layout, by which a journal knows it.
     spec: String,
     inputs: Inputs,
@@ -54,8 +53,6 @@ pub struct Sweep {
     sampling: Sampling,
     /// The names of the model's constraints, in the order in which it checks them.
     constraints: Vec<String>,
-    /// How many directives of the plan as given lie outside its window.
-    outside: usize,
     seed: u64,
     threads: usize,
 }
@@ -67,7 +64,7 @@ pub enum SweepError {
     /// The spec was refused. The paths of these problems lead into it.
     #[error(transparent)]
     Spec(PlanError),
-    /// The plan was refused, or the model could not be built.
+    /// The plan was refused, the model could not be built, or the sweep was canceled.
     #[error(transparent)]
     Simulation(#[from] Error),
     /// A journal or a shard cannot be used for this sweep.
@@ -89,37 +86,43 @@ pub enum SweepError {
 impl Sweep {
     /// Reads the text of a spec, and checks it against the plan and the model without running them.
     pub fn new<M: MissionModel>(plan: &Plan, spec: &str) -> Result<Self, SweepError> {
-        Self::of(model_type::<M>().map_err(Error::from)?, plan, spec)
+        Self::with_options(&Simulator::new::<M>()?, plan.clone(), spec, &RunOptions::default())
     }
 
-    pub(crate) fn of(
-        model_type: Arc<dyn ModelType>,
-        plan: &Plan,
-        json: &str,
+    /// Like [`new`](Self::new), for any model and any options.
+    ///
+    /// Their window and configuration apply before the spec's inputs, and their seed picks the inputs
+    /// that are drawn and the seeds of the runs.
+    pub fn with_options(
+        simulator: &Simulator,
+        plan: Plan,
+        spec: &str,
+        options: &RunOptions,
     ) -> Result<Self, SweepError> {
         let refusal = |problems: Vec<Problem>| SweepError::Spec(PlanError::new(problems));
-        let (spec, text) = Spec::read(json).map_err(|problem| refusal(vec![problem]))?;
+        let (spec, text) = Spec::read(spec).map_err(|problem| refusal(vec![problem]))?;
+        let plan = simulator.configured(plan, options)?;
+        let mut options = options.clone();
+        (options.simulation, options.settings, options.events) =
+            (Default::default(), Vec::new(), false);
+
         let mut problems = Vec::new();
-        let inputs = Inputs::new(&*model_type, plan, &spec, &mut problems);
-        let (blank, outside) = match blank_results(&model_type, plan, &inputs) {
-            Ok(found) => found,
+        let inputs = Inputs::new(simulator, &plan, &spec, &mut problems);
+        let baseline = match Baseline::new(simulator, &plan, &inputs, &options) {
+            Ok(baseline) => baseline,
             Err(error) if problems.is_empty() => return Err(error.into()),
             Err(_) => return Err(refusal(problems)),
         };
-        let metrics = Metric::all(&spec.metrics, &blank.header, &mut problems);
-        let sampling = Sampling::new(&spec, &blank.header, &mut problems);
-        let check = blank.check();
-        let constraints = check.findings().iter().map(|finding| finding.name.clone()).collect();
         let sweep = Self {
-            model_type,
-            plan: plan.clone(),
+            simulator: simulator.clone(),
+            plan,
             spec: text,
             inputs,
-            metrics,
-            sampling,
-            constraints,
-            outside,
-            seed: 0,
+            metrics: Metric::all(&spec.metrics, &baseline, &mut problems),
+            sampling: Sampling::new(&spec, &baseline, &mut problems),
+            constraints: baseline.description.constraints().map(Into::into).collect(),
+            seed: options.seed.unwrap_or(0),
+            options,
             threads: 0,
         };
         problems.extend(sweep.clashing_column());
@@ -145,7 +148,7 @@ impl Sweep {
         self.inputs.runs()
     }
 
-    /// The plan of one run, and the [seed](Simulation::seed) to simulate it with. There is none
+    /// The plan of one run, and the [seed](RunOptions::seed) to simulate it with. There is none
     /// past the last run.
     pub fn variant(&self, run: usize) -> Option<(Plan, u64)> {
         (run < self.runs()).then(|| {
@@ -160,42 +163,17 @@ impl Sweep {
         mix(mix(self.seed, 1), run as u64) >> 16
     }
 
-    pub(crate) fn has_bands(&self) -> bool {
+    /// Whether the spec lists any resources in `bands`.
+    pub fn has_bands(&self) -> bool {
         self.sampling.width() > 0
     }
-}
-
-/// Results that name the model's resources and constraints, with nothing simulated, and how many
-/// directives lie outside the window.
-///
-/// The plan as given may lack an argument that the sweep supplies, and any one run may fail.
-fn blank_results(
-    model_type: &Arc<dyn ModelType>,
-    plan: &Plan,
-    inputs: &Inputs,
-) -> Result<(Results, usize), Error> {
-    let build = |plan: &Plan| -> Result<_, Error> {
-        let simulation = Simulation::of(model_type.clone(), plan)?;
-        let (before, after) = simulation.outside();
-        Ok((simulation.start()?.results(), before + after))
-    };
-    let variant = |run: usize| {
-        let mut plan = plan.clone();
-        inputs.apply(run, run as u64, &mut plan);
-        build(&plan)
-    };
-    build(plan).or_else(|_| {
-        variant(0).or_else(|first| {
-            (1..inputs.runs().min(PROBES)).find_map(|run| variant(run).ok()).ok_or(first)
-        })
-    })
 }
 
 impl fmt::Debug for Sweep {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Sweep")
-            .field("model", &self.model_type.name())
+            .field("model", &self.simulator.model_type().name())
             .field("runs", &self.runs())
             .finish_non_exhaustive()
     }

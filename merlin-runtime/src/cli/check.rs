@@ -4,17 +4,15 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
-use merlin_core::protocol::ModelType;
 
 use super::answer::AnswerArgs;
-use super::input::PlanArgs;
 use super::notes::warn_of_changes;
 use super::paths::check_apart;
-use super::report::ReportArgs;
-use super::resume::ResumeArgs;
-use super::{Outcome, say};
-use crate::OutputFile;
+use super::report::{Report, ReportArgs};
+use super::{Command, CommandResult, PlanArgs, say};
+use crate::{OutputFile, Simulator};
 
+/// Simulate a plan and list its violations of the mission's constraints
 #[derive(Args)]
 pub(super) struct Check {
     #[command(flatten)]
@@ -23,33 +21,33 @@ pub(super) struct Check {
     answer: AnswerArgs,
     #[command(flatten)]
     report: ReportArgs,
-    #[command(flatten)]
-    resume: ResumeArgs,
 }
 
-impl Check {
-    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+impl Command for Check {
+    fn run(self, simulator: &Simulator) -> CommandResult {
         let outputs = [&self.answer.output].into_iter().chain(&self.report.report);
-        check_apart(self.input.paths().chain(self.resume.resume.as_deref()), outputs)?;
+        check_apart(self.input.paths(), outputs)?;
         let mut file = OutputFile::create(&self.answer.output)?;
-        let report = self.report.create()?;
-        let plan = self.input.load(Some(&*model))?;
-        let results =
-            self.resume.apply(self.input.simulation(model, &plan)?).events(false).run_partial()?;
+        let report = Report::create(&self.report.report)?;
+        let (plan, mut options) = self.input.load(simulator)?;
+        options.events = false;
+        let results = simulator.simulation(plan, &options).and_then(|it| it.run_partial());
+        let results = results.map_err(|error| self.input.blame(error))?;
         warn_of_changes(results.notes());
+
         let check = results.check();
         if self.answer.is_json() {
             check.write_json(&mut file)?;
         } else {
             write!(file, "{check}")?;
         }
-        file.commit()?;
+        let mut files = vec![file];
+        let written = report.map(|it| it.write(&results, &check, &mut files)).transpose()?;
+        OutputFile::commit_all(files)?;
         if self.answer.output != *"-" {
             say(check.summary());
         }
-        if let Some(report) = report {
-            report.write(&plan, &check)?;
-        }
+        written.into_iter().for_each(say);
         Ok(if check.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

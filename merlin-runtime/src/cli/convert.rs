@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::input::PlanArgs;
-use super::{Outcome, say};
+use super::{CommandResult, PlanArgs, say};
 
+/// Rewrite a plan of any shape as a version 2 plan that PlanDev imports
 #[derive(Args)]
+#[command(mut_arg("resume", |flag| flag.hide(true).conflicts_with_all(["plan", "plan_flag"])))]
 pub(super) struct Convert {
     #[command(flatten)]
     input: PlanArgs,
@@ -18,9 +19,13 @@ pub(super) struct Convert {
 }
 
 impl Convert {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self) -> CommandResult {
         let mut file = self.input.create_output(&self.output)?;
-        let plan = self.input.load(None)?;
+        let plan = self
+            .input
+            .options()?
+            .read_plan(self.input.path())
+            .map_err(|error| self.input.blame(error))?;
         if plan.simulation_window.is_some() {
             say(
                 "note: the plan keeps its own start and length; a plan file holds no simulation window",

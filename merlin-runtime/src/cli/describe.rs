@@ -2,19 +2,16 @@
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::Resettable;
-use merlin_core::protocol::ModelType;
-use merlin_core::value::Value;
 
 use super::answer::AnswerArgs;
-use super::input::PlanArgs;
-use super::{Outcome, say};
-use crate::describe::Listing;
-use crate::{Description, Error};
+use super::{Command, CommandResult, PlanArgs, say};
+use crate::plan::Plan;
+use crate::{Error, RunOptions, Simulator};
 
+/// List the model's configuration, activity types, resources and constraints
 #[derive(Args)]
 #[command(mut_arg("plan", |plan| {
     plan.required_unless_present(Resettable::Reset)
@@ -28,16 +25,36 @@ pub(super) struct Describe {
 }
 
 impl Describe {
-    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
-        let model = Arc::<dyn ModelType>::from(model);
-        let mut file = self.input.create_output(&self.answer.output)?;
-        // The directives play no part, and their author may have come here to mend them.
-        let (plan, mut problems) = self.input.draft(Some(&*model))?;
-        problems.retain(|problem| problem.directive.is_none());
-        if !problems.is_empty() {
-            return Err(self.input.refusal(problems));
+    /// The directives play no part, and their author may have come here to mend them.
+    fn plan(&self, simulator: &Simulator, options: &RunOptions) -> CommandResult<Plan> {
+        if self.input.path() == "" {
+            return Ok(Plan::new(
+                options.simulation.start.unwrap_or(Plan::default().start),
+                Default::default(),
+            ));
         }
-        match Description::of(model.clone(), &plan) {
+        match simulator.read_plan(self.input.path(), options) {
+            Err(Error::Plan(mut error)) => {
+                error.problems.retain(|problem| problem.directive.is_none());
+                match error.draft() {
+                    Some(draft) if error.problems.is_empty() => Ok(draft.clone()),
+                    _ => Err(self.input.blame(error.into())),
+                }
+            }
+            read => Ok(read?),
+        }
+    }
+}
+
+impl Command for Describe {
+    fn run(self, simulator: &Simulator) -> CommandResult {
+        let mut file = self.input.create_output(&self.answer.output)?;
+        let options = self.input.options()?;
+        let plan = self.plan(simulator, &options)?;
+        let is_unconfigured = plan.configuration == Plan::default().configuration
+            && options.settings.is_empty()
+            && options.simulation.configuration.is_empty();
+        match simulator.describe(&plan, &options) {
             Ok(description) if self.answer.is_json() => {
                 serde_json::to_writer_pretty(&mut file, &description.to_value())
                     .map_err(std::io::Error::from)?;
@@ -45,10 +62,8 @@ impl Describe {
             }
             Ok(description) => write!(file, "{description}")?,
             // A reader needs the listing to learn what the configuration requires.
-            Err(Error::Plan(error))
-                if !self.answer.is_json() && plan.configuration == Value::of(&()) =>
-            {
-                write!(file, "{}", Listing { model: &*model, built: None })?;
+            Err(Error::Plan(error)) if !self.answer.is_json() && is_unconfigured => {
+                write!(file, "{simulator}")?;
                 say(format_args!(
                     "note: give a plan or `--set` to list the resources too: {error}"
                 ));

@@ -4,15 +4,16 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
-use merlin_core::protocol::ModelType;
+use merlin_core::actions;
 
 use super::answer::AnswerArgs;
-use super::input::PlanArgs;
 use super::moment::Moment;
-use super::{Outcome, Usage};
+use super::notes::warn;
+use super::{Command, CommandResult, PlanArgs, Usage};
+use crate::Simulator;
 use crate::explain::ExplainError;
-use crate::plan::between;
 
+/// Show what gives a resource its value at some time
 #[derive(Args)]
 pub(super) struct Explain {
     #[command(flatten)]
@@ -30,16 +31,19 @@ pub(super) struct Explain {
     answer: AnswerArgs,
 }
 
-impl Explain {
-    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+impl Command for Explain {
+    fn run(self, simulator: &Simulator) -> CommandResult {
         let mut file = self.input.create_output(&self.answer.output)?;
-        let plan = self.input.load(Some(&*model))?;
+        let (plan, options) = self.input.load(simulator)?;
         let time = match self.at {
-            Moment::Date(date) => between(plan.window().start, date),
+            Moment::Date(date) => actions::Moment::since(date, plan.window().start),
             Moment::Offset(offset) => offset,
         };
-        let explanation = match self.input.simulation(model, &plan)?.explain(&self.resource, time) {
-            Err(ExplainError::Simulation(error)) => return Err(error.into()),
+        let simulation =
+            simulator.simulation(plan, &options).map_err(|error| self.input.blame(error))?;
+        warn(simulation.warnings());
+        let explanation = match simulation.explain(&self.resource, time) {
+            Err(ExplainError::Simulation(error)) => return Err(self.input.blame(error)),
             answer => answer.map_err(|misuse| Usage(misuse.to_string()))?,
         };
         if self.answer.is_json() {

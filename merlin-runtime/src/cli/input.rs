@@ -1,24 +1,20 @@
-//! The flags that say which plan a command works on.
+//! The flags that say which plan a command works on, and how it is run.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
-use merlin_core::protocol::ModelType;
 use merlin_core::time::{Timestamp, parse_timestamp};
 
-use super::Outcome;
+use super::CommandResult;
 use super::moment::Moment;
-use super::notes::{note_directives_outside, warn};
-use super::overrides::Override;
 use super::paths::check_apart;
-use crate::describe::blank_plan;
-use crate::plan::{self, Plan, PlanError, Problem, SimulationConfig};
-use crate::validate::inspect;
-use crate::{Error, OutputFile, Simulation};
+use crate::plan::{Plan, Problem, Setting, SimulationConfig, Step};
+use crate::{Error, OutputFile, RunOptions, SavedState, Simulator};
 
-#[derive(Args)]
-pub(super) struct PlanArgs {
+/// The plan and the flags that every command takes with it, such as `--until`, `--set` and `--resume`.
+#[derive(Args, Debug)]
+#[command(about = None, long_about = None)]
+pub struct PlanArgs {
     /// The plan file, or - for standard input
     #[arg(required_unless_present = "plan_flag")]
     plan: Option<PathBuf>,
@@ -30,7 +26,7 @@ pub(super) struct PlanArgs {
     sim_config: Option<PathBuf>,
     /// Set one configuration argument, such as battery.capacity=40 (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE")]
-    overrides: Vec<Override>,
+    settings: Vec<Setting>,
     /// Start at this date, leaving out earlier directives
     #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
     start: Option<Timestamp>,
@@ -39,88 +35,71 @@ pub(super) struct PlanArgs {
     until: Option<Moment>,
     /// Pick the random numbers that the model draws [default: 0]
     #[arg(long)]
-    pub(super) seed: Option<u64>,
+    seed: Option<u64>,
+    /// Go on from a saved state, with the same plan or the next one
+    #[arg(long, value_name = "STATE")]
+    pub(super) resume: Option<PathBuf>,
 }
 
 impl PlanArgs {
+    /// Reads the files, and gives the plan with the options that the flags ask for.
+    pub fn load(&self, simulator: &Simulator) -> CommandResult<(Plan, RunOptions)> {
+        let options = self.options()?;
+        let plan = simulator.read_plan(self.path(), &options).map_err(|error| self.blame(error))?;
+        Ok((plan, options))
+    }
+
+    /// Starts an output file, unless it would replace one of these inputs.
+    pub fn create_output(&self, output: &Path) -> CommandResult<OutputFile> {
+        check_apart(self.paths(), [output])?;
+        Ok(OutputFile::create(output)?)
+    }
+
     /// It is empty only for `describe`, which can do without a plan.
     pub(super) fn path(&self) -> &Path {
         self.plan.as_deref().or(self.plan_flag.as_deref()).unwrap_or(Path::new(""))
     }
 
     /// The plan, and the configuration file if there is one.
-    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+    pub(super) fn plan_paths(&self) -> impl Iterator<Item = &Path> {
         [self.path()].into_iter().chain(self.sim_config.as_deref())
     }
 
-    /// Reads the plan and applies the configuration file and the flags.
-    pub(super) fn load(&self, model: Option<&dyn ModelType>) -> Outcome<Plan> {
-        match (self.draft(model)?, model) {
-            ((plan, problems), _) if problems.is_empty() => Ok(plan),
-            ((plan, problems), Some(model)) => {
-                Err(self.refusal(inspect(model, &plan, problems).refusals))
-            }
-            ((_, problems), None) => Err(self.refusal(problems)),
-        }
+    /// Those, and the saved state if there is one.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.plan_paths().chain(self.resume.as_deref())
     }
 
-    /// As much of the plan as could be read, and what is wrong with the rest.
-    pub(super) fn draft(&self, model: Option<&dyn ModelType>) -> Outcome<(Plan, Vec<Problem>)> {
-        let mut config = match &self.sim_config {
-            Some(path) => SimulationConfig::read(path)?,
-            None => SimulationConfig::default(),
-        };
-        config.start = self.start.or(config.start);
+    pub(super) fn options(&self) -> CommandResult<RunOptions> {
+        let mut options = RunOptions::default();
+        if let Some(path) = &self.sim_config {
+            options.simulation = SimulationConfig::read(path)?;
+        }
+        options.simulation.start = self.start.or(options.simulation.start);
         match self.until {
-            Some(Moment::Date(end)) => config.end = Some(end),
-            Some(Moment::Offset(length)) => config.duration = Some(length),
+            Some(Moment::Date(end)) => options.simulation.end = Some(end),
+            Some(Moment::Offset(length)) => options.simulation.duration = Some(length),
             None => {}
         }
-
-        let (mut plan, problems) = if self.path() == "" {
-            let mut plan = blank_plan();
-            config.apply(&mut plan);
-            (plan, Vec::new())
-        } else {
-            let json = plan::load(self.path())?;
-            plan::draft(&json, &config)
-        };
-        for change in &self.overrides {
-            change.apply(&mut plan.configuration, model)?;
-        }
-        Ok((plan, problems))
+        options.settings.clone_from(&self.settings);
+        options.seed = self.seed;
+        options.resume = self.resume.as_ref().map(SavedState::read).transpose()?;
+        Ok(options)
     }
 
-    /// Has the model accept the plan, or says what is wrong with it.
-    pub(super) fn simulation(
-        &self,
-        model: impl Into<Arc<dyn ModelType>>,
-        plan: &Plan,
-    ) -> Outcome<Simulation> {
-        let simulation = match Simulation::of(model.into(), plan) {
-            Err(Error::Plan(error)) => return Err(self.refusal(error.problems)),
-            simulation => simulation?,
+    /// Has the refusal of a plan name the files that it came from.
+    pub(super) fn blame(&self, error: Error) -> Box<dyn std::error::Error> {
+        let Error::Plan(mut error) = error else { return error.into() };
+        let is_configured = |problem: &Problem| {
+            let first = problem.fields.first().and_then(|field| field.0.first());
+            matches!(first, Some(Step::Field(name)) if name.starts_with("simulation_"))
         };
-        warn(&simulation.notices());
-        note_directives_outside(simulation.outside(), plan.directives.len());
-        Ok(self.seed.into_iter().fold(simulation, Simulation::seed))
-    }
-
-    /// The error for a plan that has these problems.
-    pub(super) fn refusal(&self, problems: Vec<Problem>) -> Box<dyn std::error::Error> {
-        let error = PlanError::new(problems);
-        let in_configuration = |problem: &Problem| problem.path.starts_with("simulation_");
         match &self.sim_config {
-            Some(other) if error.problems.iter().any(in_configuration) => {
+            Some(other) if error.problems.iter().any(is_configured) => {
+                error.path = None;
                 format!("{} with {}: {error}", self.path().display(), other.display()).into()
             }
             _ => error.in_file(self.path()).into(),
         }
-    }
-
-    /// Starts an output file, unless it would replace an input.
-    pub(super) fn create_output(&self, output: &Path) -> Outcome<OutputFile> {
-        check_apart(self.paths(), [output])?;
-        Ok(OutputFile::create(output)?)
     }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Moment {
     Date(Timestamp),
     /// From the start of the simulated window.

@@ -1,34 +1,37 @@
-//! What commands remark on before they go on.
+//! What commands remark on beside their answers.
+
+use std::fmt::Display;
 
 use super::say;
 use crate::plan::Problem;
+use crate::results::Skipped;
 use crate::wording::counted;
 
-/// How many failed validations a command that simulates prints.
-const MOST_WARNINGS: usize = 20;
+/// How many lines of one kind are printed.
+const MOST_LINES: usize = 20;
 
 /// Prints failed validations, for a command that goes on regardless.
-pub(super) fn warn(notices: &[Problem]) {
-    let (shown, rest) = notices.split_at(notices.len().min(MOST_WARNINGS));
-    shown.iter().for_each(|notice| say(format_args!("warning: {notice}")));
-    if !rest.is_empty() {
-        let more = counted(rest.len(), "more validation fails", "more validations fail");
+pub(super) fn warn(warnings: &[Problem]) {
+    if let Some(more) = say_some("warning", warnings) {
+        let more = counted(more, "more validation fails", "more validations fail");
         say(format_args!("warning: {more}; `validate` lists them all"));
     }
 }
 
-/// Says how many of `all` directives lie before the window and after it, if any do.
-pub(super) fn note_directives_outside((before, after): (usize, usize), all: usize) {
-    if before + after > 0 {
-        say(format_args!(
-            "note: {} of {all} directives lie outside the simulated window and do not run: \
-             {before} before it, {after} after it",
-            before + after,
-        ));
+pub(super) fn note_skipped(skipped: &[Skipped]) {
+    if let Some(more) = say_some("note", skipped) {
+        let more = counted(more, "more directive does", "more directives do");
+        say(format_args!("note: {more} not run; `check --json` lists them all"));
     }
 }
 
 /// Prints what a resumed run has made of changes since the save.
 pub(super) fn warn_of_changes(notes: &[String]) {
     notes.iter().for_each(|note| say(format_args!("warning: {note}")));
+}
+
+/// Gives how many were left out, if any were.
+fn say_some(kind: &str, lines: &[impl Display]) -> Option<usize> {
+    lines.iter().take(MOST_LINES).for_each(|line| say(format_args!("{kind}: {line}")));
+    (lines.len() > MOST_LINES).then(|| lines.len() - MOST_LINES)
 }

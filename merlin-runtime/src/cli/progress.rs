@@ -1,59 +1,67 @@
 //! Shows how far a long job has got, on standard error.
 
-use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::say;
+use indicatif::{FormattedDuration, ProgressBar, ProgressStyle};
 
-const BAR_WIDTH: usize = 24;
-const CLEAR_LINE: &str = "\r\x1b[K";
+use super::say;
+use crate::wording::grouped;
+use crate::{Progress, RunOptions};
+
+/// How finely the bar counts.
+const STEPS: u64 = 1_000_000;
 
 /// A bar on a terminal, which is wiped when this is dropped. A short job never shows it.
-pub(super) struct Progress {
-    is_terminal: bool,
-    /// Whether to print lines where a bar cannot be drawn.
-    verbose: bool,
-    interval: Duration,
-    started: Instant,
-    shown: Option<Instant>,
-}
+pub(super) struct Bar(ProgressBar);
 
-impl Progress {
-    /// It changes at most once per `interval`.
-    pub(super) fn new(verbose: bool, interval: Duration) -> Self {
+impl Bar {
+    /// Follows the work that is done with these options, and changes at most once per `interval`.
+    ///
+    /// If `verbose`, it prints lines where a bar cannot be drawn.
+    pub(super) fn follow(options: &mut RunOptions, verbose: bool, interval: Duration) -> Self {
+        let style =
+            ProgressStyle::with_template("[{bar:24}] {percent:>3}%  {msg}  {eta_precise} left");
+        let style = style.expect("the template is well formed").progress_chars("=> ");
+        let bar = ProgressBar::new(STEPS).with_style(style);
         let is_terminal = io::stderr().is_terminal();
-        Self { is_terminal, verbose, interval, started: Instant::now(), shown: None }
-    }
-
-    /// `done` runs from 0 to 1, and `place` says where that is.
-    pub(super) fn show(&mut self, done: f64, place: impl Display) {
-        if !(self.is_terminal || self.verbose)
-            || self.shown.unwrap_or(self.started).elapsed() < self.interval
-        {
-            return;
+        if is_terminal || verbose {
+            let (bar, shown) = (bar.clone(), Mutex::new(Instant::now()));
+            options.progress = Some(Arc::new(move |progress| {
+                let Ok(mut shown) = shown.try_lock() else { return };
+                if shown.elapsed() >= interval {
+                    *shown = Instant::now();
+                    show(&bar, progress, is_terminal);
+                }
+            }));
         }
-        self.shown = Some(Instant::now());
-        let left =
-            Duration::try_from_secs_f64(self.started.elapsed().as_secs_f64() * (1.0 / done - 1.0));
-        let left = left.map_or(String::new(), |left| {
-            let seconds = left.as_secs();
-            format!("  {}:{:02}:{:02} left", seconds / 3600, seconds / 60 % 60, seconds % 60)
-        });
-        let line = format!("{:3}%  {place}{left}", (done * 100.0) as u8);
-        if self.is_terminal {
-            let bar = "=".repeat((done * BAR_WIDTH as f64) as usize);
-            _ = io::stderr().write_all(format!("{CLEAR_LINE}[{bar:BAR_WIDTH$}] {line}").as_bytes());
-        } else {
-            say(line);
-        }
+        Self(bar)
     }
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.is_terminal && self.shown.is_some() {
-            _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
+fn show(bar: &ProgressBar, progress: Progress, is_terminal: bool) {
+    let (share, place) = match progress {
+        Progress::Time { date, share } => (share, format!("{date:.0}")),
+        Progress::Runs { done, total } => {
+            (done as f64 / total as f64, format!("{} of {} runs", grouped(done), grouped(total)))
         }
+        _ => return,
+    };
+    bar.set_position((share * STEPS as f64) as u64);
+    if is_terminal {
+        bar.set_message(place);
+    } else {
+        say(format_args!(
+            "{:3}%  {place}  {} left",
+            (share * 100.0) as u8,
+            FormattedDuration(bar.eta())
+        ));
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
     }
 }

@@ -1,14 +1,15 @@
-//! `--report FILE`, which `simulate` and `check` share.
+//! `--report FILE`, which `simulate`, `check` and `sweep` share.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::CommandResult;
 use super::paths::check_report_name;
-use super::{Outcome, say};
-use crate::OutputFile;
 use crate::check::Check;
-use crate::plan::Plan;
+use crate::wording::counted;
+use crate::{OutputFile, Results};
 
 #[derive(Args)]
 pub(super) struct ReportArgs {
@@ -23,27 +24,29 @@ pub(super) struct Report<'a> {
     file: OutputFile,
 }
 
-impl ReportArgs {
+impl<'a> Report<'a> {
     /// Starts the file before the run, so that a bad path costs no time.
-    pub(super) fn create(&self) -> Outcome<Option<Report<'_>>> {
-        let Some(path) = &self.report else { return Ok(None) };
+    pub(super) fn create(path: &'a Option<PathBuf>) -> CommandResult<Option<Self>> {
+        let Some(path) = path else { return Ok(None) };
         check_report_name(path)?;
-        Ok(Some(Report { path, file: OutputFile::create(path)? }))
+        Ok(Some(Self { path, file: OutputFile::create(path)? }))
     }
-}
 
-impl Report<'_> {
+    /// Adds the page to the files that are to be committed, and gives what to say once they are.
+    ///
     /// The page of a run that stopped early says so itself, so it goes under the name asked for.
-    pub(super) fn write(mut self, plan: &Plan, check: &Check<'_>) -> Outcome<()> {
-        check.write_report(plan, &mut self.file)?;
-        self.file.commit()?;
+    pub(super) fn write(
+        mut self,
+        results: &Results,
+        check: &Check<'_>,
+        files: &mut Vec<OutputFile>,
+    ) -> io::Result<String> {
+        check.write_report(results.plan(), &mut self.file)?;
+        files.push(self.file);
         let violations = match check.violation_count() {
             0 => String::new(),
-            count => {
-                format!(", with {}", crate::wording::counted(count, "violation", "violations"))
-            }
+            count => format!(", with {}", counted(count, "violation", "violations")),
         };
-        say(format_args!("The report is in {}{violations}", self.path.display()));
-        Ok(())
+        Ok(format!("The report is in {}{violations}", self.path.display()))
     }
 }

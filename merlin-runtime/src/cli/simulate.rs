@@ -1,27 +1,23 @@
 //! `simulate`: a plan in, results out.
 
-use std::io::{self, IsTerminal};
-use std::ops::ControlFlow;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use merlin_core::protocol::ModelType;
-use wildmatch::WildMatch;
 
-use super::input::PlanArgs;
-use super::notes::warn_of_changes;
+use super::notes::{note_skipped, warn, warn_of_changes};
 use super::paths::{check_apart, check_results_name};
-use super::progress::Progress;
-use super::report::ReportArgs;
-use super::resume::ResumeArgs;
-use super::{Outcome, Usage, interrupt, say};
-use crate::output::Summary;
-use crate::simulation::{self, Run};
-use crate::stream::{Header, Sink, date};
-use crate::{Format, Results, ResultsFile, Simulation};
+use super::progress::Bar;
+use super::report::{Report, ReportArgs};
+use super::{Command, CommandResult, PlanArgs, Usage, interrupt, say};
+use crate::results::Conclusion;
+use crate::{Format, OutputFile, Outputs, ResultsFile, Simulator, fault_json};
 
+/// Simulate a plan and write its results
 #[derive(Args)]
 pub(super) struct Simulate {
     #[command(flatten)]
@@ -43,10 +39,8 @@ pub(super) struct Simulate {
     /// Write the final conditions, from which another run can go on
     #[arg(long, value_name = "STATE")]
     save: Option<PathBuf>,
-    #[command(flatten)]
-    resume: ResumeArgs,
     /// Keep running, and refresh the report whenever the plan file is saved
-    #[arg(long, requires = "report", conflicts_with_all = ["output", "format", "resources", "save", "resume"])]
+    #[arg(long, requires = "report", conflicts_with_all = ["output", "format", "save"])]
     watch: bool,
     /// Report progress and a summary even where standard error is not a terminal
     #[arg(short, long)]
@@ -83,57 +77,76 @@ impl From<FormatFlag> for Format {
     }
 }
 
-impl Simulate {
-    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+impl Command for Simulate {
+    fn run(self, simulator: &Simulator) -> CommandResult {
         if self.watch {
-            return super::watch::watch(&self.input, &self.report, model.into());
+            return super::watch::watch(
+                &self.input,
+                &self.report.report,
+                &self.resources,
+                simulator,
+            );
         }
         let to_pipe = || (!io::stdout().is_terminal()).then_some(Path::new("-"));
         let path = self.output.as_deref().or_else(to_pipe);
         let format =
             self.format.map(Format::from).or(path.map(Format::of)).unwrap_or(Format::Aerie);
         self.check_paths(path, format)?;
-        let report = self.report.create()?;
+        let report = Report::create(&self.report.report)?;
+        let state_file = self.save.as_ref().map(OutputFile::create).transpose()?;
 
-        let plan = self.input.load(Some(&*model))?;
+        let (plan, mut options) = self.input.load(simulator)?;
+        let plan = Arc::new(plan);
+        options.events = !self.no_events && format == Format::Aerie;
+        options.resources.clone_from(&self.resources);
+        options.cancel = interrupt::catch()?;
+        let bar =
+            Bar::follow(&mut options, self.verbose, Duration::from_millis(self.update_interval));
+        let simulation = simulator
+            .simulation(plan.clone(), &options)
+            .map_err(|error| self.input.blame(error))?;
+        warn(simulation.warnings());
         if format == Format::Plandev {
-            warn_of_awkward_names(&*model);
+            warn_of_awkward_names(simulator.model_type());
         }
-        let simulation = self.resume.apply(self.input.simulation(model, &plan)?);
-        let simulation = self.save.iter().fold(simulation, Simulation::save);
-        let events = !self.no_events && format == Format::Aerie;
-        let mut run = simulation.events(events).start()?;
-        self.choose_resources(&mut run.header)?;
-        warn_of_changes(&run.header.notes);
-        let file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
 
         let talkative = self.verbose || path.is_none() || io::stderr().is_terminal();
-        let mut summary = talkative.then(|| Summary::new(&run.header));
-        let mut kept = report.is_some().then(|| run.results());
-        let (outcome, written) = self.drive(&mut run, file, summary.as_mut(), kept.as_mut())?;
-        summary.inspect(|summary| say(summary));
-        let written: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
-        match (written.is_empty(), outcome.ending.canceled) {
-            (false, true) => {
-                say(format_args!("The results so far are in {}", written.join(" and ")))
+        let mut outputs = Outputs::default();
+        outputs.file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
+        (outputs.results, outputs.summary, outputs.state) =
+            (report.is_some(), talkative, state_file.is_some());
+        let mut streamed = simulation.stream(outputs).map_err(|error| self.input.blame(error))?;
+        drop(bar);
+        warn_of_changes(&streamed.notes);
+        note_skipped(&streamed.conclusion.skipped);
+        streamed.summary.iter().for_each(say);
+
+        let mut files = std::mem::take(&mut streamed.files);
+        let mut messages = Vec::from_iter(whereabouts(&files, &streamed.conclusion, talkative));
+        match (report, &streamed.results) {
+            (Some(report), Some(results)) => {
+                messages.push(report.write(results, &results.check(), &mut files)?)
             }
-            (false, false) if talkative => {
-                say(format_args!("The results are in {}", written.join(" and ")))
-            }
-            _ if path.is_none() && report.is_none() => {
-                say("To keep the results, add --output FILE")
-            }
+            _ if path.is_none() => messages.push("To keep the results, add --output FILE".into()),
             _ => {}
         }
-        if let (Some(report), Some(results)) = (report, &kept) {
-            report.write(&plan, &results.check())?;
+        // The state may replace the one that was resumed, so it goes last: until then the run can be
+        // made again.
+        if let (Some(state), Some(mut file)) = (&streamed.state, state_file) {
+            state.write(&mut file)?;
+            files.push(file);
         }
-        run.commit_save()?;
-        // The process is about to end, which frees a large plan and model far faster than dropping them.
-        std::mem::forget((plan, run, kept));
-        Ok(conclude(&outcome))
-    }
+        OutputFile::commit_all(files)?;
+        messages.iter().for_each(say);
 
+        let status = conclude(&streamed.conclusion);
+        // The process is about to end, which frees a large plan and model far faster than dropping them.
+        std::mem::forget((plan, streamed));
+        Ok(status)
+    }
+}
+
+impl Simulate {
     fn check_paths(&self, results: Option<&Path>, format: Format) -> Result<(), Usage> {
         results.map(check_results_name).transpose()?;
         let outputs = || {
@@ -142,70 +155,36 @@ impl Simulate {
             results.chain(self.report.report.clone())
         };
         // Only a later state may replace the one that is resumed.
-        check_apart(self.resume.resume.as_deref(), outputs())?;
-        check_apart(self.input.paths(), outputs().chain(self.save.clone()))
+        check_apart(self.input.resume.as_deref(), outputs())?;
+        check_apart(self.input.plan_paths(), outputs().chain(self.save.clone()))
     }
+}
 
-    fn choose_resources(&self, header: &mut Header) -> Result<(), Usage> {
-        if self.resources.is_empty() {
-            return Ok(());
-        }
-        let resources = &header.catalog.resources;
-        let mut chosen = vec![false; resources.len()];
-        for glob in &self.resources {
-            let pattern = WildMatch::new(glob);
-            let matching =
-                resources.iter().zip(&mut chosen).filter(|(each, _)| pattern.matches(&each.name));
-            if matching.map(|(_, chosen)| *chosen = true).count() == 0 {
-                return Err(Usage(format!("no resource matches `{glob}`; `describe` lists them")));
-            }
-        }
-        header.chosen = Some(chosen.into());
-        Ok(())
-    }
-
-    /// Runs with progress shown and Ctrl-C caught, and gives the files written.
-    fn drive(
-        &self,
-        run: &mut Run,
-        file: Option<ResultsFile<'_>>,
-        summary: Option<&mut Summary>,
-        keep: Option<&mut Results>,
-    ) -> io::Result<(simulation::Outcome, Vec<PathBuf>)> {
-        let interrupted = interrupt::catch()?;
-        run.engine.pause_when(interrupted.clone());
-        let Header { epoch, from, horizon, .. } = run.header;
-        let mut bar =
-            Progress::new(self.verbose, std::time::Duration::from_millis(self.update_interval));
-        let progress = |now| {
-            bar.show((now - from) / (horizon - from), format_args!("{:.0}", date(epoch, now)));
-            if interrupted.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
-        let summary = summary.map(|summary| summary as &mut dyn Sink);
-        match file {
-            Some(file) => file.record(run, summary, keep, progress),
-            None => Ok((run.stream(&mut Vec::from_iter(summary), keep, progress)?, Vec::new())),
-        }
+/// Says where the results are, if that needs saying.
+fn whereabouts(files: &[OutputFile], conclusion: &Conclusion, talkative: bool) -> Option<String> {
+    let paths: Vec<_> =
+        files.iter().filter_map(OutputFile::path).map(Path::to_string_lossy).collect();
+    match conclusion.is_complete {
+        _ if paths.is_empty() => None,
+        true => talkative.then(|| format!("The results are in {}", paths.join(" and "))),
+        false => Some(format!("The results so far are in {}", paths.join(" and "))),
     }
 }
 
 /// Says why a run stopped short, if it did.
-fn conclude(outcome: &simulation::Outcome) -> ExitCode {
-    if let Some(fault) = &outcome.fault {
+fn conclude(conclusion: &Conclusion) -> ExitCode {
+    if let Some(fault) = &conclusion.fault {
         say(format_args!("error: {fault}"));
         if !io::stderr().is_terminal() {
-            say(fault.to_json());
+            // JSON has escapes of its own, which `say` would spoil.
+            _ = writeln!(io::stderr(), "{}", fault_json(fault));
         }
         ExitCode::FAILURE
-    } else if outcome.ending.canceled {
-        say(format_args!("Interrupted at {}", outcome.ending.time));
-        interrupt::INTERRUPTED.into()
-    } else {
+    } else if conclusion.is_complete {
         ExitCode::SUCCESS
+    } else {
+        say(format_args!("Interrupted at {}", conclusion.end));
+        interrupt::INTERRUPTED.into()
     }
 }
 

@@ -6,20 +6,21 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use clap::Args;
-use merlin_core::protocol::ModelType;
 
-use super::input::PlanArgs;
 use super::paths::{check_apart, check_report_name};
-use super::progress::Progress;
-use super::{Outcome, Usage, interrupt, say};
-use crate::sweep::{Outcomes, Shard, Sweep, SweepError, Watch};
+use super::progress::Bar;
+use super::report::Report;
+use super::{Command, CommandResult, PlanArgs, Usage, interrupt, say};
+use crate::sweep::{Outcomes, Shard, Sweep, SweepError};
 use crate::table::{ColumnType, Table, TableFormat};
 use crate::wording::grouped;
-use crate::{Error, OutputFile, Simulation, plan};
+use crate::{Error, OutputFile, Progress, RunOptions, Simulator, plan};
 
+/// Simulate a plan many times, over grids and distributions of its inputs
 #[derive(Args)]
 #[command(allow_missing_positional = true)]
 pub(super) struct SweepArgs {
@@ -68,51 +69,96 @@ struct Files {
     report: Option<OutputFile>,
 }
 
-impl SweepArgs {
-    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
-        let model: Arc<dyn ModelType> = model.into();
+impl Command for SweepArgs {
+    fn run(self, simulator: &Simulator) -> CommandResult {
         self.check_paths()?;
-        let sweep = self.load(model.clone())?;
+        let (plan, mut options) = self.input.load(simulator)?;
         if let Some(run) = self.run {
-            return self.repeat(model, &sweep, run);
+            let sweep = self.accept(simulator, plan, &options)?;
+            return self.repeat(simulator, &sweep, run, options);
         }
         let journal = self.journal_path();
-        if let Some(shard) = self.shard {
-            let runs = shard.runs(sweep.runs()).len();
-            let work = |watch: Watch<'_>| {
-                Ok(sweep.run_shard_watched(shard, &journal, watch)?.then_some(()))
-            };
-            let Some(()) = self.watched(runs, work)? else {
-                return Ok(interrupt::INTERRUPTED.into());
-            };
-            say(format_args!("Shard {shard} is in {}", journal.display()));
-            return Ok(ExitCode::SUCCESS);
-        }
-        let files = self.create_files(&sweep)?;
-        let outcomes = match &self.merge[..] {
-            [] => self.watched(sweep.runs(), |watch| sweep.run_watched(&journal, watch))?,
-            shards => Some(sweep.merge(shards)?),
-        };
-        let Some(outcomes) = outcomes else { return Ok(interrupt::INTERRUPTED.into()) };
-        files.write(&outcomes)?;
-        say(&outcomes);
-        if self.journal.is_none() && self.merge.is_empty() {
-            fs::remove_file(&journal)?;
-        }
-        Ok(if outcomes.fault_count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-    }
+        options.cancel = interrupt::catch()?;
+        // A log gets a line where a terminal redraws one.
+        let interval = Duration::from_millis(if io::stderr().is_terminal() { 200 } else { 5000 });
+        let bar = Bar::follow(&mut options, self.verbose, interval);
+        let journal_holds = count_runs(&mut options, journal.clone());
+        let sweep = self.accept(simulator, plan, &options)?;
 
-    fn load(&self, model: Arc<dyn ModelType>) -> Outcome<Sweep> {
-        let plan = self.input.load(Some(&*model))?;
-        let spec = plan::load(&self.spec).map_err(SweepError::Spec);
-        match spec.and_then(|spec| Sweep::of(model, &plan, &spec)) {
-            Err(SweepError::Spec(error)) => Err(error.in_file(&self.spec).into()),
-            Err(SweepError::Simulation(Error::Plan(error))) => {
-                Err(self.input.refusal(error.problems))
+        let made = match (self.shard, &self.merge[..]) {
+            (Some(shard), _) => sweep.run_shard(shard, &journal).map(|()| None),
+            (None, shards) => {
+                let files = self.create_files(&sweep)?;
+                let outcomes =
+                    if shards.is_empty() { sweep.run(&journal) } else { sweep.merge(shards) };
+                outcomes.map(|outcomes| Some((files, outcomes)))
             }
-            sweep => Ok(sweep?
-                .seed(self.input.seed.unwrap_or(0))
-                .threads(self.threads.map_or(0, Into::into))),
+        };
+        drop(bar);
+        match made {
+            Ok(Some((files, outcomes))) => {
+                files.write(&outcomes)?;
+                say(&outcomes);
+                if self.journal.is_none() && self.merge.is_empty() {
+                    fs::remove_file(&journal)?;
+                }
+                Ok(if outcomes.fault_count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+            }
+            Ok(None) => {
+                let shard = self.shard.expect("only a shard has no outcomes");
+                say(format_args!("Shard {shard} is in {}", journal.display()));
+                Ok(ExitCode::SUCCESS)
+            }
+            Err(SweepError::Simulation(Error::Canceled)) => {
+                say(format_args!(
+                    "Interrupted. {}; the same command goes on from there",
+                    journal_holds()
+                ));
+                Ok(interrupt::INTERRUPTED.into())
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+/// Adds to the progress of a sweep a remark on the runs that its journal holds at the start. The
+/// function that it gives says how many it holds by then.
+fn count_runs(options: &mut RunOptions, journal: PathBuf) -> impl Fn() -> String + use<> {
+    let counts = Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]);
+    let latest = counts.clone();
+    let holds = move || {
+        let [done, total] = latest.each_ref().map(|count| grouped(count.load(Ordering::Relaxed)));
+        format!("{} holds {done} of {total} runs", journal.display())
+    };
+    let (bar, remark) = (options.progress.take(), holds.clone());
+    options.progress = Some(Arc::new(move |progress| {
+        if let Progress::Runs { done, total } = progress {
+            counts[0].store(done, Ordering::Relaxed);
+            let is_first = counts[1].swap(total, Ordering::Relaxed) == 0;
+            if is_first && done > 0 {
+                say(remark() + "; going on from there");
+            }
+        }
+        if let Some(bar) = &bar {
+            bar(progress);
+        }
+    }));
+    holds
+}
+
+impl SweepArgs {
+    fn accept(
+        &self,
+        simulator: &Simulator,
+        plan: plan::Plan,
+        options: &RunOptions,
+    ) -> CommandResult<Sweep> {
+        let spec = plan::read_text(&self.spec)?;
+        match Sweep::with_options(simulator, plan, &spec, options) {
+            Ok(sweep) => Ok(sweep.threads(self.threads.map_or(0, Into::into))),
+            Err(SweepError::Spec(error)) => Err(error.in_file(&self.spec).into()),
+            Err(SweepError::Simulation(error)) => Err(self.input.blame(error)),
+            Err(error) => Err(error.into()),
         }
     }
 
@@ -143,11 +189,11 @@ impl SweepArgs {
         check_apart(self.input.paths().chain(inputs), outputs.into_iter().flatten())
     }
 
-    fn create_files(&self, sweep: &Sweep) -> Outcome<Files> {
+    fn create_files(&self, sweep: &Sweep) -> CommandResult<Files> {
         if self.report.is_some() && !sweep.has_bands() {
             return Err(Usage("--report needs the spec to list resources in `bands`".into()).into());
         }
-        let table = |path: &Path| -> Outcome<_> {
+        let table = |path: &Path| -> CommandResult<_> {
             let unnamed = path.extension().is_none().then_some(TableFormat::Csv);
             let format = TableFormat::of(path)
                 .or(unnamed)
@@ -163,44 +209,17 @@ impl SweepArgs {
         })
     }
 
-    /// Does the work of `runs` runs with progress shown and Ctrl-C caught.
-    fn watched<T>(
+    fn repeat(
         &self,
-        runs: usize,
-        work: impl FnOnce(Watch<'_>) -> Result<Option<T>, SweepError>,
-    ) -> Outcome<Option<T>> {
-        let journal = self.journal_path();
-        let held = |done| {
-            format!("{} holds {} of {} runs", journal.display(), grouped(done), grouped(runs))
-        };
-        // A log gets a line where a terminal redraws one.
-        let interval = Duration::from_millis(if io::stderr().is_terminal() { 200 } else { 5000 });
-        let mut bar = Progress::new(self.verbose, interval);
-        let (mut at_start, mut latest) = (None, 0);
-        let progress = &mut |done| {
-            latest = done;
-            let Some(earlier) = at_start else {
-                at_start = Some(done);
-                if done > 0 {
-                    say(held(done) + "; going on from there");
-                }
-                return;
-            };
-            let share = (done - earlier) as f64 / (runs - earlier) as f64;
-            bar.show(share, format_args!("{done} of {runs} runs"));
-        };
-        let finished = work(Watch { stop: interrupt::catch()?, progress })?;
-        drop(bar);
-        if finished.is_none() {
-            say(format_args!("Interrupted. {}; the same command goes on from there", held(latest)));
-        }
-        Ok(finished)
-    }
-
-    fn repeat(&self, model: Arc<dyn ModelType>, sweep: &Sweep, run: usize) -> Outcome {
+        simulator: &Simulator,
+        sweep: &Sweep,
+        run: usize,
+        given: RunOptions,
+    ) -> CommandResult {
         let missing = || Usage(format!("the runs are numbered from 0 to {}", sweep.runs() - 1));
         let (plan, seed) = sweep.variant(run).ok_or_else(missing)?;
-        let report = self.report.as_ref().map(OutputFile::create).transpose()?;
+        let report = Report::create(&self.report)?;
+        // The plan is wanted most when the run is refused, so it does not wait for the report.
         if let Some(path) = &self.write_plan {
             let mut file = OutputFile::create(path)?;
             plan.write_json(&mut file)?;
@@ -213,7 +232,10 @@ impl SweepArgs {
             "Run {run} is simulated with --seed {seed}{}",
             window.unwrap_or_default()
         ));
-        let results = Simulation::of(model, &plan)?.seed(seed).run_partial()?;
+        // The run's plan already has the window and the configuration, which its inputs have changed.
+        let mut options = RunOptions::default();
+        (options.seed, options.resume) = (Some(seed), given.resume);
+        let results = simulator.simulation(plan, &options)?.run_partial()?;
         let check = results.check();
         // Standard output may be taken by one of the files.
         if [&self.report, &self.write_plan]
@@ -224,9 +246,10 @@ impl SweepArgs {
         } else {
             write!(io::stdout(), "{check}")?;
         }
-        if let Some(mut file) = report {
-            check.write_report(&plan, &mut file)?;
-            file.commit()?;
+        if let Some(report) = report {
+            let mut files = Vec::new();
+            report.write(&results, &check, &mut files)?;
+            OutputFile::commit_all(files)?;
         }
         Ok(if check.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
@@ -234,18 +257,19 @@ impl SweepArgs {
 
 impl Files {
     fn write(self, outcomes: &Outcomes<'_>) -> io::Result<()> {
+        let mut files = Vec::new();
         if let Some((mut file, format)) = self.runs {
             outcomes.write_runs(&mut file, format)?;
-            file.commit()?;
+            files.push(file);
         }
         if let Some((mut file, format)) = self.probabilities {
             outcomes.write_probabilities(&mut file, format)?;
-            file.commit()?;
+            files.push(file);
         }
         if let Some(mut file) = self.report {
             outcomes.write_report(&mut file)?;
-            file.commit()?;
+            files.push(file);
         }
-        Ok(())
+        OutputFile::commit_all(files)
     }
 }

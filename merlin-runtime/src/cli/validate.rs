@@ -1,19 +1,21 @@
 //! `validate`: every problem of a plan, one to a line.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Args;
-use merlin_core::protocol::ModelType;
-use serde_json::json;
+use serde::Serialize;
 
 use super::answer::AnswerArgs;
-use super::input::PlanArgs;
-use super::notes::note_directives_outside;
-use super::{Outcome, say};
-use crate::plan::{Problem, count_outside};
+use super::notes::note_skipped;
+use super::{Command, CommandResult, PlanArgs, say};
+use crate::plan::Problem;
 use crate::wording::counted;
+use crate::{Error, Simulator};
 
+const JSON_VERSION: u32 = 1;
+
+/// List every problem of a plan, without simulating it
 #[derive(Args)]
 pub(super) struct Validate {
     #[command(flatten)]
@@ -22,30 +24,43 @@ pub(super) struct Validate {
     answer: AnswerArgs,
 }
 
-impl Validate {
-    pub(super) fn run(self, model: Box<dyn ModelType>) -> Outcome {
+impl Command for Validate {
+    fn run(self, simulator: &Simulator) -> CommandResult {
         let mut file = self.input.create_output(&self.answer.output)?;
-        let (plan, unreadable) = self.input.draft(Some(&*model))?;
-        if unreadable.is_empty()
-            && let Ok(starts) = plan.starts()
-        {
-            let outside = count_outside(starts.into_iter(), plan.window().duration);
-            note_directives_outside(outside, plan.directives.len());
-        }
-        let problems = crate::validate::problems(model.into(), &plan, unreadable);
+        let options = self.input.options()?;
+        let problems = match simulator.read_plan(self.input.path(), &options) {
+            Ok(plan) => {
+                let validation = simulator.validate(plan, &options)?;
+                note_skipped(&validation.skipped);
+                validation.problems
+            }
+            Err(Error::Plan(error)) if error.draft().is_some() => {
+                [error.problems, error.warnings].concat()
+            }
+            Err(error) => return Err(error.into()),
+        };
         if self.answer.is_json() {
-            let listed = problems.iter().map(|Problem { directive, path, message }| {
-                json!({"directive": directive, "path": path, "message": message})
-            });
-            writeln!(file, "{:#}", json!({"version": 1, "problems": Vec::from_iter(listed)}))?;
+            write_json(&problems, &mut file)?;
         } else {
             problems.iter().try_for_each(|problem| writeln!(file, "{problem}"))?;
         }
         file.commit()?;
-        say(match problems.len() {
-            0 => "the plan is valid".to_owned(),
-            count => counted(count, "problem", "problems"),
-        });
-        Ok(ExitCode::from(u8::from(!problems.is_empty())))
+        if problems.is_empty() {
+            say("the plan is valid");
+            return Ok(ExitCode::SUCCESS);
+        }
+        say(counted(problems.len(), "problem", "problems"));
+        Ok(ExitCode::FAILURE)
     }
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    problems: &'a [Problem],
+}
+
+fn write_json(problems: &[Problem], mut out: impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, &Document { version: JSON_VERSION, problems })?;
+    writeln!(out)
 }

@@ -1,74 +1,95 @@
 //! `simulate --watch`: a report that follows the plan file.
 
-use std::path::Path;
-use std::process::ExitCode;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
-use merlin_core::protocol::ModelType;
-
-use super::input::PlanArgs;
+use super::notes::{note_skipped, warn, warn_of_changes};
 use super::paths::check_apart;
-use super::report::ReportArgs;
-use super::{Outcome, Usage, say};
-use crate::Resimulation;
+use super::report::Report;
+use super::{CommandResult, PlanArgs, Usage, say};
+use crate::{Error, OutputFile, Resimulation, Simulator};
 
 /// Asking this often costs nothing, and unlike notifications it works on network drives and with
 /// editors that save by renaming.
 const POLL: Duration = Duration::from_millis(100);
 
+/// What tells that a file has been saved.
+type Stamp = Option<(SystemTime, u64)>;
+
+struct Watch<'a> {
+    input: &'a PlanArgs,
+    report: &'a Option<PathBuf>,
+    resources: &'a [String],
+    simulator: &'a Simulator,
+    session: Option<Resimulation>,
+}
+
 /// Runs until the process is stopped. A plan that is refused leaves the last report as it was.
-pub(super) fn watch(input: &PlanArgs, report: &ReportArgs, model: Arc<dyn ModelType>) -> Outcome {
+pub(super) fn watch(
+    input: &PlanArgs,
+    report: &Option<PathBuf>,
+    resources: &[String],
+    simulator: &Simulator,
+) -> CommandResult {
     if input.path() == "-" {
         return Err(Usage("standard input cannot be watched; name the plan's file".into()).into());
     }
-    if report.report.as_ref().is_some_and(|path| path == "-") {
+    if report.as_ref().is_some_and(|path| path == "-") {
         return Err(
             Usage("standard output cannot be refreshed; name the report's file".into()).into()
         );
     }
-    check_apart(input.paths(), &report.report)?;
-    report.create()?;
-    let (mut seen, mut session) = (None, None);
+    check_apart(input.paths(), report)?;
+    Report::create(report)?;
+    let mut watch = Watch { input, report, resources, simulator, session: None };
+    let mut seen = Vec::new();
     loop {
         let stamps: Vec<_> = input.paths().map(stamp).collect();
-        if seen.replace(stamps.clone()) == Some(stamps) {
+        if stamps == seen {
             thread::sleep(POLL);
             continue;
         }
-        if let Err(error) = refresh(input, report, &model, &mut session) {
+        // The files after the plan give the options, which a session keeps for good.
+        if stamps.get(1..) != seen.get(1..) {
+            watch.session = None;
+        }
+        seen = stamps;
+        if let Err(error) = watch.refresh() {
             say(format_args!("error: {error}"));
         }
         say(format_args!("Watching {}; Ctrl-C stops", input.path().display()));
     }
 }
 
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+fn stamp(path: &Path) -> Stamp {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-fn refresh(
-    input: &PlanArgs,
-    report: &ReportArgs,
-    model: &Arc<dyn ModelType>,
-    session: &mut Option<Resimulation>,
-) -> Outcome {
-    let began = Instant::now();
-    let plan = input.load(Some(&**model))?;
-    // This refuses and warns in the same words as any other run.
-    drop(input.simulation(model.clone(), &plan)?);
-    let session = match session {
-        Some(session) => session.replace(plan.clone()).map(|()| session),
-        None => Resimulation::with_seed(model.clone(), plan.clone(), input.seed.unwrap_or(0))
-            .map(|new| session.insert(new)),
-    }?;
-    let results = session.partial_results()?;
-    say(format_args!("Simulated in {:.0?}", began.elapsed()));
-    if let Some(report) = report.create()? {
-        report.write(&plan, &results.check())?;
+impl Watch<'_> {
+    fn refresh(&mut self) -> CommandResult<()> {
+        let began = Instant::now();
+        let (plan, mut options) = self.input.load(self.simulator)?;
+        options.resources = self.resources.to_vec();
+        let session = match &mut self.session {
+            Some(session) => session.replace(plan).map(|()| session),
+            none => self.simulator.resimulation(plan, &options).map(|new| none.insert(new)),
+        };
+        let results = session.map_err(|error| self.input.blame(error))?.partial_results()?;
+        warn(results.warnings());
+        warn_of_changes(results.notes());
+        note_skipped(results.skipped());
+        say(format_args!("Simulated in {:.0?}", began.elapsed()));
+        if let Some(report) = Report::create(self.report)? {
+            let mut files = Vec::new();
+            let written = report.write(results, &results.check(), &mut files)?;
+            OutputFile::commit_all(files)?;
+            say(written);
+        }
+        match results.fault() {
+            Some(fault) => Err(Error::Fault(fault.clone().into()).into()),
+            None => Ok(()),
+        }
     }
-    results.unless_halted()?;
-    Ok(ExitCode::SUCCESS)
 }

@@ -11,12 +11,12 @@ use std::sync::Mutex;
 use merlin_core::time::Duration;
 use rayon::prelude::*;
 
+use super::baseline::Baseline;
 use super::metrics::{line, resource};
 use super::quantity::Kind;
 use super::spec::{Spec, resolve_each};
 use crate::Results;
 use crate::plan::Problem;
-use crate::stream::Header;
 
 const RANKS: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 const DEFAULT_POINTS: usize = 500;
@@ -47,9 +47,9 @@ pub(super) struct Sampling {
 }
 
 impl Sampling {
-    pub(super) fn new(spec: &Spec, header: &Header, problems: &mut Vec<Problem>) -> Self {
+    pub(super) fn new(spec: &Spec, baseline: &Baseline, problems: &mut Vec<Problem>) -> Self {
         let resources =
-            resolve_each("bands", &spec.bands, problems, |name| match resource(name, header)? {
+            resolve_each("bands", &spec.bands, problems, |name| match resource(name, baseline)? {
                 (_, Kind::Other) => Err(format!("`{name}` is not a number")),
                 (_, Kind::Duration) => Ok((name.clone(), Some("µs".into()))),
                 (found, _) => Ok((name.clone(), found.schema.unit.clone())),
@@ -60,7 +60,7 @@ impl Sampling {
             let message = format!("it must be from 2 to {MAX_POINTS}");
             problems.push(Problem::new(None, "band_points", message));
         }
-        let horizon = i128::from(header.horizon.as_micros());
+        let horizon = i128::from(baseline.window.end().as_micros());
         let time = |index| Duration::from_micros((horizon * index as i128 / last as i128) as i64);
         let mut times: Vec<_> = (0..=last).map(time).collect();
         times.dedup();

@@ -1,13 +1,13 @@
 //! What varies, and which values each run gets.
 
 use merlin_core::__private::{Stream, mix_name};
-use merlin_core::protocol::ModelType;
 use merlin_core::value::Value;
 
 use super::quantity::Kind;
 use super::source::Source;
 use super::spec::{InputSpec, Spec, resolve_each};
 use super::target::Target;
+use crate::Simulator;
 use crate::plan::{Plan, Problem};
 use crate::wording::grouped;
 
@@ -42,7 +42,7 @@ pub(super) struct Setting<'a> {
 impl Inputs {
     /// Leaves out any input that has a problem.
     pub(super) fn new(
-        model: &dyn ModelType,
+        model: &Simulator,
         plan: &Plan,
         spec: &Spec,
         problems: &mut Vec<Problem>,
@@ -99,7 +99,7 @@ impl Inputs {
 }
 
 impl Input {
-    fn new(model: &dyn ModelType, plan: &Plan, spec: &InputSpec) -> Result<Self, String> {
+    fn new(model: &Simulator, plan: &Plan, spec: &InputSpec) -> Result<Self, String> {
         let target = Target::new(model, plan, spec)?;
         let source = Source::new(spec, target.takes())?;
         target.try_out(model, plan, source.listed())?;

@@ -53,9 +53,12 @@ impl Identity {
         let window = sweep.plan.window();
         let mut plan = format!("{} {}", window.start, window.duration).into_bytes();
         sweep.plan.write_json(&mut plan)?;
+        if let Some(state) = &sweep.options.resume {
+            plan.extend(state.fingerprint().to_le_bytes());
+        }
         Ok(Self {
             program: program()?,
-            model: sweep.model_type.name().into(),
+            model: sweep.simulator.model_type().name().into(),
             plan: crc32fast::hash(&plan),
             spec: crc32fast::hash(sweep.spec.as_bytes()),
             seed: sweep.seed,

@@ -5,13 +5,13 @@ use merlin_core::protocol::{Linear, ProfileKind, ResourceType};
 use merlin_core::time::Duration;
 use merlin_core::value::{Shape, Value};
 
+use super::baseline::Baseline;
 use super::quantity::{Kind, micros};
 use super::spec::{MeasureSpec, MetricSpec, look_up, resolve_each};
 use crate::Results;
-use crate::output::{end_values, plottable};
 use crate::plan::Problem;
 use crate::results::{Profile, Segment, Span};
-use crate::stream::Header;
+use crate::{end_values, plottable};
 
 pub(super) struct Metric {
     pub(super) name: String,
@@ -47,13 +47,13 @@ enum OfSpans {
 impl Metric {
     pub(super) fn all(
         specs: &[MetricSpec],
-        header: &Header,
+        baseline: &Baseline,
         problems: &mut Vec<Problem>,
     ) -> Vec<Self> {
         resolve_each("metrics", specs, problems, |spec| {
             let (subject, (measure, kind)) = match (&spec.resource, &spec.activity) {
-                (Some(name), None) => (name, of_profile(&spec.measure, name, header)?),
-                (None, Some(name)) => (name, of_spans(&spec.measure, name, header)?),
+                (Some(name), None) => (name, of_profile(&spec.measure, name, baseline)?),
+                (None, Some(name)) => (name, of_spans(&spec.measure, name, baseline)?),
                 _ => return Err("a metric needs exactly one of `resource` and `activity`".into()),
             };
             Ok(Self { name: spec.name.clone(), kind, subject: subject.clone(), measure })
@@ -78,23 +78,27 @@ impl Metric {
 /// A resource, and the kind of value that it has at an instant.
 pub(super) fn resource<'h>(
     name: &str,
-    header: &'h Header,
+    baseline: &'h Baseline,
 ) -> Result<(&'h ResourceType, Kind), String> {
-    let resources = &header.catalog.resources;
+    let resources = baseline.description.resources();
     let found = &resources[look_up("resource", name, resources.iter().map(|each| &*each.name))?];
     let is_real = found.kind == ProfileKind::Real;
     Ok((found, if is_real { Kind::Real } else { Kind::of(Some(&found.schema)) }))
 }
 
-fn of_profile(spec: &MeasureSpec, name: &str, header: &Header) -> Result<(Measure, Kind), String> {
-    let (resource, kind) = resource(name, header)?;
+fn of_profile(
+    spec: &MeasureSpec,
+    name: &str,
+    baseline: &Baseline,
+) -> Result<(Measure, Kind), String> {
+    let (resource, kind) = resource(name, baseline)?;
     let scalar = if kind == Kind::Duration { kind } else { Kind::Real };
     let (measure, gives) = match spec {
-        MeasureSpec::Final => (OfProfile::At(header.horizon), kind),
+        MeasureSpec::Final => (OfProfile::At(*baseline.window.end()), kind),
         MeasureSpec::At(time) => {
             let time = Duration::from_micros(Kind::Duration.number(time)? as i64);
-            if !(header.from..=header.horizon).contains(&time) {
-                return Err(format!("{time} is outside the {} simulated", header.horizon));
+            if !baseline.window.contains(&time) {
+                return Err(format!("{time} is outside the {} simulated", baseline.window.end()));
             }
             (OfProfile::At(time), kind)
         }
@@ -131,8 +135,16 @@ fn of_profile(spec: &MeasureSpec, name: &str, header: &Header) -> Result<(Measur
     Ok((Measure::Profile(measure), gives))
 }
 
-fn of_spans(spec: &MeasureSpec, name: &str, header: &Header) -> Result<(Measure, Kind), String> {
-    look_up("activity type", name, header.catalog.activities.iter().map(|each| &*each.name))?;
+fn of_spans(
+    spec: &MeasureSpec,
+    name: &str,
+    baseline: &Baseline,
+) -> Result<(Measure, Kind), String> {
+    look_up(
+        "activity type",
+        name,
+        baseline.simulator.model_type().directive_types().iter().map(|each| each.name()),
+    )?;
     let (measure, gives) = match spec {
         MeasureSpec::Count => (OfSpans::Count, Kind::Int),
         MeasureSpec::Duration => (OfSpans::Duration, Kind::Duration),

@@ -1,8 +1,7 @@
 //! One run, and what is kept of it.
 
-use std::ops::ControlFlow;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use merlin_core::value::Value;
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Sweep;
 use super::bands::Sample;
 use crate::plan::Plan;
-use crate::{Error, Results, Simulation, panics};
+use crate::{Error, Results, RunOptions};
 
 /// A fault or a warning is cut here, since a model may put anything in it.
 const MAX_LETTERS: usize = 2000;
@@ -32,14 +31,15 @@ pub(super) struct Row {
 }
 
 impl Sweep {
-    /// Makes a run out of `plan`, which is any run's. There is no record if it was stopped.
+    /// Makes a run out of `plan`, which is any run's. There is no record if it was canceled.
     pub(super) fn record(
         &self,
         run: usize,
-        plan: &mut Plan,
-        stop: &Arc<AtomicBool>,
+        plan: &mut Arc<Plan>,
+        options: &mut RunOptions,
     ) -> Option<Record> {
-        self.inputs.apply(run, self.seed_of(run), plan);
+        self.inputs.apply(run, self.seed_of(run), Arc::make_mut(plan));
+        options.seed = Some(self.seed_of(run));
         let mut row = Row {
             metrics: vec![Value::Null; self.metrics.len()],
             violations: vec![None; self.constraints.len()],
@@ -47,23 +47,20 @@ impl Sweep {
             warning: None,
         };
         // The engine catches its tasks' panics. This is for the rest, such as a mapper's.
-        let attempt = panics::catch(|| -> Result<_, Error> {
-            let simulation = Simulation::of(self.model_type.clone(), plan)?;
-            row.warning = self.warning(&simulation);
-            let mut started = simulation.seed(self.seed_of(run)).events(false).start()?;
-            started.engine.pause_when(stop.clone());
-            let results = started.keep_until(|| match stop.load(Ordering::Relaxed) {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            });
+        let attempt = panic::catch_unwind(AssertUnwindSafe(|| -> Result<_, Error> {
+            let results = match self.simulator.simulation(plan.clone(), options)?.run_partial() {
+                Err(Error::Canceled) => return Ok(None),
+                results => results?,
+            };
+            row.warning = warning(&results);
             match results.fault() {
                 Some(fault) => row.fault = Some(fault.to_string()),
                 None if results.is_complete() => self.assess(&results, &mut row),
                 None => return Ok(None),
             }
             Ok(Some(self.sampling.sample(Some(&results))))
-        });
-        let attempt = attempt.map_err(|panic| format!("the model panicked: {panic}"));
+        }));
+        let attempt = attempt.map_err(|_| "the model panicked outside any task".to_owned());
         let samples = match attempt.and_then(|ran| ran.map_err(|error| error.to_string())) {
             Ok(samples) => samples?,
             Err(reason) => {
@@ -87,16 +84,13 @@ impl Sweep {
             }
         }
     }
+}
 
-    /// The signs that the inputs have taken the plan where it was not meant to go.
-    fn warning(&self, simulation: &Simulation) -> Option<String> {
-        let (before, after) = simulation.outside();
-        let moved = (before + after > self.outside)
-            .then(|| "a directive has moved out of the simulated window".to_owned());
-        let notices = simulation.notices().into_iter().map(|notice| notice.to_string());
-        let all: Vec<_> = moved.into_iter().chain(notices).collect();
-        (!all.is_empty()).then(|| one_cell(&all.join("; ")))
-    }
+/// The signs that the plan did not go as it was meant to.
+fn warning(results: &Results) -> Option<String> {
+    let failed = results.warnings().iter().map(ToString::to_string);
+    let all: Vec<_> = failed.chain(results.skipped().iter().map(ToString::to_string)).collect();
+    (!all.is_empty()).then(|| one_cell(&all.join("; ")))
 }
 
 fn one_cell(text: &str) -> String {

@@ -9,16 +9,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::journal::{self, Journal};
 use super::{Outcomes, Shard, Sweep, SweepError};
+use crate::{Error, Progress};
 
 /// What a main thread usually has, so that a model that runs alone also runs here.
 const STACK_BYTES: usize = 8 << 20;
-
-/// Follows a sweep as it runs, and may stop it.
-pub(crate) struct Watch<'a> {
-    pub(crate) stop: Arc<AtomicBool>,
-    /// Told how many runs the journal holds: at the start, and after each one.
-    pub(crate) progress: &'a mut (dyn FnMut(usize) + Send),
-}
 
 impl Sweep {
     /// Makes every run, and keeps each in the file `journal` as it ends.
@@ -26,63 +20,43 @@ impl Sweep {
     /// If the file already holds runs of this sweep, only the others are made. If it holds anything
     /// else, that is an error. The outcomes read from it; delete it when they have been written.
     pub fn run(&self, journal: impl AsRef<Path>) -> Result<Outcomes<'_>, SweepError> {
-        let watch = Watch { stop: Arc::default(), progress: &mut |_| {} };
-        Ok(self.run_watched(journal.as_ref(), watch)?.expect("nothing stops it"))
+        Outcomes::new(self, vec![self.fill(Shard::WHOLE, journal.as_ref())?])
     }
 
     /// Like [`run`](Self::run), for some of the runs. The journal is for [`merge`](Self::merge).
     pub fn run_shard(&self, shard: Shard, journal: impl AsRef<Path>) -> Result<(), SweepError> {
-        let watch = Watch { stop: Arc::default(), progress: &mut |_| {} };
-        self.run_shard_watched(shard, journal.as_ref(), watch).map(drop)
+        self.fill(shard, journal.as_ref()).map(drop)
     }
 
-    /// There are no outcomes if it was stopped.
-    pub(crate) fn run_watched(
-        &self,
-        path: &Path,
-        watch: Watch<'_>,
-    ) -> Result<Option<Outcomes<'_>>, SweepError> {
-        let journal = self.fill(Shard::WHOLE, path, watch)?;
-        journal.map(|journal| Outcomes::new(self, vec![journal])).transpose()
-    }
-
-    /// Says whether the shard is finished.
-    pub(crate) fn run_shard_watched(
-        &self,
-        shard: Shard,
-        path: &Path,
-        watch: Watch<'_>,
-    ) -> Result<bool, SweepError> {
-        Ok(self.fill(shard, path, watch)?.is_some())
-    }
-
-    fn fill(
-        &self,
-        shard: Shard,
-        path: &Path,
-        watch: Watch<'_>,
-    ) -> Result<Option<Journal>, SweepError> {
-        let Watch { stop, progress } = watch;
+    fn fill(&self, shard: Shard, path: &Path) -> Result<Journal, SweepError> {
         let (mut journal, file) = Journal::open(path, self, shard)?;
         let missing: Vec<_> = journal.missing().collect();
         let (all, mut done) = (journal.runs.len(), journal.runs.len() - missing.len());
+        let progress = |done| {
+            if let Some(progress) = &self.options.progress {
+                progress(Progress::Runs { done, total: all });
+            }
+        };
         progress(done);
+        let has_failed = AtomicBool::new(false);
         let keep = Mutex::new(|run, frame: &[u8]| {
-            journal
-                .append(&file, run, frame)
-                .inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
+            if let Err(error) = journal.append(&file, run, frame) {
+                has_failed.store(true, Ordering::Relaxed);
+                return Err(error);
+            }
             done += 1;
             progress(done);
-            Ok::<_, SweepError>(())
+            Ok(())
         });
         // Each thread takes the next run when it is free. Work that could be stolen would let a
         // model that uses rayon itself find a second simulation started inside its own.
         let next = AtomicUsize::new(0);
         let outcomes = self.pool()?.broadcast(|_| {
-            let mut plan = self.plan.clone();
-            while !stop.load(Ordering::Relaxed)
+            let (mut plan, mut options) = (Arc::new(self.plan.clone()), self.options.clone());
+            options.progress = None;
+            while !(options.is_canceled() || has_failed.load(Ordering::Relaxed))
                 && let Some(&run) = missing.get(next.fetch_add(1, Ordering::Relaxed))
-                && let Some(record) = self.record(run, &mut plan, &stop)
+                && let Some(record) = self.record(run, &mut plan, &mut options)
             {
                 let frame = journal::frame(&record);
                 keep.lock().expect("keeping a run does not panic")(run, &frame)?;
@@ -91,7 +65,7 @@ impl Sweep {
         });
         outcomes.into_iter().collect::<Result<(), SweepError>>()?;
         file.sync_data().map_err(|error| journal::refusal(path, error))?;
-        Ok((done == all).then_some(journal))
+        if done == all { Ok(journal) } else { Err(Error::Canceled.into()) }
     }
 
     pub(super) fn pool(&self) -> io::Result<ThreadPool> {

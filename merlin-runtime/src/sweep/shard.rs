@@ -20,7 +20,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub(crate) const WHOLE: Self = Self { number: 1, count: 1 };
+    pub(super) const WHOLE: Self = Self { number: 1, count: 1 };
 
     /// Part `number` of `count`. There is none unless the number is from 1 to the count.
     pub fn new(number: usize, count: usize) -> Option<Self> {
@@ -28,7 +28,7 @@ impl Shard {
     }
 
     /// Consecutive runs cover the grid evenly, so shards take about as long as each other.
-    pub(crate) fn runs(self, all: usize) -> Range<usize> {
+    pub(super) fn runs(self, all: usize) -> Range<usize> {
         let edge = |parts: usize| (all as u128 * parts as u128 / self.count as u128) as usize;
         edge(self.number - 1)..edge(self.number)
     }

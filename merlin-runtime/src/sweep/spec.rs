@@ -4,7 +4,7 @@ use merlin_core::value::Value;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::plan::Problem;
+use crate::plan::{FieldPath, Problem, Step};
 use crate::wording::unknown;
 
 const VERSION: u8 = 1;
@@ -121,7 +121,13 @@ pub(super) fn resolve_each<'a, S, T>(
     mut resolve: impl FnMut(&'a S) -> Result<T, String>,
 ) -> Vec<T> {
     let resolved = entries.iter().enumerate().filter_map(|(index, entry)| {
-        let report = |reason| problems.push(Problem::new(None, format!("{list}[{index}]"), reason));
+        let report = |reason| {
+            problems.push(Problem::new(
+                None,
+                FieldPath(vec![Step::Field(list.into()), Step::Item(index)]),
+                reason,
+            ))
+        };
         resolve(entry).map_err(report).ok()
     });
     resolved.collect()

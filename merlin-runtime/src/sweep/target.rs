@@ -1,14 +1,14 @@
 //! The places in a plan that an input changes.
 
 use merlin_core::parameters::Parameter;
-use merlin_core::protocol::{InputType, ModelType};
+use merlin_core::protocol::InputType;
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
 use super::quantity::{Kind, micros};
 use super::spec::{InputSpec, look_up};
-use crate::instantiate;
-use crate::plan::{Plan, locate};
+use crate::Simulator;
+use crate::plan::{Plan, argument_mut};
 
 /// What an input does with its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,11 +38,7 @@ pub(super) struct Slot {
 }
 
 impl Target {
-    pub(super) fn new(
-        model: &dyn ModelType,
-        plan: &Plan,
-        spec: &InputSpec,
-    ) -> Result<Self, String> {
+    pub(super) fn new(model: &Simulator, plan: &Plan, spec: &InputSpec) -> Result<Self, String> {
         let (change, path) = match (&spec.set, &spec.shift, &spec.scale) {
             (Some(path), None, None) => (Change::Set, path),
             (None, Some(path), None) => (Change::Shift, path),
@@ -78,7 +74,7 @@ impl Target {
 
     fn add(
         &mut self,
-        model: &dyn ModelType,
+        model: &Simulator,
         plan: &Plan,
         directive: Option<usize>,
     ) -> Result<(), String> {
@@ -89,13 +85,14 @@ impl Target {
         };
         let (input, given) = arguments(model, plan, directive)?;
         let parameters = input.parameters();
-        let effective = instantiate::arguments(input, given, None, &mut Vec::new());
-        let mut effective = effective.map_or_else(|| given.clone(), |typed| Value::of(&*typed));
-        let (planned, schema) = locate(&mut effective, &parameters, path)?;
+        let owner = type_name(plan, directive);
+        let mut effective =
+            model.effective_arguments(owner, given).unwrap_or_else(|_| given.clone());
+        let (planned, schema) = argument_mut(&mut effective, &parameters, path)?;
         let (planned, kind, is_known) = (planned.clone(), Kind::of(schema), schema.is_some());
         if !is_known {
             // A field may have no schema and still exist. If it does not, the model says so best.
-            refusals(input, &parameters, given, path, &planned)?;
+            refusals(model, owner, &parameters, given, path, &planned)?;
         }
         if self.change != Change::Set && !(kind.is_number() && planned.as_f64().is_some()) {
             return Err(format!("`{path}` holds no number to shift or scale"));
@@ -121,7 +118,7 @@ impl Target {
     /// Has the model read each value, once for each activity type concerned.
     pub(super) fn try_out(
         &self,
-        model: &dyn ModelType,
+        model: &Simulator,
         plan: &Plan,
         values: &[Value],
     ) -> Result<(), String> {
@@ -129,9 +126,10 @@ impl Target {
         for (index, parameters) in self.signatures.iter().enumerate() {
             let slot = self.slots.iter().find(|slot| slot.signature == index);
             let slot = slot.expect("a signature comes from a slot");
-            let (input, given) = arguments(model, plan, slot.directive)?;
+            let (_, given) = arguments(model, plan, slot.directive)?;
+            let owner = type_name(plan, slot.directive);
             for value in values {
-                refusals(input, parameters, given, path, &self.changed(slot, value))
+                refusals(model, owner, parameters, given, path, &self.changed(slot, value))
                     .map_err(|reason| about(plan, slot.directive, reason))?;
             }
         }
@@ -163,7 +161,8 @@ impl Target {
             (Some(path), directive, value) => {
                 let given = directive.map_or(&mut plan.configuration, |owner| &mut owner.arguments);
                 // Arguments that are not a struct stay as they are, for the model to refuse.
-                if let Ok((place, _)) = locate(given, &self.signatures[slot.signature], path) {
+                if let Ok((place, _)) = argument_mut(given, &self.signatures[slot.signature], path)
+                {
                     *place = value;
                 }
             }
@@ -183,7 +182,7 @@ impl Target {
 
 /// The indices, in order, of the directives that have these ids or types.
 fn choose(
-    model: &dyn ModelType,
+    model: &Simulator,
     plan: &Plan,
     chosen: &Option<Vec<Value>>,
 ) -> Result<Vec<Option<usize>>, String> {
@@ -212,34 +211,39 @@ fn choose(
     Ok(indices)
 }
 
-fn activity_type<'m>(model: &'m dyn ModelType, name: &str) -> Result<&'m dyn InputType, String> {
-    let types = model.directive_types();
+fn activity_type<'m>(model: &'m Simulator, name: &str) -> Result<&'m dyn InputType, String> {
+    let types = model.model_type().directive_types();
     Ok(types[look_up("activity type", name, types.iter().map(|kind| kind.name()))?].input())
 }
 
 fn arguments<'a>(
-    model: &'a dyn ModelType,
+    model: &'a Simulator,
     plan: &'a Plan,
     directive: Option<usize>,
 ) -> Result<(&'a dyn InputType, &'a Value), String> {
     Ok(match directive.map(|index| &plan.directives[index]) {
         Some(directive) => (activity_type(model, &directive.activity_type)?, &directive.arguments),
-        None => (model.configuration(), &plan.configuration),
+        None => (model.model_type().configuration(), &plan.configuration),
     })
+}
+
+fn type_name(plan: &Plan, directive: Option<usize>) -> Option<&str> {
+    directive.map(|index| &*plan.directives[index].activity_type)
 }
 
 /// What the model has against `value` at `path`. Its objections to other arguments are ignored.
 fn refusals(
-    input: &dyn InputType,
+    model: &Simulator,
+    owner: Option<&str>,
     parameters: &[Parameter],
     given: &Value,
     path: &str,
     value: &Value,
 ) -> Result<(), String> {
-    let (mut given, mut problems) = (given.clone(), Vec::new());
-    *locate(&mut given, parameters, path)?.0 = value.clone();
-    instantiate::arguments(input, &given, None, &mut problems);
-    problems.iter().try_for_each(|problem| {
+    let mut given = given.clone();
+    *argument_mut(&mut given, parameters, path)?.0 = value.clone();
+    let problems = model.effective_arguments(owner, &given).err().unwrap_or_default();
+    problems.iter().filter(|problem| problem.is_error()).try_for_each(|problem| {
         let Some((_, at)) = problem.path.split_once('.') else { return Ok(()) };
         let on_path = at.split(['.', '[']).zip(path.split('.')).all(|(a, b)| a == b);
         if on_path { Err(format!("`{}`: {}", at.escape_debug(), problem.message)) } else { Ok(()) }

@@ -124,7 +124,7 @@ fn a_plan_comes_from_standard_input_and_a_good_run_is_quiet() {
 }
 
 #[test]
-fn a_later_window_keeps_true_dates_and_counts_what_it_leaves_out() {
+fn a_later_window_keeps_true_dates_and_names_what_it_leaves_out() {
     let desk = Desk::new(json!([
         {"id": 1, "type": "Vent", "start_offset": "1h"},
         {"id": 2, "type": "Vent", "start_offset": "1h", "anchor_id": 1, "anchored_to_start": false},
@@ -133,9 +133,10 @@ fn a_later_window_keeps_true_dates_and_counts_what_it_leaves_out() {
     ]));
     let (out, errors) =
         desk.run("simulate plan.json --start 2031-063T02:00:00 --until 4h --format plandev", 0);
-    assert!(
-        errors.contains("3 of 4 directives") && errors.contains("2 before it, 1 after it"),
-        "{errors}"
+    assert_eq!(
+        errors,
+        "note: directive 1 does not run: it starts before the simulated window\n\
+         note: directive 4 does not run: it starts at 2031-03-04T09:00:00Z, after the simulated window\n"
     );
     let file: Value = serde_json::from_str(&out).unwrap();
     assert_eq!(file["start_time"], "2031-03-04T00:00:00+00:00");
@@ -186,12 +187,10 @@ fn the_summary_keeps_a_clamped_resource_within_its_bounds() {
 }
 
 #[test]
-fn check_and_validate_count_the_directives_outside_the_window() {
-    for command in ["check", "validate"] {
-        let (_, errors) = vents().run(&format!("{command} plan.json --until 2h"), 0);
-        assert!(errors.contains("note: 1 of 2 directives lie outside"), "{errors}");
-        assert!(!vents().run(&format!("{command} plan.json"), 0).1.contains("outside"));
-    }
+fn validate_names_the_directives_outside_the_window() {
+    let (_, errors) = vents().run("validate plan.json --until 2h", 0);
+    assert!(errors.contains("note: directive 9 does not run: it starts at"), "{errors}");
+    assert_eq!(vents().run("validate plan.json", 0).1, "the plan is valid\n");
 }
 
 #[test]

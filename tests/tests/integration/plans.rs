@@ -167,7 +167,7 @@ fn a_long_anchor_chain_needs_no_stack() {
 }
 
 #[test]
-fn a_configuration_narrows_the_window_and_replaces_whole_arguments() {
+fn a_configuration_narrows_the_window_and_merges_fields() {
     let config = SimulationConfig::from_json(
         r#"{"version": "2", "simulation_start_time": "2031-03-04T06:00:00+00:00",
             "simulation_end_time": "2031-03-04T08:00:00+00:00", "arguments": {"a": {"y": 2}, "c": 3}}"#,
@@ -180,7 +180,7 @@ fn a_configuration_narrows_the_window_and_replaces_whole_arguments() {
     let json = r#"{"start_time": "2031-03-04", "duration": "1d", "simulation_arguments": {"a": {"x": 1}, "b": 1}}"#;
     let plan = Plan::from_json_with(json, &config).unwrap();
     assert_eq!((plan.window(), plan.duration), (window, 24.hours()));
-    assert_eq!(plan.configuration, value(json!({"a": {"y": 2}, "b": 1, "c": 3})));
+    assert_eq!(plan.configuration, value(json!({"a": {"x": 1, "y": 2}, "b": 1, "c": 3})));
 
     let only_directives = Plan::from_json_with(r#"{"activities": []}"#, &config).unwrap();
     assert_eq!((only_directives.start, only_directives.window()), (window.start, window));

@@ -213,7 +213,7 @@ fn a_run_that_fails_is_a_row_like_any_other() {
     assert_eq!(table["violations"][12..15], ["", "1", "0"]);
     assert!(table["warning"][13].starts_with("directive 2: arguments.rate"));
     assert_eq!(table["warning"][14], "");
-    assert!(table["warning"][17].contains("out of the simulated window"));
+    assert!(table["warning"][17].contains("after the simulated window"));
 }
 
 #[test]

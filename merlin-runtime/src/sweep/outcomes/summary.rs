@@ -17,7 +17,8 @@ impl Outcomes<'_> {
     /// Writes the [`bands`](Self::bands) and the probabilities as an HTML page that works offline.
     pub fn write_report(&self, out: impl Write) -> io::Result<()> {
         let sweep = self.sweep;
-        let mut page = Page::new(&sweep.plan.name, sweep.model_type.name(), sweep.plan.window());
+        let mut page =
+            Page::new(&sweep.plan.name, sweep.simulator.model_type().name(), sweep.plan.window());
         page.fact("runs", grouped(sweep.runs()));
         for (what, found) in self.occurrences() {
             page.fact(&format!("with {what}"), grouped(found.count));

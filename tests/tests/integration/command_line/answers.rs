@@ -68,7 +68,7 @@ fn every_answer_is_json_by_flag_or_by_name() {
     let message = "unknown activity type `Vnet`; did you mean `Vent`?";
     assert_eq!(
         desk.read_json("problems.json"),
-        json!({"version": 1, "problems": [{"directive": 4, "path": "type", "message": message}]})
+        json!({"version": 1, "problems": [{"directive": 4, "severity": "error", "fields": [["type"]], "path": "type", "message": message}]})
     );
 }
 

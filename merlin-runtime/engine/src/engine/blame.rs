@@ -1,0 +1,158 @@
+//! Turns whatever stopped a run into a fault that says who was at work.
+
+use std::panic::{self, Location};
+
+use merlin_core::__private::explained;
+use merlin_core::activity::Failure;
+
+use super::Engine;
+use super::groups::Root;
+use crate::fault::{Culprit, Fault, FaultKind, SourceLocation};
+use crate::panics::Panic;
+
+/// How many of the tasks behind a conflict or a livelock a fault names.
+pub(super) const MOST_NAMED: usize = 8;
+
+/// A branch's first effect on a cell in this round.
+pub(super) struct Writer {
+    pub(super) cell: u32,
+    pub(super) group: u32,
+    pub(super) source: &'static Location<'static>,
+}
+
+/// What is known where a run goes wrong. It unwinds to the engine, which knows the rest.
+pub(super) struct Halt {
+    kind: FaultKind,
+    message: String,
+    source: Option<SourceLocation>,
+    cell: Option<u32>,
+    group: Option<u32>,
+}
+
+impl Halt {
+    fn new(kind: FaultKind, message: String) -> Self {
+        Self { kind, message, source: None, cell: None, group: None }
+    }
+
+    #[cold]
+    pub(super) fn failure(failure: &Failure) -> Self {
+        Self::new(FaultKind::Error, explained(&**failure))
+    }
+
+    #[cold]
+    pub(super) fn effect(cell: u32, failure: &Failure) -> Self {
+        Self { cell: Some(cell), ..Self::new(FaultKind::Effect, explained(&**failure)) }
+    }
+
+    #[cold]
+    pub(super) fn duration(group: u32, message: String) -> Self {
+        Self { group: Some(group), ..Self::new(FaultKind::Duration, message) }
+    }
+
+    #[cold]
+    pub(super) fn not_finite(message: impl ToString) -> Self {
+        Self::new(FaultKind::NotFinite, message.to_string())
+    }
+
+    #[cold]
+    pub(super) fn livelock() -> Self {
+        Self::new(
+            FaultKind::Livelock,
+            "tasks keep waking each other without letting time pass".into(),
+        )
+    }
+
+    /// Halts because a cell has refused the effect of this line.
+    #[cold]
+    pub(super) fn refused(cell: u32, failure: Failure, source: &Location<'_>) -> ! {
+        Self { source: Some(source.into()), ..Self::effect(cell, &failure) }.raise()
+    }
+
+    #[cold]
+    pub(super) fn raise(self) -> ! {
+        panic::resume_unwind(Box::new(self))
+    }
+}
+
+impl From<Panic> for Halt {
+    fn from(panic: Panic) -> Self {
+        let message = panic.message();
+        match panic.payload.downcast::<Self>() {
+            Ok(halt) => *halt,
+            Err(_) => Self { source: panic.source, ..Self::new(FaultKind::Panic, message) },
+        }
+    }
+}
+
+impl Engine {
+    pub(super) fn fault(&mut self, halt: Halt) -> Box<Fault> {
+        let Halt { kind, message, source, cell, group } = halt;
+        let running = self.running.take().map(|task| self.tasks[task as usize].group);
+        let mut groups: Vec<_> =
+            group.or(running).map(|group| (group, source.clone())).into_iter().collect();
+        if groups.is_empty() {
+            let writers = self.writers.iter().filter(|writer| Some(writer.cell) == cell);
+            groups.extend(writers.map(|writer| (writer.group, Some(writer.source.into()))));
+        }
+        if kind == FaultKind::Livelock {
+            self.recording.abridge(self.graph.now);
+            groups.extend(
+                self.busiest()
+                    .into_iter()
+                    .filter(|group| Some(*group) != running)
+                    .map(|group| (group, None)),
+            );
+        }
+        let sampled = self
+            .recording
+            .sampling
+            .take()
+            .map(|resource| &self.catalog().resources[resource as usize].name);
+        Box::new(Fault {
+            kind,
+            message,
+            time: self.graph.now,
+            date: crate::stream::date(self.settings.start, self.graph.now),
+            resource: cell
+                .and_then(|cell| self.graph.names[cell as usize].as_ref())
+                .or(sampled)
+                .cloned(),
+            culprits: groups
+                .into_iter()
+                .map(|(group, source)| self.culprit(group, source))
+                .collect(),
+            source,
+        })
+    }
+
+    /// The groups of the tasks that last took part in the instant: those about to run again, and
+    /// those whose conditions were asked a moment ago.
+    fn busiest(&self) -> Vec<u32> {
+        let recent = self.serial.saturating_sub(1000).max(1);
+        let waiting =
+            self.tasks.iter().filter(|(_, task)| task.ticket >= recent).map(|(_, task)| task);
+        let due =
+            self.round.iter().chain(&self.due).filter_map(|&task| self.tasks.get(task as usize));
+        let mut groups: Vec<_> = due.chain(waiting).map(|task| task.group).collect();
+        groups.sort_unstable();
+        groups.dedup();
+        groups.truncate(MOST_NAMED - 1);
+        groups
+    }
+
+    pub(super) fn culprit(&self, group: u32, source: Option<SourceLocation>) -> Culprit {
+        let lineage =
+            std::iter::successors(Some(group), |&group| self.groups[group as usize].parent);
+        let activities = lineage.filter_map(|group| self.groups[group as usize].activity);
+        let names = activities.map(|activity| {
+            self.catalog().activities[activity.directive_type as usize].name.clone()
+        });
+        let mut activities: Vec<_> = names.collect();
+        activities.reverse();
+        let (directive, daemon) = match self.groups[group as usize].root {
+            Root::Directive(entry) => (Some(self.schedule[entry].id), None),
+            Root::Daemon(daemon) => (None, Some(self.daemons[daemon as usize].name.clone())),
+        };
+        Culprit { directive, daemon, activities, source }
+    }
+}

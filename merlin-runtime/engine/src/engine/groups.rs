@@ -1,0 +1,108 @@
+//! Knows when an activity or a call has ended: when its body and all its descendants have.
+
+use merlin_core::activity::DeclaredDuration;
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+
+use super::Engine;
+use crate::schedule::EntryId;
+use crate::stream::{Record, SpanKey};
+
+/// The tasks under one activity, call or daemon. Only their number is kept, so that each is freed
+/// as soon as it ends.
+#[derive(Clone, Copy)]
+pub struct Group {
+    /// Its tasks and child groups that have not ended, and its children that have not yet begun.
+    pub open: u32,
+    /// The group whose task started it.
+    pub parent: Option<u32>,
+    /// The task that waits for it.
+    pub caller: Option<u32>,
+    /// What it descends from.
+    pub root: Root,
+    /// Its own span, or else the nearest enclosing one.
+    pub span: Option<SpanKey>,
+    /// The activity, unless it is a daemon or an anonymous call.
+    pub activity: Option<RunningActivity>,
+}
+
+/// What a task descends from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Root {
+    /// A directive.
+    Directive(EntryId),
+    /// A daemon, by its place in the model.
+    Daemon(u32),
+}
+
+/// An activity that is running.
+#[derive(Clone, Copy)]
+pub struct RunningActivity {
+    /// The place of its type among the model's.
+    pub directive_type: u32,
+    /// When it started.
+    pub start: Duration,
+    /// How long it says that it lasts.
+    pub declared: DeclaredDuration,
+}
+
+impl Engine {
+    /// The directives that have started and not ended.
+    pub fn running_directives(&self) -> impl Iterator<Item = EntryId> {
+        self.groups.iter().filter_map(|(_, group)| match group.root {
+            Root::Directive(entry) if group.parent.is_none() && group.open > 0 => Some(entry),
+            _ => None,
+        })
+    }
+
+    /// Takes what the body of a group returned.
+    pub(super) fn take_output(&mut self, group: u32, output: Box<dyn AnyValue>) {
+        let Group { caller, span, activity, .. } = self.groups[group as usize];
+        let caller = caller.map(|caller| &mut self.tasks[caller as usize].returned);
+        match (span.filter(|_| activity.is_some()), caller) {
+            (Some(span), caller) => {
+                if let Some(caller) = caller {
+                    *caller = Some(output.clone_any());
+                }
+                if self.histories.is_some() {
+                    self.log_attributes(group, &*output);
+                }
+                self.recording.weigh(&*output, "the computed attributes");
+                self.recording.event(self.graph.now, Record::Returned { span, attributes: output });
+            }
+            (None, Some(caller)) => *caller = Some(output),
+            (None, None) => {}
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn free_retired(&mut self) {
+        for group in self.retired.drain(..) {
+            self.groups.remove(group as usize);
+        }
+    }
+
+    /// Counts off one member of a group, and ends each group that this leaves empty.
+    pub(super) fn leave(&mut self, group: u32) {
+        let now = self.graph.now;
+        let mut next = Some(group);
+        while let Some(index) = next {
+            let group = &mut self.groups[index as usize];
+            group.open -= 1;
+            if group.open > 0 {
+                return;
+            }
+            let group = *group;
+            if let (Some(span), Some(activity)) = (group.span, group.activity) {
+                self.meet_deadline(index, activity);
+                self.recording.note(Record::Ended { span, time: now });
+            }
+            self.due.extend(group.caller);
+            if let (None, Root::Directive(entry)) = (group.parent, group.root) {
+                self.schedule.ended(entry, now);
+            }
+            self.retired.push(index);
+            next = group.parent;
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Lets `explain` watch effects as they are made, and look into the model afterwards.
+
+use std::any::Any;
+use std::panic::Location;
+
+use merlin_core::protocol::NodeId;
+use merlin_core::time::Duration;
+use merlin_core::value::{AnyValue, Value};
+
+use super::Engine;
+use super::graph::Body;
+use super::groups::{Group, Root};
+use crate::fault::Fault;
+use crate::stream::SpanKey;
+
+/// Is told each cell that an event reaches.
+pub type Observer = Box<dyn FnMut(u32, Emitted)>;
+
+/// One effect on one cell.
+pub struct Emitted {
+    /// When it was made.
+    pub time: Duration,
+    /// As the effect describes itself.
+    pub change: Value,
+    /// The line of the model that made it.
+    pub source: &'static Location<'static>,
+    /// The directive from which its task descends.
+    pub directive: Option<i64>,
+    /// For [`Engine::daemon_name`].
+    pub daemon: Option<u32>,
+    /// The activity that made it.
+    pub span: Option<SpanKey>,
+}
+
+/// A cell or a derived resource as it stands.
+pub struct Inspected {
+    /// The name of a cell or a memory.
+    pub name: Option<String>,
+    /// Whether it depends on its own past.
+    pub has_memory: bool,
+    /// What it holds.
+    pub value: Box<dyn AnyValue>,
+    /// What it reads now.
+    pub inputs: Vec<u32>,
+    /// All that it has ever read.
+    pub past_inputs: Vec<u32>,
+}
+
+impl Engine {
+    #[cold]
+    pub(super) fn observe(
+        &mut self,
+        topic: usize,
+        event: &dyn Any,
+        source: &'static Location<'static>,
+    ) {
+        let group = self.task().group;
+        let Group { root, span, .. } = self.groups[group as usize];
+        let (directive, daemon) = match root {
+            Root::Directive(entry) => (Some(self.schedule[entry].id), None),
+            Root::Daemon(daemon) => (None, Some(daemon)),
+        };
+        let (Some(observer), time) = (&mut self.observer, self.graph.now) else { return };
+        for &cell in &self.topics[topic].cells {
+            let algebra = self.graph.slot(cell).algebra();
+            let change = Value::build(|out| algebra.describe(event, out));
+            observer(cell, Emitted { time, change, source, directive, daemon, span });
+        }
+    }
+
+    /// The name of the daemon at this place in the model.
+    pub fn daemon_name(&self, daemon: u32) -> &str {
+        &self.daemons[daemon as usize].name
+    }
+
+    /// The index by which the engine knows a node.
+    pub fn node_index(&self, node: NodeId) -> u32 {
+        node.index(self.graph.run) as u32
+    }
+
+    /// Looks at a node at `time`, up to which the run must have advanced.
+    pub fn inspect(&mut self, node: u32, time: Duration) -> Result<Inspected, Box<Fault>> {
+        self.guarded(|Self { graph, .. }| {
+            graph.now = time;
+            let value = graph.value(node).clone_any();
+            let taken = match &mut graph.nodes[node as usize].body {
+                Body::Cell(_) => None,
+                Body::Derived(home) => home.take(),
+            };
+            let first_read = graph.reads.len();
+            if let Some(mut derivation) = taken {
+                derivation.evaluate(graph);
+                graph.nodes[node as usize].body = Body::Derived(Some(derivation));
+            }
+            let entry = &graph.nodes[node as usize];
+            Inspected {
+                name: graph.names[node as usize].clone(),
+                has_memory: entry.has_memory,
+                value,
+                past_inputs: entry.inputs.clone(),
+                inputs: graph.reads.split_off(first_read),
+            }
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! Results as they leave the engine: typed, in batches, in the order made.
+
+use std::io;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use merlin_core::__private::parameters_schema;
+use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::{AnyValue, Schema};
+
+/// What a model can produce. Records and chunks refer to it by index.
+#[derive(Debug)]
+pub struct Catalog {
+    /// Its name.
+    pub model: String,
+    /// What its configuration looks like.
+    pub configuration: Schema,
+    /// Its activity types, in the order of their names.
+    pub activities: Vec<ActivityInfo>,
+    /// Its recorded resources, in the order declared.
+    pub resources: Vec<ResourceType>,
+    /// The node that each resource records.
+    pub nodes: Vec<NodeId>,
+    /// Its published topics.
+    pub topics: Vec<Publication>,
+}
+
+/// An activity type, as results list it.
+#[derive(Debug)]
+pub struct ActivityInfo {
+    /// The name used in plans.
+    pub name: String,
+    /// Help for planners.
+    pub description: Option<String>,
+    /// The group in which planners find it.
+    pub subsystem: Option<String>,
+    /// What its arguments look like.
+    pub arguments: Schema,
+    /// What its computed attributes look like.
+    pub attributes: Schema,
+}
+
+impl Catalog {
+    pub(crate) fn new(
+        model: &dyn ModelType,
+        resources: Vec<(ResourceType, NodeId)>,
+        topics: Vec<Publication>,
+    ) -> Self {
+        let activities = model.directive_types().iter().map(|kind| ActivityInfo {
+            name: kind.name().into(),
+            description: kind.description().map(Into::into),
+            subsystem: kind.subsystem().map(Into::into),
+            arguments: parameters_schema(kind.input().parameters()),
+            attributes: kind.output().schema(),
+        });
+        let (resources, nodes) = resources.into_iter().unzip();
+        Self {
+            model: model.name().into(),
+            configuration: parameters_schema(model.configuration().parameters()),
+            activities: activities.collect(),
+            resources,
+            nodes,
+            topics,
+        }
+    }
+}
+
+/// What is known of a run before it starts.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// What the model can produce.
+    pub catalog: Arc<Catalog>,
+    /// The date at which the engine's time is zero.
+    pub epoch: Timestamp,
+    /// The engine's time at which results begin: zero, unless the run resumes a saved one. Files
+    /// count from here, so a span that was already running starts at a negative offset.
+    pub from: Duration,
+    /// The engine's time at which they end if all goes well.
+    pub horizon: Duration,
+    /// The ids of all directives, sorted.
+    pub directive_ids: Arc<[i64]>,
+    /// Whether the results list events.
+    pub events: bool,
+    /// Whether each resource is written to files, unless all are.
+    pub chosen: Option<Arc<[bool]>>,
+    /// What a resumed run has made of changes since the save.
+    pub notes: Arc<[String]>,
+}
+
+impl Header {
+    /// The resources that files hold, with their indices.
+    pub fn written_resources(&self) -> impl Iterator<Item = (usize, &ResourceType)> {
+        let is_chosen = |index: usize| self.chosen.as_ref().is_none_or(|chosen| chosen[index]);
+        self.catalog.resources.iter().enumerate().filter(move |(index, _)| is_chosen(*index))
+    }
+}
+
+/// The date at one of the engine's times.
+pub fn date(epoch: Timestamp, time: Duration) -> Timestamp {
+    epoch.checked_add(SignedDuration::from_micros(time.as_micros())).unwrap_or(Timestamp::MAX)
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Ending {
+    /// The engine's time up to which the results hold.
+    pub time: Duration,
+    /// Whether it stopped short, on a fault or on request.
+    pub canceled: bool,
+}
+
+/// Takes a run's results, on a thread of its own.
+pub trait Sink: Send {
+    /// It is called at least once.
+    fn write(&mut self, batch: &Batch) -> io::Result<()>;
+
+    /// Spans that have not ended by now are unfinished.
+    fn finish(&mut self, ending: Ending) -> io::Result<()>;
+}
+
+/// Several sinks take the same results.
+impl Sink for Vec<&mut dyn Sink> {
+    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        self.iter_mut().try_for_each(|sink| sink.write(batch))
+    }
+
+    fn finish(&mut self, ending: Ending) -> io::Result<()> {
+        self.iter_mut().try_for_each(|sink| sink.finish(ending))
+    }
+}
+
+/// Some of a run's results. It holds whole instants.
+pub struct Batch {
+    /// The spans and events.
+    pub records: Vec<Record>,
+    /// The segments.
+    pub chunks: Vec<Chunk>,
+}
+
+/// The next segments of one resource, at least one. Each lasts until the next starts.
+pub struct Chunk {
+    /// Its place in the catalog.
+    pub resource: usize,
+    /// The segments, in the order of time.
+    pub segments: Box<dyn Segments>,
+}
+
+/// Numbers a run's spans from 0, in the order in which they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SpanKey(pub u64);
+
+/// Something that happened. `Started`, `Returned` and `Published` are events, and belong to the
+/// last `Run` of the last `Round`. Those before a batch's first `Round` restore a saved run's spans.
+pub enum Record {
+    /// Begins the events of a round that has any.
+    Round {
+        /// Its instant.
+        time: Duration,
+    },
+    /// Begins a sequence of events with no spawn among them. Runs are numbered from 1 in each
+    /// round. This one comes after the run `after`, or after nothing if that is 0, and is
+    /// concurrent with the others that do.
+    Run {
+        /// The run that it follows.
+        after: u32,
+    },
+    /// An activity has started.
+    Started(Started),
+    /// The body has returned, though descendants may keep the span open.
+    Returned {
+        /// The activity.
+        span: SpanKey,
+        /// What it returned.
+        attributes: Box<dyn AnyValue>,
+    },
+    /// An activity and all its descendants have ended.
+    Ended {
+        /// The activity.
+        span: SpanKey,
+        /// When.
+        time: Duration,
+    },
+    /// A task has sent an event on a published topic.
+    Published {
+        /// Its place in the catalog.
+        topic: u32,
+        /// The activity that sent it.
+        span: Option<SpanKey>,
+        /// What it carries.
+        value: Box<dyn AnyValue>,
+    },
+}
+
+/// The start of an activity.
+pub struct Started {
+    /// Its number.
+    pub span: SpanKey,
+    /// It is still open.
+    pub parent: Option<SpanKey>,
+    /// Only on a directive's own span.
+    pub directive: Option<i64>,
+    /// The place of its type in the catalog.
+    pub directive_type: u32,
+    /// When.
+    pub start: Duration,
+    /// The activity itself.
+    pub arguments: Box<dyn AnyValue>,
+}

@@ -1,0 +1,175 @@
+//! A simulation under way: an engine, and all that its results need to know.
+
+mod foresight;
+mod launch;
+mod skipped;
+
+use std::io;
+use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+use merlin_core::time::Duration;
+use merlin_engine::stream::{self, Batch, Ending, Header, Sink};
+use merlin_engine::{Engine, Fault};
+
+use crate::plan::{Plan, Problem};
+use crate::results::{Blueprint, Conclusion, Results};
+use crate::state::{Origin, SavedState, capture};
+use crate::{Progress, RunOptions};
+pub(crate) use launch::Accepted;
+
+/// How many batches may wait for a slow sink before the engine does.
+const BATCHES_IN_FLIGHT: usize = 8;
+
+/// A simulation whose model has been built.
+pub(crate) struct Driver {
+    pub(crate) engine: Engine,
+    pub(crate) header: Header,
+    /// The engine's time at which the plan's window starts. Only a resumed run's is not zero.
+    pub(crate) window_start: Duration,
+    /// That of the plan's own directives. See [`Entry::generation`](merlin_engine::Entry).
+    pub(crate) generation: u32,
+    /// Whether some starts were learned by simulating the plan from before the window.
+    pub(crate) has_foreseen: bool,
+    blueprint: Arc<Blueprint>,
+    options: RunOptions,
+    /// What a saved state says of the plan, if one is wanted.
+    origin: Option<Origin>,
+    saved: Option<SavedState>,
+}
+
+/// Why the engine has stopped short of the time asked for.
+pub(crate) enum Stop {
+    Canceled,
+    Halted(Box<Fault>),
+}
+
+impl Driver {
+    /// Empty results for this run to fill.
+    pub(crate) fn results(&self, plan: Arc<Plan>, warnings: Arc<Vec<Problem>>) -> Results {
+        Results::new(self.header.clone(), self.blueprint.clone(), plan, warnings)
+    }
+
+    /// Lets this flag cancel the run, in place of the one in its options.
+    pub(crate) fn watch(&mut self, cancel: &Arc<AtomicBool>) {
+        self.options.cancel = cancel.clone();
+        self.engine.pause_when(cancel.clone());
+    }
+
+    /// Runs to the horizon, and keeps the results in memory.
+    pub(crate) fn fill(&mut self, results: &mut Results) {
+        let (last, conclusion) = self.drive(|engine| {
+            // Records are used up while they are in the cache. Segments stay where they grow.
+            results.absorb(engine.take_records());
+            ControlFlow::Continue(())
+        });
+        results.absorb(last);
+        results.conclusion = conclusion;
+    }
+
+    /// Runs every instant up to and including `until`. `pause` is called every few thousand steps.
+    pub(crate) fn advance(
+        &mut self,
+        until: Duration,
+        mut pause: impl FnMut(&mut Engine) -> ControlFlow<()>,
+    ) -> Result<(), Stop> {
+        while self.engine.advance(until).map_err(Stop::Halted)? {
+            if pause(&mut self.engine).is_break() || self.options.is_canceled() {
+                return Err(Stop::Canceled);
+            }
+            if let Some(progress) = &self.options.progress {
+                let (Header { epoch, from, horizon, .. }, now) = (&self.header, self.engine.now());
+                let share = (now - *from) / (*horizon - *from).max(Duration::MICROSECOND);
+                progress(Progress::Time { date: stream::date(*epoch, now), share });
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the profiles where the run has stopped, or else at `until`, and gives what is left.
+    pub(crate) fn finish(&mut self, until: Duration, stop: Option<Stop>) -> (Batch, Conclusion) {
+        let end = if stop.is_some() { self.engine.now().max(self.header.from) } else { until };
+        let (last, closed) = self.engine.finish(end);
+        let is_complete = stop.is_none() && closed.is_ok();
+        let fault = match stop {
+            Some(Stop::Halted(fault)) => Some(fault),
+            _ => closed.err(),
+        };
+        (last, Conclusion { end, is_complete, fault, skipped: Vec::new() })
+    }
+
+    /// Runs to the horizon, and gives whatever `pause` has not taken from the engine.
+    pub(crate) fn drive(
+        &mut self,
+        mut pause: impl FnMut(&mut Engine) -> ControlFlow<()>,
+    ) -> (Batch, Conclusion) {
+        let horizon = self.header.horizon;
+        let mut run = || {
+            // The state is that before the last instant, so that the next plan can join in it.
+            if let Some(origin) = self.origin.take() {
+                self.advance(horizon - Duration::MICROSECOND, &mut pause)?;
+                self.saved = Some(SavedState::new(capture(&mut self.engine, horizon, &origin)));
+            }
+            self.advance(horizon, &mut pause)
+        };
+        let stop = run().err();
+        let (last, conclusion) = self.finish(horizon, stop);
+        if !conclusion.is_complete {
+            self.saved = None;
+        }
+        (last, Conclusion { skipped: self.skipped(), ..conclusion })
+    }
+
+    /// The final conditions, if they were wanted and the run is complete.
+    pub(crate) fn take_state(&mut self) -> Option<SavedState> {
+        self.saved.take()
+    }
+
+    /// Runs while `sink` writes on a second thread, so that memory stays flat.
+    ///
+    /// If `keep` is given, it gets the results too. The sink is finished even after a fault.
+    pub(crate) fn stream(
+        &mut self,
+        sink: &mut dyn Sink,
+        mut keep: Option<&mut Results>,
+    ) -> io::Result<Conclusion> {
+        let (to_sink, batches) = mpsc::sync_channel::<Batch>(BATCHES_IN_FLIGHT);
+        // Batches come back, because freeing what another thread allocated is slow.
+        let (to_engine, written) = mpsc::channel();
+        let mut recycle = |batch| {
+            if let Some(results) = &mut keep {
+                results.absorb(batch);
+            }
+        };
+        let conclusion = thread::scope(|scope| {
+            let sink = &mut *sink;
+            let writer = scope.spawn(move || {
+                for batch in batches {
+                    sink.write(&batch)?;
+                    _ = to_engine.send(batch);
+                }
+                io::Result::Ok(())
+            });
+            let (last, conclusion) = self.drive(|engine| {
+                written.try_iter().for_each(&mut recycle);
+                // Sending fails only if the writer has stopped with an error of its own.
+                match engine.take_batch().map(|batch| to_sink.send(batch)) {
+                    Some(Err(_)) => ControlFlow::Break(()),
+                    _ => ControlFlow::Continue(()),
+                }
+            });
+            _ = to_sink.send(last);
+            drop(to_sink);
+            written.iter().for_each(&mut recycle);
+            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            io::Result::Ok(conclusion)
+        })?;
+        sink.finish(Ending { time: conclusion.end, canceled: !conclusion.is_complete })?;
+        if let Some(results) = keep {
+            results.conclusion = conclusion.clone();
+        }
+        Ok(conclusion)
+    }
+}

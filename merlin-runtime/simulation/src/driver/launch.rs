@@ -1,0 +1,124 @@
+//! From an accepted plan to an engine that is ready to run it.
+
+use std::sync::Arc;
+
+use merlin_core::protocol::ModelType;
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+use merlin_engine::stream::{Catalog, Header};
+use merlin_engine::{Engine, Entry, Schedule, Settings};
+use wildmatch::WildMatch;
+
+use super::Driver;
+use super::foresight::foresee;
+use crate::plan::{Plan, between};
+use crate::results::Blueprint;
+use crate::state::{self, Origin, Reconciled};
+use crate::{Error, RunOptions};
+
+/// A plan in the model's own types.
+pub(crate) struct Accepted {
+    pub(crate) model_type: Arc<dyn ModelType>,
+    pub(crate) configuration: Box<dyn AnyValue>,
+    /// One for each directive, in the plan's order. Their times count from the window's start.
+    pub(crate) entries: Vec<Entry>,
+}
+
+impl Driver {
+    /// Builds the model, and puts it in the saved state if there is one.
+    ///
+    /// If `saves`, the run also gives its final conditions.
+    pub(crate) fn launch(
+        mut accepted: Accepted,
+        plan: &Plan,
+        options: &RunOptions,
+        saves: bool,
+    ) -> Result<Self, Error> {
+        let (window, saved) = (plan.window(), options.resume.as_ref());
+        let state = saved.map(|saved| &*saved.state);
+        let seed = options.seed.or(state.map(|state| state.seed)).unwrap_or(0);
+        let known_from = state.map_or(window.start, |state| state.window_start().min(window.start));
+        let has_foreseen = foresee(&mut accepted, plan, known_from, seed, options)?;
+        let Accepted { model_type, configuration, mut entries } = accepted;
+        let mut directive_ids: Vec<_> = entries.iter().map(|entry| entry.id).collect();
+        directive_ids.sort_unstable();
+
+        // A chain of runs keeps the clock of the first.
+        let epoch = state.map_or(window.start, |state| state.epoch());
+        let window_start = between(epoch, window.start);
+        let horizon = window_start.saturating_add(window.duration);
+        let mut reconciled = Reconciled::default();
+        if let Some(saved) = saved {
+            let window = (window_start, horizon);
+            reconciled =
+                state::reconcile(&saved.state, &*model_type, &*configuration, window, &mut entries)
+                    .map_err(|problems| saved.refusal(problems))?;
+        }
+
+        let settings = Settings { start: epoch, horizon, seed, events: options.events };
+        let mut engine =
+            Engine::new(model_type, &*configuration, Schedule::new(entries), settings)?;
+        engine.pause_when(options.cancel.clone());
+        let mut initial = Vec::new();
+        if saved.is_some() || saves {
+            engine.keep_histories(Some(state::checksum));
+            initial = state::initial_checksums(&mut engine);
+        }
+        let Reconciled { places, generation, mut notes } = reconciled;
+        if let Some(saved) = saved {
+            match state::resume(&saved.state, &mut engine, &places, &initial) {
+                Ok(more) => notes.extend(more),
+                // A new configuration may be why a task no longer does what it did.
+                Err(problems) => return Err(saved.refusal([problems, notes].concat()).into()),
+            }
+        }
+
+        let header = Header {
+            catalog: engine.catalog().clone(),
+            epoch,
+            from: state.map_or(Duration::ZERO, |state| state.time()),
+            horizon,
+            directive_ids: directive_ids.into(),
+            events: options.events,
+            chosen: choose_resources(engine.catalog(), &options.resources)?,
+            notes: notes.into(),
+        };
+        let origin = saves.then(|| Origin {
+            configuration: configuration.clone_any(),
+            plan: (window_start, between(epoch, plan.start).saturating_add(plan.duration)),
+            generation,
+            initial,
+        });
+        Ok(Self {
+            blueprint: Blueprint::of(&engine, configuration),
+            engine,
+            header,
+            window_start,
+            generation,
+            has_foreseen,
+            options: options.clone(),
+            origin,
+            saved: None,
+        })
+    }
+}
+
+/// Whether each resource matches one of the patterns, if there are any.
+fn choose_resources(catalog: &Catalog, patterns: &[String]) -> Result<Option<Arc<[bool]>>, Error> {
+    if patterns.is_empty() {
+        return Ok(None);
+    }
+    let mut chosen = vec![false; catalog.resources.len()];
+    for text in patterns {
+        let (pattern, mut has_matched) = (WildMatch::new(text), false);
+        for (resource, chosen) in catalog.resources.iter().zip(&mut chosen) {
+            if pattern.matches(&resource.name) {
+                (*chosen, has_matched) = (true, true);
+            }
+        }
+        if !has_matched {
+            return Err(Error::Options(format!("no resource matches `{}`", text.escape_debug())));
+        }
+    }
+    Ok(Some(chosen.into()))
+}

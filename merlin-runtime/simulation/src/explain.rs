@@ -1,0 +1,122 @@
+//! Why a resource has its value. Start from [`Simulation::explain`].
+
+mod json;
+mod ledger;
+mod text;
+mod walk;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::{Schema, Value};
+use rustc_hash::FxHashMap;
+
+use crate::simulation::Launched;
+use crate::wording::unknown;
+use crate::{Culprit, Error, Simulation};
+use ledger::Ledger;
+use merlin_engine::stream;
+
+/// A resource's value at one time, and all that it rests on.
+///
+/// It displays as a tree. A precision, as in `{:.10}`, limits the effects listed for each cell.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The instant explained, once all that happens in it has.
+    pub date: Timestamp,
+    /// The resource itself, and then each named resource or cell that it depends on, once.
+    pub factors: Vec<Factor>,
+}
+
+/// A resource or a cell in an [`Explanation`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Factor {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: Value,
+    /// Its change per second, if it moves continuously.
+    pub rate: Option<f64>,
+    /// Its type and unit, if it is recorded.
+    pub schema: Option<Schema>,
+    /// Whether it depends on its inputs' past, as an integral does.
+    pub has_memory: bool,
+    /// What it is derived from, as places in [`Explanation::factors`].
+    pub inputs: Vec<usize>,
+    /// The effects on it that still count, in the order made.
+    pub effects: Vec<Effect>,
+    /// The last few effects that no longer count here, if a factor with memory still feels them.
+    pub past_effects: Vec<Effect>,
+}
+
+/// One change that a task made to a cell.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// When.
+    pub date: Timestamp,
+    /// What it did, such as `{"add": 40.0}`. It is null if the effect does not describe itself.
+    pub change: Value,
+    /// The directive or daemon, the chain of activities and the line of the model.
+    pub by: Culprit,
+}
+
+/// Why there is no explanation.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExplainError {
+    /// The model records no such resource. The message suggests one.
+    #[error("{0}")]
+    UnknownResource(String),
+    /// The time is not simulated.
+    #[error("the time must be from {start} to {end}")]
+    #[non_exhaustive]
+    OutsideWindow {
+        /// The first date that is.
+        start: Timestamp,
+        /// The last.
+        end: Timestamp,
+    },
+    /// The simulation resumes a saved state, which does not say whose effects it holds.
+    #[error(
+        "a resumed run cannot be explained; explain one plan that covers the time before the save"
+    )]
+    Resumed,
+    /// The simulation did not get that far.
+    #[error(transparent)]
+    Simulation(#[from] Error),
+}
+
+impl Simulation {
+    /// Runs up to `time` while noting every effect, and traces a resource back to them.
+    pub fn explain(self, resource: &str, time: Duration) -> Result<Explanation, ExplainError> {
+        if self.is_resumed() {
+            return Err(ExplainError::Resumed);
+        }
+        let Launched { mut driver, mut results, .. } = self.events(false).launch(false)?;
+        let (epoch, catalog) = (driver.header.epoch, driver.header.catalog.clone());
+        let names = || catalog.resources.iter().map(|each| each.name.as_str());
+        let Some(index) = names().position(|name| name == resource) else {
+            return Err(ExplainError::UnknownResource(unknown("resource", resource, names())));
+        };
+        if !(driver.header.from..=driver.header.horizon).contains(&time) {
+            let [start, end] =
+                [driver.header.from, driver.header.horizon].map(|at| stream::date(epoch, at));
+            return Err(ExplainError::OutsideWindow { start, end });
+        }
+
+        let ledgers = Rc::new(RefCell::new(FxHashMap::<u32, Ledger>::default()));
+        let filling = Rc::clone(&ledgers);
+        driver.engine.observer = Some(Box::new(move |cell, effect| {
+            filling.borrow_mut().entry(cell).or_default().enter(effect)
+        }));
+        driver.header.horizon = time;
+        driver.fill(&mut results);
+        results.conclusion.unless_stopped()?;
+        let factors = walk::factors(&mut driver.engine, &results, &ledgers.take(), index);
+        Ok(Explanation { date: results.date(time), factors: factors.map_err(Error::from)? })
+    }
+}

@@ -1,0 +1,151 @@
+//! Follows a resource's inputs down to cells.
+//!
+//! Only what has a name becomes a factor. The steps of an expression are passed through, and a
+//! stock resource's hidden parts, named `resource#part`, count as the resource itself.
+
+use std::any::Any;
+use std::iter::successors;
+
+use merlin_core::protocol::ResourceType;
+use merlin_core::resources::Polynomial;
+use merlin_core::value::{Value, ValueMapper};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ledger::Ledger;
+use super::{Effect, Factor};
+use crate::{Culprit, Fault, Results};
+use merlin_engine::{Emitted, Engine, Inspected};
+
+/// Of a longer chain of activities only the innermost are named, or recursion would cost its square.
+const LONGEST_CHAIN: usize = 16;
+
+struct Walk<'a> {
+    engine: &'a mut Engine,
+    results: &'a Results,
+    ledgers: &'a FxHashMap<u32, Ledger>,
+    recorded: FxHashMap<u32, &'a ResourceType>,
+    factors: Vec<Factor>,
+    places: FxHashMap<String, usize>,
+}
+
+/// The factors of the resource with this index, where the results end.
+pub(super) fn factors(
+    engine: &mut Engine,
+    results: &Results,
+    ledgers: &FxHashMap<u32, Ledger>,
+    resource: usize,
+) -> Result<Vec<Factor>, Box<Fault>> {
+    let catalog = &results.header.catalog;
+    let nodes = catalog.nodes.iter().map(|&node| engine.node_index(node));
+    // A node that is recorded twice goes by its first name.
+    let recorded = nodes.zip(&catalog.resources).rev().collect();
+    let root = engine.node_index(catalog.nodes[resource]);
+    let mut walk = Walk {
+        engine,
+        results,
+        ledgers,
+        recorded,
+        factors: Vec::new(),
+        places: FxHashMap::default(),
+    };
+    let resource = &catalog.resources[resource];
+    let inspected = walk.inspect(root)?;
+    walk.add(&resource.name, Some(resource), &inspected);
+    walk.follow(root)?;
+    Ok(walk.factors)
+}
+
+impl Walk<'_> {
+    fn follow(&mut self, root: u32) -> Result<(), Box<Fault>> {
+        // Each step is a node, the factor that reads it, and whether a memory lies above.
+        let mut pending = vec![(root, 0, false)];
+        let (mut met, mut entered) = (FxHashSet::default(), FxHashSet::default());
+        let mut linked = FxHashSet::default();
+        while let Some((node, reader, remembered)) = pending.pop() {
+            if !met.insert((node, reader, remembered)) {
+                continue;
+            }
+            let inspected = self.inspect(node)?;
+            let place = self.place(node, &inspected).unwrap_or(reader);
+            if place != reader && linked.insert((reader, place)) {
+                self.factors[reader].inputs.push(place);
+            }
+            if !entered.insert((node, place, remembered)) {
+                continue;
+            }
+            let first_time = !entered.contains(&(node, place, !remembered));
+            if let Some(ledger) = self.ledgers.get(&node) {
+                let effects = self.effects(ledger.standing().filter(|_| first_time));
+                let past = self.effects(ledger.past().filter(|_| remembered));
+                self.factors[place].effects.extend(effects);
+                self.factors[place].past_effects.extend(past);
+            }
+            self.factors[place].has_memory |= inspected.has_memory;
+            let remembered = remembered || inspected.has_memory;
+            let inputs = if remembered { inspected.past_inputs } else { inspected.inputs };
+            pending.extend(inputs.into_iter().rev().map(|input| (input, place, remembered)));
+        }
+        Ok(())
+    }
+
+    fn inspect(&mut self, node: u32) -> Result<Inspected, Box<Fault>> {
+        self.engine.inspect(node, *self.results.window().end())
+    }
+
+    /// The factor that a node is, or is a part of, if it has a name.
+    fn place(&mut self, node: u32, inspected: &Inspected) -> Option<usize> {
+        let resource = self.recorded.get(&node).copied();
+        let name = match resource {
+            Some(resource) => &resource.name,
+            None => inspected.name.as_ref()?.split('#').next()?,
+        };
+        let known = self.places.get(name).copied();
+        Some(known.unwrap_or_else(|| self.add(name, resource, inspected)))
+    }
+
+    fn add(&mut self, name: &str, resource: Option<&ResourceType>, inspected: &Inspected) -> usize {
+        let time = *self.results.window().end();
+        // A hidden part may be met before the resource that it belongs to, or without it.
+        let profile = resource.is_none().then(|| self.results.profile(name)).flatten();
+        let state = Value::of(&*inspected.value);
+        // The memory of an integral holds its course among other things.
+        let held = state.get("course").and_then(|course| Polynomial::decode(course).ok());
+        let course = (&*inspected.value as &dyn Any).downcast_ref().or(held.as_ref());
+        let (value, rate) = match (profile, course) {
+            (Some(profile), _) => (profile.at(time).unwrap_or_default(), None),
+            (_, Some(course)) => (Value::Real(course.at(time)), Some(course.rate_at(time))),
+            _ => (state, None),
+        };
+        let resource = resource.or(profile.map(|profile| profile.resource()));
+        self.places.insert(name.into(), self.factors.len());
+        self.factors.push(Factor {
+            name: name.into(),
+            value,
+            rate,
+            schema: resource.map(|resource| resource.schema.clone()),
+            has_memory: false,
+            inputs: Vec::new(),
+            effects: Vec::new(),
+            past_effects: Vec::new(),
+        });
+        self.factors.len() - 1
+    }
+
+    fn effects<'e>(&self, emitted: impl Iterator<Item = &'e Emitted>) -> Vec<Effect> {
+        let effect = |emitted: &Emitted| {
+            let span = emitted.span.and_then(|span| self.results.span(span.0 as usize));
+            let mut activities: Vec<_> = successors(span, |span| span.parent())
+                .take(LONGEST_CHAIN)
+                .map(|span| span.activity_type().to_owned())
+                .collect();
+            activities.reverse();
+            let mut by = Culprit::default();
+            by.directive = emitted.directive;
+            by.daemon = emitted.daemon.map(|daemon| self.engine.daemon_name(daemon).into());
+            by.activities = activities;
+            by.source = Some(emitted.source.into());
+            Effect { date: self.results.date(emitted.time), change: emitted.change.clone(), by }
+        };
+        emitted.map(effect).collect()
+    }
+}

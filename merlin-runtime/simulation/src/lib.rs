@@ -1,0 +1,39 @@
+//! Plans, runs, results and the files that hold them.
+//!
+//! `merlin-runtime` re-exports all of this crate, and is the one to depend on. Its sweeps and its
+//! command line stand on these items alone, so a program of your own can do whatever they do.
+
+pub mod check;
+mod declaration;
+mod describe;
+mod driver;
+mod error;
+pub mod explain;
+mod options;
+mod output;
+mod output_file;
+pub mod plan;
+pub mod report;
+mod resimulation;
+pub mod results;
+mod simulation;
+mod simulator;
+mod state;
+pub mod table;
+pub mod testing;
+mod validation;
+pub mod wording;
+
+pub use describe::Description;
+pub use error::Error;
+pub use merlin_engine::{Culprit, Fault, FaultKind, SourceLocation};
+pub use options::{Progress, RunOptions};
+pub use output::{Format, ResultsFile, fault_json};
+#[doc(hidden)]
+pub use output::{end_values, plottable};
+pub use output_file::OutputFile;
+pub use resimulation::{Resimulation, Trial};
+pub use results::Results;
+pub use simulation::{Outputs, Simulation, Streamed, Validation, validate};
+pub use simulator::Simulator;
+pub use state::{SavedState, StateError};

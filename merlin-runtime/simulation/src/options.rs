@@ -1,0 +1,126 @@
+//! How to run a plan. Every command and every library call takes the same options.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use merlin_core::parameters::Parameter;
+use merlin_core::time::Timestamp;
+
+use crate::Error;
+use crate::plan::{Plan, Setting, SimulationConfig};
+use crate::state::SavedState;
+
+/// How to run a plan. The default runs all of it, as it is written.
+///
+/// ```
+/// use merlin_core::time::TimeUnits;
+/// use merlin_runtime::RunOptions;
+///
+/// let mut options = RunOptions::default();
+/// options.simulation.duration = Some(36.hours());
+/// options.settings.push("battery.capacity=40".parse()?);
+/// options.seed = Some(7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Another window than the plan's, and other configuration arguments.
+    pub simulation: SimulationConfig,
+    /// Single configuration arguments as text. They apply after those of `simulation`.
+    pub settings: Vec<Setting>,
+    /// It picks the random numbers that the model draws. The default is 0, or that of a saved state.
+    pub seed: Option<u64>,
+    /// The state to go on from, with the same plan or the next.
+    pub resume: Option<SavedState>,
+    /// The resources that files and reports hold, as patterns such as `power/*`. If there are no
+    /// patterns, they hold all. Constraints and queries always see every resource.
+    pub resources: Vec<String>,
+    /// Whether the results list events, as they do by default.
+    pub events: bool,
+    /// It is told how far the work has got, up to thousands of times in a second.
+    pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// Setting this, from any thread, stops the work once the present instant has ended.
+    pub cancel: Arc<AtomicBool>,
+}
+
+/// How far a long job has got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// A simulation has reached a date.
+    Time {
+        /// That date.
+        date: Timestamp,
+        /// The share of the window that lies before it, from 0 to 1.
+        share: f64,
+    },
+    /// A sweep has made some of its runs. It says so at the start, and after each run.
+    Runs {
+        /// How many its journal holds.
+        done: usize,
+        /// How many there are in all.
+        total: usize,
+    },
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            simulation: SimulationConfig::default(),
+            settings: Vec::new(),
+            seed: None,
+            resume: None,
+            resources: Vec::new(),
+            events: true,
+            progress: None,
+            cancel: Arc::default(),
+        }
+    }
+}
+
+impl RunOptions {
+    /// Gives the plan this window and configuration. It is copied only if that changes it.
+    ///
+    /// `parameters` are those of the model's configuration, if the model is known.
+    pub(crate) fn apply(
+        &self,
+        plan: &mut Arc<Plan>,
+        parameters: Option<&[Parameter]>,
+    ) -> Result<(), Error> {
+        let window = self.simulation.window_of(plan);
+        if window != plan.simulation_window {
+            Arc::make_mut(plan).simulation_window = window;
+        }
+        if self.simulation.configuration.is_empty() && self.settings.is_empty() {
+            return Ok(());
+        }
+        let mut configuration = plan.configuration.clone();
+        self.simulation.merge_into(&mut configuration, parameters.unwrap_or_default());
+        for setting in &self.settings {
+            setting.apply(&mut configuration, parameters).map_err(Error::Options)?;
+        }
+        if configuration != plan.configuration {
+            Arc::make_mut(plan).configuration = configuration;
+        }
+        Ok(())
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been set.
+    pub fn is_canceled(&self) -> bool {
+        self.cancel.load(Ordering::Relaxed)
+    }
+}
+
+impl fmt::Debug for RunOptions {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("RunOptions")
+            .field("simulation", &self.simulation)
+            .field("settings", &self.settings)
+            .field("seed", &self.seed)
+            .field("resume", &self.resume)
+            .finish_non_exhaustive()
+    }
+}

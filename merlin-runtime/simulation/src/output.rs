@@ -1,0 +1,21 @@
+//! Writes streams of results as files.
+
+mod aerie;
+mod causal;
+mod dates;
+mod fault_report;
+mod json;
+mod open_spans;
+mod plandev;
+mod results_file;
+mod segments;
+mod spool;
+mod summary;
+mod tables;
+
+pub use fault_report::fault_json;
+pub(crate) use json::JsonBuffer;
+pub use results_file::{Format, ResultsFile};
+pub use segments::end_values;
+pub(crate) use summary::Summary;
+pub use tables::plottable;

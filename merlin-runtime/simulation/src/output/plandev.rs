@@ -1,0 +1,171 @@
+//! PlanDev's external dataset, and the `results` of its version 3 plan file. The two hold profiles
+//! in the same form.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use merlin_core::protocol::{ModelType, ProfileKind, weigh};
+use merlin_core::time::Duration;
+use merlin_core::value::Value;
+
+use super::dates::day_of_year;
+use super::json::JsonBuffer;
+use super::open_spans::{OpenSpan, OpenSpans};
+use super::segments::{Closed, OpenSegments};
+use super::spool::Spool;
+use crate::plan::{Plan, plan_date};
+use crate::validation;
+use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
+
+pub(super) struct DatasetSink<W> {
+    out: W,
+    header: Header,
+    segments: OpenSegments,
+    /// A section per resource.
+    spool: Spool,
+}
+
+impl<W: Write + Send> DatasetSink<W> {
+    pub(super) fn new(out: W, header: &Header, scratch: PathBuf) -> Self {
+        let spool = Spool::new(header.catalog.resources.len(), scratch);
+        Self { out, header: header.clone(), segments: OpenSegments::new(header), spool }
+    }
+
+    /// Writes `text`, and then an object of profiles by name.
+    fn write_profiles(&mut self, text: &mut Vec<u8>, end: Duration) -> io::Result<()> {
+        text.push(b'{');
+        for (count, (index, resource)) in self.header.written_resources().enumerate() {
+            let kind = if resource.kind == ProfileKind::Real { "real" } else { "discrete" };
+            text.raw(if count == 0 { "\n" } else { ",\n" }).text(&resource.name);
+            text.raw(r#":{"type":"#).text(kind).raw(r#","schema":"#).schema(&resource.schema);
+            self.out.write_all(text.raw(r#","segments":["#))?;
+            text.clear();
+            self.spool.drain(index, &mut self.out)?;
+            // The segments before it each end in a comma.
+            self.segments.close(index, end, |last| _ = write_segment(text, last));
+            text.raw("]}");
+        }
+        self.out.write_all(text.raw("}"))
+    }
+}
+
+impl<W: Write + Send> Sink for DatasetSink<W> {
+    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        batch.chunks.iter().try_for_each(|chunk| {
+            self.spool.append(chunk.resource, |text, _| {
+                self.segments.feed(chunk, |segment| write_segment(text, segment).push(b','));
+            })
+        })
+    }
+
+    fn finish(&mut self, ending: Ending) -> io::Result<()> {
+        let (start, mut text) = (date(self.header.epoch, self.header.from), Vec::new());
+        text.raw(r#"{"datasetStart":"#).text(&day_of_year(start)).raw(r#","profileSet":"#);
+        self.write_profiles(&mut text, ending.time)?;
+        self.out.write_all(b"}\n")
+    }
+}
+
+fn write_segment<'t>(text: &'t mut Vec<u8>, segment: Closed<'_>) -> &'t mut Vec<u8> {
+    text.raw(r#"{"duration":"#).int(segment.extent.as_micros());
+    text.raw(r#","dynamics":"#).value(segment.dynamics).raw("}")
+}
+
+/// Starts a version 3 file. Arguments are written as the model took them, since a plan may spell
+/// them in ways that PlanDev does not know, such as `"45m"`.
+pub(super) fn write_plan(
+    plan: &Plan,
+    model: &dyn ModelType,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let configuration =
+        model.configuration().instantiate(&plan.configuration).map_err(io::Error::other)?;
+    let effective = |directive: &_| {
+        Some(finite_part(Value::of(
+            &*validation::directive(model, directive, &mut Vec::new())?.arguments,
+        )))
+    };
+    plan.write_fields("3", &finite_part(Value::of(&*configuration)), &effective, out)
+}
+
+/// Leaves out the fields that JSON cannot hold. Only a default can be infinite, so none is lost.
+fn finite_part(value: Value) -> Value {
+    let Value::Struct(fields) = value else { return value };
+    let fields = fields.into_iter().map(|(name, field)| (name, finite_part(field)));
+    Value::Struct(fields.filter(|(_, field)| weigh(field).is_ok()).collect())
+}
+
+/// Completes the file that [`write_plan`] started. Spans go straight to it.
+pub(super) struct PlandevSink<W> {
+    profiles: DatasetSink<W>,
+    spans: OpenSpans,
+    /// What has not yet been written to the file.
+    text: Vec<u8>,
+    any_span: bool,
+}
+
+impl<W: Write + Send> PlandevSink<W> {
+    pub(super) fn new(out: W, header: &Header, model: &Value, scratch: PathBuf) -> Self {
+        let mut text = Vec::new();
+        text.raw(",\n\"model\":").value(model).raw(",\n\"results\":{\"spans\":[");
+        let profiles = DatasetSink::new(out, header, scratch);
+        Self { profiles, spans: OpenSpans::new(header), text, any_span: false }
+    }
+}
+
+impl<W: Write + Send> Sink for PlandevSink<W> {
+    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        for record in &batch.records {
+            if let Some((span, end)) = self.spans.follow(record) {
+                write_span(
+                    &mut self.text,
+                    &mut self.any_span,
+                    &self.profiles.header,
+                    span,
+                    Some(end),
+                );
+            }
+        }
+        self.profiles.out.write_all(&self.text)?;
+        self.text.clear();
+        self.profiles.write(batch)
+    }
+
+    fn finish(&mut self, ending: Ending) -> io::Result<()> {
+        let (text, header) = (&mut self.text, &self.profiles.header);
+        self.spans
+            .unfinished()
+            .for_each(|span| write_span(text, &mut self.any_span, header, span, None));
+        text.raw("],\n\"start_time\":").text(&plan_date(date(header.epoch, header.from)));
+        text.raw(r#","duration":"#).int((ending.time - header.from).as_micros());
+        self.profiles.write_profiles(text.raw(r#","profiles":"#), ending.time)?;
+        self.profiles.out.write_all(b"}}\n")
+    }
+}
+
+/// The importer refuses `null`, so whatever is absent is left out.
+fn write_span(
+    text: &mut Vec<u8>,
+    any: &mut bool,
+    header: &Header,
+    span: &OpenSpan,
+    end: Option<Duration>,
+) {
+    text.raw(if std::mem::replace(any, true) { ",\n" } else { "\n" })
+        .raw(r#"{"span_id":"#)
+        .int(span.id);
+    // A resumed run may finish an activity that an earlier plan started.
+    if let Some(id) = span.directive.filter(|id| header.directive_ids.binary_search(id).is_ok()) {
+        text.raw(r#","directive_id":"#).int(id);
+    } else if let Some(id) = span.parent {
+        text.raw(r#","parent_id":"#).int(id);
+    }
+    text.raw(r#","type":"#).text(&header.catalog.activities[span.directive_type].name);
+    text.raw(r#","start_offset":"#).int((span.start - header.from).as_micros());
+    text.raw(r#","arguments":"#).raw(span.arguments());
+    if let Some(end) = end {
+        text.raw(r#","duration":"#).int((end - span.start).as_micros());
+        text.raw(r#","computed_attributes":"#).raw(span.attributes());
+    }
+    text.push(b'}');
+}

@@ -1,0 +1,92 @@
+//! Aerie's simulation configuration file.
+
+use std::path::Path;
+
+use merlin_core::parameters::Parameter;
+use merlin_core::time::{Duration, Timestamp, parse_timestamp};
+use merlin_core::value::Value;
+
+use super::json::{Json, Stop};
+use super::{Plan, PlanError, Problem, SimulationWindow, arguments, between, read_text};
+
+const START: &str = "simulation_start_time";
+const END: &str = "simulation_end_time";
+const ARGUMENTS: &str = "arguments";
+
+/// Changes to a plan for one simulation: another window, and other configuration arguments.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SimulationConfig {
+    /// When to start, if not with the plan. Directives before it are left out.
+    pub start: Option<Timestamp>,
+    /// When to stop, if not with the plan.
+    pub end: Option<Timestamp>,
+    /// How long to run. It takes the place of `end`.
+    pub duration: Option<Duration>,
+    /// Configuration arguments. A struct changes only the fields that it gives.
+    pub configuration: Vec<(String, Value)>,
+}
+
+impl SimulationConfig {
+    /// Reads a simulation configuration file, or standard input if the path is `-`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
+        Self::from_json(&read_text(path.as_ref())?).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    /// Reads stateless Aerie's form, in which any field may be left out, or aerie-cli's bare object
+    /// of arguments.
+    pub fn from_json(json: &str) -> Result<Self, PlanError> {
+        let whole = |message: String| PlanError::new(vec![Problem::new(None, "", message)]);
+        let mut json = Json::new(json);
+        let value = json.value().and_then(|value| json.end().map(|()| value));
+        let fields = match (value, json.repeats.pop()) {
+            (Err(Stop(message)), _) => return Err(whole(message.into())),
+            (_, Some(repeat)) => return Err(whole(repeat)),
+            (Ok(Value::Struct(fields)), _) => fields,
+            _ => return Err(whole("a simulation configuration must be an object".into())),
+        };
+        if !fields.iter().any(|(name, _)| [START, END, ARGUMENTS].contains(&&**name)) {
+            return Ok(Self { configuration: fields, ..Self::default() });
+        }
+
+        let (mut config, mut problems) = (Self::default(), Vec::new());
+        for (name, value) in fields {
+            let date =
+                |text: &str| parse_timestamp(text).map(Some).map_err(|error| error.to_string());
+            let outcome = match (&*name, value) {
+                ("version", _) | (START | END | ARGUMENTS, Value::Null) => Ok(()),
+                (START, Value::String(text)) => date(&text).map(|date| config.start = date),
+                (END, Value::String(text)) => date(&text).map(|date| config.end = date),
+                (ARGUMENTS, Value::Struct(arguments)) => {
+                    config.configuration = arguments;
+                    Ok(())
+                }
+                (START | END, _) => Err("expected a date in quotes".into()),
+                (ARGUMENTS, _) => Err("expected an object of named values".into()),
+                _ => Err(format!("unknown field; expected `{START}`, `{END}` or `{ARGUMENTS}`")),
+            };
+            problems.extend(outcome.err().map(|message| Problem::new(None, &*name, message)));
+        }
+        if problems.is_empty() { Ok(config) } else { Err(PlanError::new(problems)) }
+    }
+
+    /// The length of a window that starts then, if this says when to stop.
+    pub(super) fn duration_from(&self, start: Timestamp) -> Option<Duration> {
+        self.duration.or(self.end.map(|end| between(start, end)))
+    }
+
+    /// What the plan's `simulation_window` becomes.
+    pub(crate) fn window_of(&self, plan: &Plan) -> Option<SimulationWindow> {
+        let own = plan.window();
+        let start = self.start.unwrap_or(own.start);
+        let until_own_end = between(start, own.start).saturating_add(own.duration);
+        let duration = self.duration_from(start).unwrap_or(until_own_end);
+        let is_whole_plan = (start, duration) == (plan.start, plan.duration);
+        (!is_whole_plan).then_some(SimulationWindow { start, duration })
+    }
+
+    /// Lays its arguments over a plan's configuration, whose parameters these are.
+    pub(crate) fn merge_into(&self, configuration: &mut Value, parameters: &[Parameter]) {
+        arguments::merge(configuration, &self.configuration, parameters);
+    }
+}

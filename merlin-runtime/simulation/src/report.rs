@@ -1,0 +1,59 @@
+//! One self-contained page that shows a run.
+//!
+//! [`Check::write_report`] writes the page of a run, and a [`Page`] of your own can show percentiles.
+
+// The page's script is in `report/page/`. It is given a manifest, and the blocks of numbers and
+// text that the manifest points to.
+
+mod blocks;
+mod manifest;
+mod page;
+mod plots;
+mod rules;
+mod spans;
+
+use std::io::{self, Write};
+
+use crate::check::Check;
+use crate::plan::{Plan, SimulationWindow};
+use crate::wording::{self, grouped};
+pub use page::Page;
+
+impl Check<'_> {
+    /// Writes the results and their violations as an HTML page that works offline.
+    ///
+    /// The plan must be the one that was simulated, which [`Results::plan`](crate::Results::plan) gives.
+    pub fn write_report(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
+        let results = self.results;
+        results.plan().must_be(plan)?;
+        let (header, catalog) = (&results.header, &results.header.catalog);
+        let window = SimulationWindow {
+            start: results.date(header.from),
+            duration: header.horizon - header.from,
+        };
+        let mut page = Page::new(&plan.name, &catalog.model, window);
+        page.blocks.origin = header.from;
+        page.manifest.reached = (*results.window().end() - header.from).as_micros();
+        page.manifest.fault = (!results.is_complete())
+            .then(|| results.fault().map_or("It was canceled.".into(), ToString::to_string));
+        let (configuration, schema) = (
+            &merlin_core::value::Value::of(&**results.blueprint.configuration()),
+            &catalog.configuration,
+        );
+        page.manifest.configuration = wording::fields(configuration.clone(), Some(schema));
+
+        let unfinished = results.spans().filter(|span| span.end().is_none()).count();
+        page.fact("directives", grouped(plan.directives.len()));
+        page.fact("activities", grouped(results.spans().len()));
+        if unfinished > 0 {
+            page.fact("unfinished", grouped(unfinished));
+        }
+        page.fact("resources", grouped(results.profiles().len()));
+
+        page.spans(plan, self);
+        let profiles: Vec<_> = results.profiles().collect();
+        header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));
+        page.rules(self.findings());
+        page.write(out)
+    }
+}

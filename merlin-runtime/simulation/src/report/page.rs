@@ -1,0 +1,103 @@
+//! One HTML file that holds its script, its style and its data.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use base64::display::Base64Display;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use merlin_core::time::{Duration, TimeUnits};
+
+use super::blocks::Blocks;
+use super::manifest::{Manifest, Plot, Series, Stretches};
+use crate::plan::SimulationWindow;
+
+macro_rules! modules {
+    ($($name:ident)*) => {
+        [$((stringify!($name), include_str!(concat!("page/", stringify!($name), ".js")))),*]
+    };
+}
+
+const MODULES: &[(&str, &str)] = &modules! {
+    bars controls curves data dom format main modes plots pointer rows ruler rules search selection
+    spans summary surface theme thinning ticks timeline view
+};
+
+/// The browser itself keeps the page from fetching or sending anything.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:";
+
+/// A page of plots on one time axis.
+pub struct Page {
+    pub(super) manifest: Manifest,
+    pub(super) blocks: Blocks,
+}
+
+impl Page {
+    /// An empty page over this window.
+    pub fn new(title: &str, model: &str, window: SimulationWindow) -> Self {
+        let (start, day) = (window.start.as_microsecond(), 1.days().as_micros());
+        let manifest = Manifest {
+            title: title.into(),
+            model: model.into(),
+            origin: (start.div_euclid(day), start.rem_euclid(day)),
+            duration: window.duration.as_micros(),
+            reached: window.duration.as_micros(),
+            ..Manifest::default()
+        };
+        Self { manifest, blocks: Blocks::default() }
+    }
+
+    /// Adds a figure to the heading, such as "1,000" with the label "runs".
+    pub fn fact(&mut self, label: &str, figure: String) {
+        self.manifest.facts.push((label.into(), figure));
+    }
+
+    /// Adds labelled lines to the side panel.
+    pub fn section(&mut self, heading: String, lines: Vec<(String, String)>) {
+        self.manifest.sections.push((heading, lines));
+    }
+
+    /// Adds a plot of how a resource is spread over many runs. Each point is a time, later than
+    /// the one before, with the 5th, 25th, 50th, 75th and 95th percentiles.
+    pub fn bands(&mut self, name: &str, unit: Option<&str>, points: &[(Duration, [f64; 5])]) {
+        let percentiles = std::array::from_fn(|rank| {
+            self.blocks.numbers(points.iter().map(|point| point.1[rank]))
+        });
+        self.manifest.plots.push(Plot {
+            name: name.into(),
+            unit: unit.map(Into::into),
+            description: None,
+            times: self.blocks.times(points.iter().map(|point| point.0)),
+            violations: Stretches::default(),
+            limits: Vec::new(),
+            series: Series::Bands { percentiles },
+        });
+    }
+
+    /// Writes it as one HTML file that works offline.
+    pub fn write(mut self, mut out: impl Write) -> io::Result<()> {
+        self.manifest.size = self.blocks.size();
+        // An import map lets the modules go in as they are, with no bundler.
+        let address =
+            |source| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
+        let imports: BTreeMap<_, _> = MODULES
+            .iter()
+            .map(|(name, source)| (format!("report/{name}.js"), address(source)))
+            .collect();
+        write!(
+            out,
+            include_str!("page/index.html"),
+            policy = POLICY,
+            style = include_str!("page/style.css"),
+            imports = serde_json::json!({ "imports": imports }),
+            // With no `<` in it, nothing from a plan can end the element or open a comment.
+            manifest = serde_json::to_string(&self.manifest)?.replace('<', "\\u003c"),
+            blocks = Base64Display::new(&self.blocks.compressed(), &BASE64_STANDARD),
+        )
+    }
+}
+
+impl std::fmt::Debug for Page {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Page").field(&self.manifest.title).finish()
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds a directive, and those that hang on it, without a search through the plan.
+
+use merlin_core::time::Duration;
+use merlin_engine::{EntryId, Schedule, Start};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::RunOptions;
+use crate::driver::Driver;
+use crate::plan::{Directive, Plan, between, shifted};
+
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) in_plan: usize,
+    /// An entry keeps its place while it is in the plan, since checkpoints refer to it.
+    pub(super) entry: EntryId,
+}
+
+pub(super) struct Directory {
+    /// By directive id.
+    pub(super) places: FxHashMap<i64, Place>,
+    /// The entries that removed directives have left, the latest last.
+    pub(super) vacant: Vec<EntryId>,
+    /// For a directive's id, the ids of those that are anchored to it.
+    anchored: FxHashMap<i64, FxHashSet<i64>>,
+    /// When those that are switched off would start. The schedule does not know.
+    pub(super) disabled: FxHashMap<EntryId, Start>,
+    /// The ids that the saved state holds, if the run resumes one.
+    pub(super) saved_ids: FxHashSet<i64>,
+    /// The engine's time at which the plan starts.
+    pub(super) plan_start: Duration,
+}
+
+impl Directory {
+    pub(super) fn new(plan: &Plan, driver: &Driver, options: &RunOptions) -> Self {
+        let place = |(in_plan, directive): (usize, &Directive)| {
+            (directive.id, Place { in_plan, entry: EntryId::new(in_plan) })
+        };
+        let mut directory = Self {
+            places: plan.directives.iter().enumerate().map(place).collect(),
+            vacant: Vec::new(),
+            anchored: FxHashMap::default(),
+            disabled: FxHashMap::default(),
+            saved_ids: options
+                .resume
+                .iter()
+                .flat_map(|saved| saved.state.directive_ids())
+                .collect(),
+            plan_start: between(driver.header.epoch, plan.start),
+        };
+        plan.directives.iter().for_each(|directive| directory.link(directive));
+        if plan.directives.iter().any(|directive| !directive.enabled) {
+            let starts = plan.starts().expect("the plan was accepted");
+            let disabled = (0..starts.len()).filter(|index| !plan.directives[*index].enabled);
+            directory.disabled.extend(disabled.map(|index| (EntryId::new(index), starts[index])));
+        }
+        directory
+    }
+
+    /// When an entry starts, or would if it were switched on, counted from the start of the plan.
+    pub(super) fn start(&self, entry: EntryId, schedule: &Schedule) -> Start {
+        let disabled = self.disabled.get(&entry).copied();
+        disabled.unwrap_or_else(|| shifted(schedule[entry].start, -self.plan_start))
+    }
+
+    pub(super) fn anchored_to(&self, id: i64) -> impl Iterator<Item = i64> {
+        self.anchored.get(&id).into_iter().flatten().copied()
+    }
+
+    pub(super) fn link(&mut self, directive: &Directive) {
+        if let Some(anchor) = directive.anchor.directive() {
+            self.anchored.entry(anchor).or_default().insert(directive.id);
+        }
+    }
+
+    pub(super) fn unlink(&mut self, directive: &Directive) {
+        let Some(anchor) = directive.anchor.directive() else { return };
+        let others = self.anchored.get_mut(&anchor).expect("it was linked");
+        others.remove(&directive.id);
+        if others.is_empty() {
+            self.anchored.remove(&anchor);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! A run's results, kept in memory in the model's own types.
+
+mod blueprint;
+mod conclusion;
+mod extent;
+mod profile;
+mod span;
+mod typed;
+
+use std::fmt;
+use std::sync::Arc;
+
+use merlin_core::protocol::Segments;
+use merlin_core::time::{Duration, Timestamp};
+use merlin_engine::Fault;
+use merlin_engine::stream::{self, Batch, Chunk, Header, Record};
+
+use crate::plan::{Plan, Problem};
+pub(crate) use blueprint::Blueprint;
+pub use conclusion::{Conclusion, SkipReason, Skipped};
+pub(crate) use extent::Extent;
+pub use profile::{Profile, Segment};
+pub use span::{Event, Span};
+use span::{EventData, SpanData};
+pub use typed::{Activity, ValueError};
+
+/// What a simulation found: a profile per resource, a span per activity, and published events.
+///
+/// Times count from the start of the simulation, as `now()` does in a task. Results are plain data,
+/// and can be sent to another thread.
+pub struct Results {
+    pub(crate) header: Header,
+    pub(crate) blueprint: Arc<Blueprint>,
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) warnings: Arc<Vec<Problem>>,
+    pub(crate) conclusion: Conclusion,
+    profiles: Vec<Option<Box<dyn Segments>>>,
+    spans: Vec<SpanData>,
+    events: Vec<EventData>,
+}
+
+impl Results {
+    pub(crate) fn new(
+        header: Header,
+        blueprint: Arc<Blueprint>,
+        plan: Arc<Plan>,
+        warnings: Arc<Vec<Problem>>,
+    ) -> Self {
+        Self {
+            profiles: header.catalog.resources.iter().map(|_| None).collect(),
+            conclusion: Conclusion::stopped_at(header.from),
+            header,
+            blueprint,
+            plan,
+            warnings,
+            spans: Vec::new(),
+            events: Vec::new(),
+        }
+    }
+
+    pub(crate) fn absorb(&mut self, batch: Batch) {
+        for Chunk { resource, segments } in batch.chunks {
+            match &mut self.profiles[resource] {
+                Some(profile) => profile.append(segments),
+                empty => *empty = Some(segments),
+            }
+        }
+        let mut now = self.header.from;
+        for record in batch.records {
+            match record {
+                Record::Round { time } => now = time,
+                Record::Run { .. } => {}
+                Record::Started(started) => self.spans.push(SpanData::new(started)),
+                Record::Returned { span, attributes } => {
+                    self.spans[span.0 as usize].attributes = Some(attributes)
+                }
+                Record::Ended { span, time } => self.spans[span.0 as usize].set_end(Some(time)),
+                Record::Published { topic, span, value } => {
+                    self.events.push(EventData { time: now, topic, span, value })
+                }
+            }
+        }
+    }
+
+    /// The plan that was simulated, with the window and the configuration that the options gave it.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The validations that the plan's arguments fail.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    /// The directives that did not run, each with the reason, in the order of their ids.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.conclusion.skipped
+    }
+
+    /// The time that the results cover, both ends included.
+    ///
+    /// It starts at zero unless the run resumed a saved one, and ends early if the run did.
+    pub fn window(&self) -> std::ops::RangeInclusive<Duration> {
+        self.header.from..=self.conclusion.end
+    }
+
+    /// The date at a time.
+    pub fn date(&self, time: Duration) -> Timestamp {
+        stream::date(self.header.epoch, time)
+    }
+
+    /// Whether the run reached the end of its window.
+    pub fn is_complete(&self) -> bool {
+        self.conclusion.is_complete
+    }
+
+    /// What halted the run, if anything did.
+    pub fn fault(&self) -> Option<&Fault> {
+        self.conclusion.fault.as_deref()
+    }
+
+    /// What a resumed run has made of changes to the model or its configuration since the save.
+    pub fn notes(&self) -> &[String] {
+        &self.header.notes
+    }
+
+    /// Each resource's profile, in the order declared.
+    pub fn profiles(&self) -> impl ExactSizeIterator<Item = Profile<'_>> {
+        (0..self.profiles.len()).map(|index| Profile { results: self, index })
+    }
+
+    /// The profile of the resource with this name.
+    pub fn profile(&self, name: &str) -> Option<Profile<'_>> {
+        self.profiles().find(|profile| profile.resource().name == name)
+    }
+
+    /// Each activity that started, in the order in which they did.
+    pub fn spans(&self) -> impl ExactSizeIterator<Item = Span<'_>> + DoubleEndedIterator {
+        (0..self.spans.len()).map(|index| Span { results: self, index })
+    }
+
+    /// The span with this [index](Span::index).
+    pub fn span(&self, index: usize) -> Option<Span<'_>> {
+        (index < self.spans.len()).then_some(Span { results: self, index })
+    }
+
+    /// The events of the topics that the model publishes, in the order of time.
+    pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
+        self.events.iter().map(|data| Event { results: self, data })
+    }
+}
+
+impl fmt::Debug for Results {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Results")
+            .field("window", &self.window())
+            .field("profiles", &self.profiles.len())
+            .field("spans", &self.spans.len())
+            .field("fault", &self.fault())
+            .finish_non_exhaustive()
+    }
+}

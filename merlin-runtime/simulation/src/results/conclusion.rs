@@ -1,0 +1,103 @@
+//! How far a run got, and what it left out.
+
+use std::fmt;
+
+use merlin_core::time::{Duration, Timestamp};
+use merlin_engine::Fault;
+
+use crate::Error;
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Conclusion {
+    /// The time up to which its results hold.
+    pub end: Duration,
+    /// Whether that is the end of its window.
+    pub is_complete: bool,
+    /// What halted it. A run that is incomplete without a fault was canceled.
+    pub fault: Option<Box<Fault>>,
+    /// The directives that did not run, in the order of their ids.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Conclusion {
+    pub(crate) fn stopped_at(end: Duration) -> Self {
+        Self { end, is_complete: false, fault: None, skipped: Vec::new() }
+    }
+
+    pub(crate) fn unless_stopped(&self) -> Result<(), Error> {
+        match &self.fault {
+            Some(fault) => Err(fault.clone().into()),
+            None if self.is_complete => Ok(()),
+            None => Err(Error::Canceled),
+        }
+    }
+}
+
+/// A directive that did not run. It displays as a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Its id.
+    pub directive: i64,
+    /// Why it did not.
+    pub reason: SkipReason,
+}
+
+/// Why a directive did not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SkipReason {
+    /// It is switched off.
+    Disabled,
+    /// It starts before the simulated window.
+    BeforeWindow,
+    /// It starts at this date, after the simulated window.
+    AfterWindow(Timestamp),
+    /// The run halted or was canceled before it would have started, at this date.
+    NotReached(Timestamp),
+    /// It counts from the end of the directive with this id, which had not ended when the run did.
+    AnchorUnfinished(i64),
+    /// It counts from the end of the directive with this id, which did not run.
+    AnchorSkipped(i64),
+}
+
+impl SkipReason {
+    /// A name for programs, such as `after_window`.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Disabled => "disabled",
+            Self::BeforeWindow => "before_window",
+            Self::AfterWindow(_) => "after_window",
+            Self::NotReached(_) => "not_reached",
+            Self::AnchorUnfinished(_) => "anchor_unfinished",
+            Self::AnchorSkipped(_) => "anchor_skipped",
+        }
+    }
+}
+
+impl fmt::Display for SkipReason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Disabled => write!(out, "it is switched off"),
+            Self::BeforeWindow => write!(out, "it starts before the simulated window"),
+            Self::AfterWindow(date) => {
+                write!(out, "it starts at {date}, after the simulated window")
+            }
+            Self::NotReached(date) => write!(out, "the run stopped before its start at {date}"),
+            Self::AnchorUnfinished(id) => {
+                write!(out, "it waits for the end of directive {id}, which has not ended")
+            }
+            Self::AnchorSkipped(id) => {
+                write!(out, "it waits for the end of directive {id}, which does not run")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "directive {} does not run: {}", self.directive, self.reason)
+    }
+}

@@ -1,0 +1,163 @@
+use std::fmt;
+
+use merlin_core::time::Duration;
+use merlin_core::value::{AnyValue, Value};
+
+use super::Results;
+use merlin_engine::stream::{ActivityInfo, SpanKey, Started};
+
+/// Most of the memory of results with many activities, so it is kept small.
+pub(super) struct SpanData {
+    origin: Origin,
+    directive_type: u32,
+    start: Duration,
+    /// It is `UNFINISHED` until the span ends.
+    end: Duration,
+    arguments: Box<dyn AnyValue>,
+    pub(super) attributes: Option<Box<dyn AnyValue>>,
+}
+
+const UNFINISHED: Duration = Duration::MAX;
+
+/// Packed, so that its tag and the type share a word.
+#[derive(Clone, Copy)]
+enum Origin {
+    Directive([u8; 8]),
+    Parent([u8; 8]),
+    Neither,
+}
+
+impl SpanData {
+    #[inline]
+    pub(super) fn new(started: Started) -> Self {
+        let Started { parent, directive, directive_type, start, arguments, .. } = started;
+        let origin = match (parent, directive) {
+            (Some(parent), _) => Origin::Parent(parent.0.to_ne_bytes()),
+            (None, Some(id)) => Origin::Directive(id.to_ne_bytes()),
+            (None, None) => Origin::Neither,
+        };
+        Self { origin, directive_type, start, end: UNFINISHED, arguments, attributes: None }
+    }
+
+    pub(super) fn set_end(&mut self, end: Option<Duration>) {
+        self.end = end.unwrap_or(UNFINISHED);
+    }
+}
+
+/// One activity, from its start until it and all its descendants had ended.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub(super) results: &'a Results,
+    pub(super) index: usize,
+}
+
+impl<'a> Span<'a> {
+    fn data(self) -> &'a SpanData {
+        &self.results.spans[self.index]
+    }
+
+    pub(crate) fn directive_type(self) -> usize {
+        self.data().directive_type as usize
+    }
+
+    pub(crate) fn info(self) -> &'a ActivityInfo {
+        &self.results.header.catalog.activities[self.directive_type()]
+    }
+
+    /// Its place in [`Results::spans`].
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// The name of its type.
+    pub fn activity_type(self) -> &'a str {
+        &self.info().name
+    }
+
+    /// The id of the directive, if this is a directive's own span.
+    pub fn directive(self) -> Option<i64> {
+        let Origin::Directive(id) = self.data().origin else { return None };
+        Some(i64::from_ne_bytes(id))
+    }
+
+    /// The nearest enclosing activity.
+    pub fn parent(self) -> Option<Self> {
+        let Origin::Parent(index) = self.data().origin else { return None };
+        Some(Self { index: u64::from_ne_bytes(index) as usize, ..self })
+    }
+
+    /// When it started.
+    pub fn start(self) -> Duration {
+        self.data().start
+    }
+
+    /// When it ended, or `None` if it is unfinished.
+    pub fn end(self) -> Option<Duration> {
+        Some(self.data().end).filter(|end| *end != UNFINISHED)
+    }
+
+    /// The activity itself, with its defaults filled in.
+    pub fn arguments(self) -> &'a dyn AnyValue {
+        &*self.data().arguments
+    }
+
+    /// What its body returned, or `None` if it is unfinished.
+    pub fn attributes(self) -> Option<&'a dyn AnyValue> {
+        self.end().and(self.data().attributes.as_deref())
+    }
+}
+
+impl fmt::Debug for Span<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "{}{} {}..",
+            self.activity_type(),
+            Value::of(self.arguments()),
+            self.start()
+        )?;
+        self.end().iter().try_for_each(|end| write!(formatter, "{end}"))
+    }
+}
+
+pub(super) struct EventData {
+    pub(super) time: Duration,
+    pub(super) topic: u32,
+    pub(super) span: Option<SpanKey>,
+    pub(super) value: Box<dyn AnyValue>,
+}
+
+/// An event on a published topic.
+#[derive(Clone, Copy)]
+pub struct Event<'a> {
+    pub(super) results: &'a Results,
+    pub(super) data: &'a EventData,
+}
+
+impl<'a> Event<'a> {
+    /// When it happened.
+    pub fn time(self) -> Duration {
+        self.data.time
+    }
+
+    /// The name of its topic.
+    pub fn topic(self) -> &'a str {
+        &self.results.header.catalog.topics[self.data.topic as usize].name
+    }
+
+    /// The activity that emitted it, if one did.
+    pub fn span(self) -> Option<Span<'a>> {
+        self.data.span.map(|span| Span { results: self.results, index: span.0 as usize })
+    }
+
+    /// What it carries.
+    pub fn value(self) -> &'a dyn AnyValue {
+        &*self.data.value
+    }
+}
+
+impl fmt::Debug for Event<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}: {}", self.time(), self.topic(), Value::of(self.value()))
+    }
+}

@@ -1,0 +1,58 @@
+//! Finding everything that is wrong with a plan, without running it.
+
+use std::sync::Arc;
+
+use merlin_core::model::MissionModel;
+
+use crate::plan::{Plan, Problem};
+use crate::results::Skipped;
+use crate::{Error, RunOptions, Simulator};
+
+/// What can be said of a plan before it runs.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The errors for which it would be refused, and then the validations that it fails.
+    pub problems: Vec<Problem>,
+    /// The directives that are switched off or lie outside the window, if it has no errors.
+    pub skipped: Vec<Skipped>,
+}
+
+/// The [problems](Validation::problems) that a plan has for `M`, with the default options.
+pub fn validate<M: MissionModel>(plan: &Plan) -> Result<Vec<Problem>, Error> {
+    Ok(Simulator::new::<M>()?.validate(plan.clone(), &RunOptions::default())?.problems)
+}
+
+impl Simulator {
+    /// Does all that a simulation does before its first instant, and lists what is wrong.
+    ///
+    /// The model is built, to see that it takes the configuration and any saved state.
+    pub fn validate(
+        &self,
+        plan: impl Into<Arc<Plan>>,
+        options: &RunOptions,
+    ) -> Result<Validation, Error> {
+        let plan = plan.into();
+        let (mut problems, launched) = match self.simulation(plan.clone(), options) {
+            Ok(simulation) => (simulation.warnings().to_vec(), Some(simulation.launch(false))),
+            Err(Error::Plan(error)) => {
+                let is_configured = error.problems.iter().all(|it| it.directive.is_some());
+                let launched = is_configured.then(|| self.launch_empty(&plan, options));
+                ([error.problems, error.warnings].concat(), launched)
+            }
+            Err(error) => return Err(error),
+        };
+        let mut skipped = Vec::new();
+        match launched {
+            None => {}
+            Some(Ok(launched)) => skipped = launched.driver.skipped_beforehand(),
+            Some(Err(Error::Plan(error))) => problems.extend(error.problems),
+            Some(Err(error @ (Error::Model(_) | Error::State(_)))) => {
+                problems.push(Problem::new(None, "", error));
+            }
+            Some(Err(error)) => return Err(error),
+        }
+        problems.sort_by_key(|problem| problem.severity);
+        Ok(Validation { problems, skipped })
+    }
+}

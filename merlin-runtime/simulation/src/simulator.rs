@@ -1,0 +1,110 @@
+//! A mission without its type.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use merlin_core::model::MissionModel;
+use merlin_core::protocol::{MerlinPlugin, ModelType};
+use merlin_core::value::Value;
+
+use crate::plan::{self, Plan, PlanError, Problem};
+use crate::{Error, RunOptions, validation};
+
+/// A handle on one mission model, which describes, validates, simulates and re-simulates.
+///
+/// It does not carry the model's type, so one front end serves every mission. Clones are cheap, and
+/// can go to other threads.
+#[derive(Clone)]
+pub struct Simulator {
+    pub(crate) model_type: Arc<dyn ModelType>,
+}
+
+impl Simulator {
+    /// The simulator of `M`, with the activities and constraints that the program holds for it.
+    pub fn new<M: MissionModel>() -> Result<Self, Error> {
+        Ok(Self::all::<M>()?.remove(0))
+    }
+
+    /// A simulator for each model of a tuple, or for the one model that `P` is.
+    pub fn all<P: MerlinPlugin>() -> Result<Vec<Self>, Error> {
+        Ok(P::model_types()?.into_iter().map(|each| Self { model_type: each.into() }).collect())
+    }
+
+    /// The model's name, configuration and activity types.
+    pub fn model_type(&self) -> &dyn ModelType {
+        &*self.model_type
+    }
+
+    /// Reads a plan file, or standard input if the path is `-`, and gives it the window and the
+    /// configuration of the options.
+    ///
+    /// If part of the file cannot be read, the error also lists what the model has against the rest.
+    pub fn read_plan(&self, path: impl AsRef<Path>, options: &RunOptions) -> Result<Plan, Error> {
+        read_plan(path.as_ref(), options, Some(self))
+    }
+
+    /// The plan with the window and the configuration that the options give it.
+    pub fn configured(&self, plan: Plan, options: &RunOptions) -> Result<Plan, Error> {
+        let mut plan = Arc::new(plan);
+        self.adjust(&mut plan, options)?;
+        Ok(Arc::unwrap_or_clone(plan))
+    }
+
+    /// The arguments of an activity type, or else of the configuration, with defaults filled in.
+    pub fn effective_arguments(
+        &self,
+        activity_type: Option<&str>,
+        given: &Value,
+    ) -> Result<Value, Vec<Problem>> {
+        let mut problems = Vec::new();
+        let typed = match activity_type {
+            Some(name) => validation::activity(self.model_type(), None, name, given, &mut problems)
+                .map(|activity| activity.arguments),
+            None => validation::configuration(self.model_type(), given, &mut problems),
+        };
+        typed.map(|typed| Value::of(&*typed)).ok_or(problems)
+    }
+
+    /// Gives the plan the window and the configuration of the options.
+    pub(crate) fn adjust(&self, plan: &mut Arc<Plan>, options: &RunOptions) -> Result<(), Error> {
+        let is_configured =
+            !(options.settings.is_empty() && options.simulation.configuration.is_empty());
+        let parameters = is_configured.then(|| self.model_type.configuration().parameters());
+        options.apply(plan, parameters.as_deref())
+    }
+}
+
+impl RunOptions {
+    /// Like [`Simulator::read_plan`], for a tool that knows no model.
+    pub fn read_plan(&self, path: impl AsRef<Path>) -> Result<Plan, Error> {
+        read_plan(path.as_ref(), self, None)
+    }
+}
+
+fn read_plan(
+    path: &Path,
+    options: &RunOptions,
+    simulator: Option<&Simulator>,
+) -> Result<Plan, Error> {
+    let (plan, mut problems) = plan::draft(&plan::read_text(path)?, &options.simulation);
+    let mut plan = Arc::new(plan);
+    match simulator {
+        Some(simulator) => simulator.adjust(&mut plan, options)?,
+        None => options.apply(&mut plan, None)?,
+    }
+    let plan = Arc::unwrap_or_clone(plan);
+    if problems.is_empty() {
+        return Ok(plan);
+    }
+    if let Some(simulator) = simulator {
+        problems = validation::examine(simulator.model_type(), &plan, problems).problems;
+    }
+    Err(PlanError::new(problems).in_file(path).with_draft(plan).into())
+}
+
+impl fmt::Debug for Simulator {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Simulator").field(&self.model_type.name()).finish()
+    }
+}

@@ -1,0 +1,238 @@
+//! From a running engine to a saved state.
+
+use std::rc::Rc;
+
+use merlin_core::time::Duration;
+use merlin_core::value::{AnyValue, Encoder};
+use rustc_hash::FxHashMap;
+
+use super::format::{self, Kept, State};
+use crate::output::JsonBuffer;
+use merlin_engine::{Engine, History, Link, Root, Schedule, Settings, Snapshot, Start};
+
+/// What a saved state says of the plan that was running.
+pub(crate) struct Origin {
+    pub(crate) configuration: Box<dyn AnyValue>,
+    /// Its start and its end, in the engine's time.
+    pub(crate) plan: (Duration, Duration),
+    /// That of its own directives.
+    pub(crate) generation: u32,
+    /// See [`initial_checksums`].
+    pub(crate) initial: Vec<Option<u32>>,
+}
+
+/// The checksum by which a state notices that an effect or a child's arguments have changed.
+pub(crate) fn checksum(write: &dyn Fn(&mut dyn Encoder)) -> u32 {
+    crc32fast::hash(Vec::with_capacity(128).encoded(write))
+}
+
+/// By node, a checksum of each cell's state in an engine that has not run.
+pub(crate) fn initial_checksums(engine: &mut Engine) -> Vec<Option<u32>> {
+    let mut checksums = Vec::new();
+    for state in engine.snapshot(Duration::ZERO).states {
+        checksums.resize(state.node as usize, None);
+        checksums.push(state.since.map(|_| crc32fast::hash(Vec::new().value(&*state.value))));
+    }
+    checksums
+}
+
+/// The state just before `time`, up to which the engine has run.
+pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> State {
+    let mut snapshot = engine.snapshot(time);
+    snapshot.tasks.sort_unstable_by_key(|task| task.serial);
+    let (engine, Settings { start, seed, .. }) = (&*engine, engine.settings());
+
+    let names: FxHashMap<_, _> = engine.state_names().collect();
+    let cells = snapshot.states.iter().map(|state| {
+        (
+            names[&state.node].into(),
+            format::Cell {
+                since: state.since.map(Duration::as_micros),
+                value: Kept::of(&*state.value),
+                initial: origin.initial.get(state.node as usize).copied().flatten(),
+            },
+        )
+    });
+    // Either all daemons have started or, in a run that was resumed and saved at once, some.
+    let daemons = engine.daemon_names().zip(&snapshot.daemons).filter(|(_, started)| **started);
+    let daemons: Vec<String> = daemons.map(|(name, _)| name.into()).collect();
+    let (directives, directive_places) = directives(engine, time, origin.plan.1 == time);
+    let (groups, group_places) = groups(engine, &snapshot, &directive_places, &daemons);
+
+    let left_out = engine
+        .schedule
+        .entries()
+        .iter()
+        .zip(&directive_places)
+        .filter(|(_, place)| place.is_none());
+    let upcoming =
+        left_out.filter_map(|(entry, _)| Some((engine.schedule.time_of(entry.start)?, entry.id)));
+    let upcoming = upcoming.filter(|(start, _)| *start <= origin.plan.1).min();
+
+    let mut links = Links::default();
+    let tasks = snapshot.tasks.iter().map(|task| format::Task {
+        group: group_places[&(task.group as usize)],
+        leads: task.leads,
+        stream: task.stream,
+        wake: task.wake.map(Duration::as_micros),
+        returned: task.returned.as_deref().map(|value| [Kept::of(value)]),
+        history: links.place(&task.history),
+    });
+    State {
+        model: engine.catalog().model.clone(),
+        epoch: start.as_microsecond(),
+        time: time.as_micros(),
+        plan_start: origin.plan.0.as_micros(),
+        upcoming: upcoming.map(|(start, id)| (id, start.as_micros())),
+        generation: origin.generation,
+        seed,
+        configuration: Kept::of(&*origin.configuration),
+        cells: cells.collect(),
+        daemons,
+        directives,
+        groups,
+        tasks: tasks.collect(),
+        history: links.list,
+    }
+}
+
+/// Those that have started, and those that the next plan inherits: what is anchored to the end of
+/// these, and what lies exactly where this plan ends. Also gives each entry's place among them.
+fn directives(
+    engine: &Engine,
+    time: Duration,
+    plan_is_over: bool,
+) -> (Vec<format::Directive>, Vec<Option<usize>>) {
+    let schedule: &Schedule = &engine.schedule;
+    let mut dependants = FxHashMap::<usize, Vec<usize>>::default();
+    let mut kept = Vec::new();
+    for (index, entry) in schedule.entries().iter().enumerate() {
+        match entry.start {
+            Start::At(start) if start < Duration::ZERO => {}
+            Start::At(start)
+                if start < time || (start == time && plan_is_over) || entry.carried =>
+            {
+                kept.push(index)
+            }
+            Start::At(_) | Start::Never => {}
+            Start::AfterEnd { anchor, .. } => {
+                dependants.entry(anchor.index()).or_default().push(index)
+            }
+        }
+    }
+    let mut places = vec![None; schedule.entries().len()];
+    let mut directives = Vec::new();
+    while let Some(&index) = kept.get(directives.len()) {
+        let entry = &schedule.entries()[index];
+        places[index] = Some(directives.len());
+        kept.extend(dependants.remove(&index).into_iter().flatten());
+        let start = match (schedule.time_of(entry.start), entry.start) {
+            (None, Start::AfterEnd { anchor, offset }) => format::Start::AfterEnd {
+                anchor: places[anchor.index()].expect("an anchor comes first"),
+                offset: offset.as_micros(),
+            },
+            (time, _) => format::Start::At(time.unwrap_or_default().as_micros()),
+        };
+        directives.push(format::Directive {
+            id: entry.id,
+            activity_type: engine.catalog().activities[entry.directive_type as usize].name.clone(),
+            arguments: Kept::of(&*entry.arguments),
+            start,
+            end: entry.end.map(Duration::as_micros),
+            carried: entry.carried,
+            generation: entry.generation,
+        });
+    }
+    (directives, places)
+}
+
+fn groups(
+    engine: &Engine,
+    snapshot: &Snapshot,
+    directives: &[Option<usize>],
+    daemons: &[String],
+) -> (Vec<format::Group>, FxHashMap<usize, usize>) {
+    let by_key: FxHashMap<_, _> = snapshot.groups.iter().copied().collect();
+    let tasks: FxHashMap<_, _> =
+        snapshot.tasks.iter().enumerate().map(|(place, task)| (task.key, place)).collect();
+
+    // Spans keep the order in which they started, and each group follows its ancestors.
+    let mut keys: Vec<_> = snapshot
+        .groups
+        .iter()
+        .map(|(key, group)| (group.span, group.activity.is_none(), *key))
+        .collect();
+    keys.sort_unstable();
+    let (mut order, mut places) = (Vec::new(), FxHashMap::default());
+    for (_, _, key) in keys {
+        let lineage = std::iter::successors(Some(key), |key| {
+            by_key[key].parent.map(|parent| parent as usize)
+        });
+        let unplaced: Vec<_> = lineage.take_while(|key| !places.contains_key(key)).collect();
+        for key in unplaced.into_iter().rev() {
+            places.insert(key, order.len());
+            order.push(key);
+        }
+    }
+
+    let groups = order.into_iter().map(|key| {
+        let group = by_key[&key];
+        let activity = group.activity.zip(engine.span_values(key)).map(|(activity, values)| {
+            format::Activity {
+                activity_type: engine.catalog().activities[activity.directive_type as usize]
+                    .name
+                    .clone(),
+                start: activity.start.as_micros(),
+                arguments: Kept::of(&*values.arguments),
+                attributes: values.attributes.as_deref().map(|value| [Kept::of(value)]),
+            }
+        });
+        let root = match group.root {
+            Root::Directive(entry) => directives[entry.index()].map(format::Root::Directive),
+            Root::Daemon(daemon) => daemons
+                .iter()
+                .position(|name| name == engine.daemon_name(daemon))
+                .map(format::Root::Daemon),
+        };
+        format::Group {
+            parent: group.parent.map(|parent| places[&(parent as usize)]),
+            caller: group.caller.map(|caller| tasks[&(caller as usize)]),
+            root: root.expect("what is running has started"),
+            activity,
+        }
+    });
+    (groups.collect(), places)
+}
+
+/// Writes each link once, however many histories share it.
+#[derive(Default)]
+struct Links {
+    list: Vec<format::Link>,
+    places: FxHashMap<*const Link, usize>,
+}
+
+impl Links {
+    fn place(&mut self, history: &History) -> usize {
+        let place_of = |places: &FxHashMap<_, _>, history: &History| {
+            history.0.as_ref().map(|link| places[&Rc::as_ptr(link)])
+        };
+        let unplaced: Vec<_> = history
+            .links()
+            .take_while(|link| !self.places.contains_key(&Rc::as_ptr(link)))
+            .collect();
+        for link in unplaced.into_iter().rev() {
+            let Link { earlier, act, answer } = &**link;
+            let answer = Kept::of(answer.as_deref().unwrap_or(&merlin_core::value::Value::Null));
+            let subject = act.subject.as_deref().map(Into::into);
+            self.list.push(format::Link(
+                place_of(&self.places, earlier),
+                act.verb,
+                subject,
+                act.detail,
+                answer,
+            ));
+            self.places.insert(Rc::as_ptr(link), self.list.len() - 1);
+        }
+        place_of(&self.places, history).expect("a task that has run has a history")
+    }
+}

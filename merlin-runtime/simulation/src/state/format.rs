@@ -1,0 +1,235 @@
+//! The file. Every later release must read it, so a change here needs a new version.
+//!
+//! Times are microseconds since `epoch`. Parts of the model are known by name, and parts of the
+//! file by their place in its lists.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use merlin_core::value::{AnyValue, Value};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use merlin_engine::{Stream, Verb};
+
+const FORMAT: &str = "merlin-state";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: String,
+    version: u32,
+    /// CRC-32 of the text of `state`.
+    checksum: u32,
+    #[serde(borrow)]
+    state: &'a RawValue,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    pub(super) model: String,
+    /// When the first run of the chain started, in microseconds since 1970.
+    pub(super) epoch: i64,
+    /// The first instant that has not been run.
+    pub(super) time: i64,
+    /// Where the plan that was running starts. All that started since is in `directives`.
+    pub(super) plan_start: i64,
+    /// The id and the start of that plan's first directive that `directives` does not have.
+    pub(super) upcoming: Option<(i64, i64)>,
+    /// How many times a plan of the chain has reused an id of the one before.
+    pub(super) generation: u32,
+    pub(crate) seed: u64,
+    /// With its defaults filled in.
+    pub(super) configuration: Kept,
+    pub(super) cells: BTreeMap<String, Cell>,
+    /// Those that have started.
+    pub(super) daemons: Vec<String>,
+    pub(super) directives: Vec<Directive>,
+    /// Parents first.
+    pub(super) groups: Vec<Group>,
+    /// In the order in which they started.
+    pub(super) tasks: Vec<Task>,
+    /// The links of all histories, each after the one that it follows.
+    pub(super) history: Vec<Link>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Cell {
+    /// The time of its last effect. A derived resource's memory has none.
+    pub(super) since: Option<i64>,
+    pub(super) value: Kept,
+    /// The checksum of the state that the model built a cell with.
+    pub(super) initial: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Directive {
+    pub(super) id: i64,
+    #[serde(rename = "type")]
+    pub(super) activity_type: String,
+    pub(super) arguments: Kept,
+    pub(super) start: Start,
+    pub(super) end: Option<i64>,
+    /// Whether it came from a plan before the one that was running.
+    pub(super) carried: bool,
+    /// That of the plan in which it stood.
+    pub(super) generation: u32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Start {
+    At(i64),
+    AfterEnd { anchor: usize, offset: i64 },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Group {
+    pub(super) parent: Option<usize>,
+    pub(super) caller: Option<usize>,
+    pub(super) root: Root,
+    pub(super) activity: Option<Activity>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Root {
+    Directive(usize),
+    Daemon(usize),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Activity {
+    #[serde(rename = "type")]
+    pub(super) activity_type: String,
+    pub(super) start: i64,
+    pub(super) arguments: Kept,
+    /// A list of one, so that a null is told from nothing.
+    pub(super) attributes: Option<[Kept; 1]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Task {
+    pub(super) group: usize,
+    pub(super) leads: bool,
+    pub(super) stream: Stream,
+    pub(super) wake: Option<i64>,
+    pub(super) returned: Option<[Kept; 1]>,
+    pub(super) history: usize,
+}
+
+/// The link before it, the verb, subject and detail of the act, and its answer.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Link(
+    pub(super) Option<usize>,
+    pub(super) Verb,
+    pub(super) Option<String>,
+    pub(super) i64,
+    pub(super) Kept,
+);
+
+/// A value of the model's. JSON lacks NaN and the infinities, which unrecorded state may hold, so
+/// they are spelt `{"$real": "inf"}`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Kept(Value);
+
+const REAL: &str = "$real";
+
+impl Kept {
+    pub(super) fn of(value: &dyn AnyValue) -> Self {
+        Self(rewritten(Value::snapshot(value), &|value| match value {
+            Value::Real(real) if !real.is_finite() => {
+                Some(Value::Struct(vec![(REAL.into(), Value::String(real.to_string()))]))
+            }
+            _ => None,
+        }))
+    }
+
+    pub(super) fn value(&self) -> Value {
+        rewritten(self.0.clone(), &|value| {
+            Some(Value::Real(value.get(REAL)?.as_str()?.parse().ok()?))
+        })
+    }
+}
+
+fn rewritten(value: Value, rewrite: &dyn Fn(&Value) -> Option<Value>) -> Value {
+    rewrite(&value).unwrap_or_else(|| match value {
+        Value::List(items) => {
+            Value::List(items.into_iter().map(|item| rewritten(item, rewrite)).collect())
+        }
+        Value::Struct(fields) => Value::Struct(
+            fields.into_iter().map(|(name, field)| (name, rewritten(field, rewrite))).collect(),
+        ),
+        plain => plain,
+    })
+}
+
+impl State {
+    pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let state = serde_json::value::to_raw_value(self)?;
+        let checksum = crc32fast::hash(state.get().as_bytes());
+        serde_json::to_writer(
+            &mut *out,
+            &Envelope { format: FORMAT.into(), version: VERSION, checksum, state: &state },
+        )?;
+        out.write_all(b"\n")
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self, String> {
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+        let damaged = |error| format!("it is damaged, or not a saved state: {error}");
+        let Envelope { format, version, checksum, state } =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(damaged)?;
+        if format != FORMAT {
+            return Err("it is not a saved state".into());
+        }
+        if version != VERSION {
+            return Err(format!(
+                "it has version {version}, and this program reads only version {VERSION}"
+            ));
+        }
+        if checksum != crc32fast::hash(state.get().as_bytes()) {
+            return Err(
+                "it is damaged, edited or reformatted: it does not match its checksum".into()
+            );
+        }
+        let state: Self = serde_json::from_str(state.get()).map_err(damaged)?;
+        if state.is_sound() {
+            Ok(state)
+        } else {
+            Err("it is damaged: its parts do not fit together".into())
+        }
+    }
+
+    /// Whether every reference leads somewhere, and none in a circle.
+    fn is_sound(&self) -> bool {
+        let directives = self.directives.iter().all(|directive| match directive.start {
+            Start::At(_) => true,
+            Start::AfterEnd { anchor, .. } => anchor < self.directives.len(),
+        });
+        let groups = self.groups.iter().enumerate().all(|(index, group)| {
+            let has_root = match group.root {
+                Root::Directive(directive) => directive < self.directives.len(),
+                Root::Daemon(daemon) => daemon < self.daemons.len(),
+            };
+            has_root
+                && group.parent.is_none_or(|parent| parent < index)
+                && group.caller.is_none_or(|task| task < self.tasks.len())
+        });
+        let tasks = self
+            .tasks
+            .iter()
+            .all(|task| task.group < self.groups.len() && task.history < self.history.len());
+        let links = self
+            .history
+            .iter()
+            .enumerate()
+            .all(|(index, link)| link.0.is_none_or(|earlier| earlier < index));
+        directives
+            && groups
+            && tasks
+            && links
+            && merlin_core::time::Timestamp::from_microsecond(self.epoch).is_ok()
+    }
+}

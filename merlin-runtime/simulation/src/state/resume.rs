@@ -1,0 +1,165 @@
+//! From a saved state to a running engine.
+
+use merlin_core::time::Duration;
+use merlin_core::value::AnyValue;
+use rustc_hash::FxHashMap;
+
+use super::directives::typed;
+use super::format::{self, Kept, State};
+use merlin_engine::stream::SpanKey;
+use merlin_engine::{
+    Act, Engine, EntryId, Group, History, NodeState, PausedTask, Root, RunningActivity, Snapshot,
+    SpanValues, Verb,
+};
+
+/// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave.
+///
+/// Gives notes on the changes since the save that it has accepted.
+pub(crate) fn resume(
+    state: &State,
+    engine: &mut Engine,
+    entries: &[Option<usize>],
+    initial: &[Option<u32>],
+) -> Result<Vec<String>, Vec<String>> {
+    let nodes: FxHashMap<_, _> = engine.state_names().map(|(node, name)| (name, node)).collect();
+    let daemons: FxHashMap<_, _> = engine.daemon_names().zip(0..).collect();
+    let cells = state.cells.keys().filter(|name| !nodes.contains_key(name.as_str()));
+    let running = state.groups.iter().filter_map(|group| match (group.parent, group.root) {
+        (None, format::Root::Daemon(daemon)) => Some(&state.daemons[daemon]),
+        _ => None,
+    });
+    let orphans: Vec<_> =
+        (cells.map(|name| format!("the model no longer has `{name}`, whose state was saved")))
+            .chain(running.filter(|name| !daemons.contains_key(name.as_str())).map(|name| {
+                format!("the model no longer has the daemon `{name}`, which was running")
+            }))
+            .collect();
+    if !orphans.is_empty() {
+        return Err(orphans);
+    }
+
+    let has_started = |name: &str| state.daemons.iter().any(|saved| saved == name);
+    let new_cells =
+        engine.state_names().map(|(_, name)| name).filter(|name| !state.cells.contains_key(*name));
+    let new_daemons = engine.daemon_names().filter(|name| !has_started(name));
+    // Before the first instant there are no memories and no daemon has started.
+    let added = new_cells.chain(new_daemons).filter(|_| state.time > 0);
+    let restarted = state.cells.iter().filter(|(name, cell)| {
+        cell.initial.is_some() && initial.get(nodes[name.as_str()] as usize) != Some(&cell.initial)
+    });
+    let notes = (added.map(|name| format!("`{name}` is not in the saved state, and starts afresh")))
+        .chain(restarted.map(|(name, _)| {
+            format!("`{name}` now has another initial state, which has no effect: it goes on from the saved one")
+        }))
+        .collect();
+
+    let states = state.cells.iter().map(|(name, cell)| NodeState {
+        node: nodes[name.as_str()],
+        since: cell.since.map(Duration::from_micros),
+        value: untyped(&cell.value),
+    });
+    let root = |root| match root {
+        format::Root::Directive(directive) => {
+            entries[directive].map(|entry| Root::Directive(EntryId::new(entry)))
+        }
+        format::Root::Daemon(daemon) => {
+            daemons.get(state.daemons[daemon].as_str()).copied().map(Root::Daemon)
+        }
+    };
+    let (groups, spans) = groups(state, engine, root).map_err(|problem| vec![problem])?;
+    let snapshot = Snapshot {
+        time: state.time(),
+        serial: state.tasks.len() as u64,
+        spans: spans.len() as u64,
+        states: states.collect(),
+        daemons: engine.daemon_names().map(has_started).collect(),
+        groups: groups.into_iter().enumerate().collect(),
+        tasks: tasks(state, engine).map_err(|problem| vec![problem])?,
+        opening: true,
+        recorders: Vec::new(),
+    };
+
+    let misfits = engine.restore(&snapshot).unwrap_or_else(|fault| vec![fault.to_string()]);
+    if !misfits.is_empty() {
+        return Err(misfits);
+    }
+    for (group, values) in spans {
+        engine.reopen_span(group, values);
+    }
+    Ok(notes)
+}
+
+fn untyped(kept: &Kept) -> Box<dyn AnyValue> {
+    Box::new(kept.value())
+}
+
+type Groups = (Vec<Group>, Vec<(usize, SpanValues)>);
+
+fn groups(
+    state: &State,
+    engine: &Engine,
+    root: impl Fn(format::Root) -> Option<Root>,
+) -> Result<Groups, String> {
+    let (mut groups, mut spans): Groups = Default::default();
+    for (index, saved) in state.groups.iter().enumerate() {
+        let mut group = Group {
+            open: 0,
+            parent: saved.parent.map(|parent| parent as u32),
+            caller: saved.caller.map(|caller| caller as u32),
+            root: root(saved.root).ok_or("it is damaged: a task descends from nothing")?,
+            span: saved.parent.and_then(|parent| groups[parent].span),
+            activity: None,
+        };
+        if let Some(saved) = &saved.activity {
+            let (directive_type, arguments) =
+                typed(&**engine.model_type(), &saved.activity_type, &saved.arguments)?;
+            let kind = &engine.model_type().directive_types()[directive_type as usize];
+            let attributes = saved
+                .attributes
+                .as_ref()
+                .map(|[attributes]| kind.output().instantiate(&attributes.value()));
+            let attributes = attributes.transpose().map_err(|error| {
+                format!(
+                    "the saved attributes of `{}` no longer fit it: {error}",
+                    saved.activity_type
+                )
+            })?;
+            let (start, declared) =
+                (Duration::from_micros(saved.start), kind.declared_duration(&*arguments));
+            group.activity = Some(RunningActivity { directive_type, start, declared });
+            group.span = Some(SpanKey(spans.len() as u64));
+            spans.push((index, SpanValues { arguments, attributes }));
+        }
+        saved.parent.inspect(|parent| groups[*parent].open += 1);
+        groups.push(group);
+    }
+    state.tasks.iter().for_each(|task| groups[task.group].open += 1);
+    Ok((groups, spans))
+}
+
+fn tasks(state: &State, engine: &Engine) -> Result<Vec<PausedTask>, String> {
+    let mut histories: Vec<History> = Vec::with_capacity(state.history.len());
+    for format::Link(earlier, verb, subject, detail, answer) in &state.history {
+        let answer = match (verb, subject) {
+            (Verb::Activity, Some(name)) => typed(&**engine.model_type(), name, answer)?.1,
+            _ => untyped(answer),
+        };
+        let mut history = earlier.map(|earlier| histories[earlier].clone()).unwrap_or_default();
+        history.push(
+            Act { verb: *verb, subject: subject.as_deref().map(Into::into), detail: *detail },
+            Some(answer),
+        );
+        histories.push(history);
+    }
+    let tasks = state.tasks.iter().enumerate().map(|(key, task)| PausedTask {
+        key,
+        group: task.group as u32,
+        leads: task.leads,
+        serial: key as u64,
+        stream: task.stream,
+        wake: task.wake.map(Duration::from_micros),
+        returned: task.returned.as_ref().map(|[value]| untyped(value)),
+        history: histories[task.history].clone(),
+    });
+    Ok(tasks.collect())
+}

@@ -141,12 +141,12 @@ fn a_later_window_keeps_true_dates_and_names_what_it_leaves_out() {
     let file: Value = serde_json::from_str(&out).unwrap();
     assert_eq!(file["start_time"], "2031-03-04T00:00:00+00:00");
     assert_eq!(file["results"]["start_time"], "2031-03-04T02:00:00+00:00");
-    let label = &file["results"]["spans"][0];
-    assert_eq!(
-        (&label["parent_id"], &label["start_offset"]),
-        (&json!(3), &json!(3_600_000_000_i64))
-    );
-    assert_eq!(label["arguments"]["text"], "2031-03-04T03:00:00Z");
+    let spans = file["results"]["spans"].as_array().unwrap();
+    for directive in [2, 3] {
+        let label = spans.iter().find(|span| span["parent_id"] == directive).unwrap();
+        assert_eq!(label["start_offset"], 3_600_000_000_i64);
+        assert_eq!(label["arguments"]["text"], "2031-03-04T03:00:00Z");
+    }
 }
 
 #[test]

@@ -1,21 +1,30 @@
 //! Files that appear whole or not at all.
 
+mod destination;
+mod naming;
 mod pending;
+mod set;
+mod stream;
+mod turn;
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use pending::Pending;
+use destination::{Destination, folder_of};
+use naming::naming;
+use pending::{Pending, Staged};
+use stream::Stream;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A buffered file that takes its name only when it is [committed](Self::commit).
 ///
-/// A failure before then leaves an earlier file as it was, and dropping it discards it. What cannot
-/// be replaced is written directly: a pipe, a device, and standard output, which is called `-`.
-/// Every error names the path.
+/// A failure before then leaves an earlier file as it was, and dropping it discards it. A link
+/// stays a link, and what it points to is written. What cannot be replaced is written directly: a
+/// pipe, a device, an open descriptor such as `/dev/fd/3`, and standard output, which is called
+/// `-`. Every error names the path.
 ///
 /// ```
 /// # use std::io::Write;
@@ -30,8 +39,12 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// ```
 pub struct OutputFile {
     path: PathBuf,
-    out: BufWriter<Box<dyn Write + Send>>,
+    out: BufWriter<Stream>,
     pending: Option<Pending>,
+    /// Whether its data and its name must be on the disk when a commit returns.
+    is_durable: bool,
+    /// Whether `path` has changed since it was found to be writable.
+    is_partial: bool,
 }
 
 impl OutputFile {
@@ -41,37 +54,23 @@ impl OutputFile {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let new = |path, out, pending| Self {
+        let new = |path, stream, pending| Self {
             path,
-            out: BufWriter::with_capacity(BUFFER_BYTES, out),
+            out: BufWriter::with_capacity(BUFFER_BYTES, stream),
             pending,
+            is_durable: false,
+            is_partial: false,
         };
         if path == "-" {
-            return Ok(new(path.into(), Box::new(io::stdout()), None));
+            return Ok(new(path.into(), Stream::Standard(io::stdout()), None));
         }
-        let earlier = fs::metadata(path).ok();
-        // `/dev/stdout` may lead to an ordinary file, which the shell holds open.
-        let is_descriptor =
-            ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
-        if is_descriptor || earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-            return Ok(new(path.into(), Box::new(File::options().append(true).open(path)?), None));
-        }
-        if earlier.as_ref().is_some_and(|earlier| earlier.permissions().readonly()) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        if path.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it names a folder"));
-        }
-        // A link stays a link, and what it points to is replaced.
-        let path =
-            if earlier.is_some() && path.is_symlink() { path.canonicalize()? } else { path.into() };
-        let pending = Pending::new(
-            Path::new(".").join(path.parent().ok_or(io::ErrorKind::InvalidFilename)?),
-        )?;
-        if let Some(earlier) = earlier {
-            pending.file.set_permissions(earlier.permissions())?;
-        }
-        Ok(new(path, Box::new(pending.file.try_clone()?), Some(pending)))
+        let Destination::File(path) = Destination::of(path)? else {
+            let file = File::options().append(true).open(path)?;
+            return Ok(new(path.into(), Stream::File(file), None));
+        };
+        let (pending, file) = Pending::new(folder_of(&path))?;
+        destination::prepare_to_replace(&path, &file)?;
+        Ok(new(path, Stream::File(file), Some(pending)))
     }
 
     /// The name that it will take, or `None` if it is written directly.
@@ -88,29 +87,74 @@ impl OutputFile {
     pub(crate) fn mark_partial(&mut self) {
         if self.pending.is_some() {
             self.path = beside(&self.path, "partial");
+            self.is_partial = true;
         }
     }
 
-    /// Waits for the disk, for a file that must survive a power cut because it cannot be made again.
-    pub(crate) fn sync(&mut self) -> io::Result<()> {
-        self.flush()?;
-        let synced = self.pending.iter().try_for_each(|pending| pending.file.sync_data());
-        synced.map_err(|error| naming(&self.path, &error))
-    }
-
-    /// Commits several files, in this order. All are written before any takes its name.
-    pub fn commit_all(files: impl IntoIterator<Item = Self>) -> io::Result<()> {
-        let mut files: Vec<_> = files.into_iter().collect();
-        files.iter_mut().try_for_each(Write::flush)?;
-        files.into_iter().try_for_each(Self::commit)
+    /// Makes the file outlast a power cut from the moment that it is committed, along with all that
+    /// are committed with it. Call it for a file that cannot be made again, such as one whose
+    /// source is about to be deleted.
+    pub fn sync(&mut self) -> io::Result<()> {
+        self.is_durable = true;
+        self.flush()
     }
 
     /// Writes what is buffered and gives the file its name.
-    pub fn commit(mut self) -> io::Result<()> {
-        self.flush()?;
-        drop(self.out);
-        let Some(pending) = self.pending else { return Ok(()) };
-        pending.rename(&self.path).map_err(|error| naming(&self.path, &error))
+    ///
+    /// It waits for the disk before it replaces an earlier file, so that neither a power cut nor a
+    /// late error can leave the name with nothing.
+    pub fn commit(self) -> io::Result<()> {
+        Self::commit_all([self])
+    }
+
+    /// [Commits](Self::commit) files that belong together, in the order given.
+    ///
+    /// None takes its name until all are written, and if one cannot, the earlier files are put
+    /// back. Processes that commit the same names take turns.
+    ///
+    /// A kill can leave the last files of the set missing, but never new ones beside old ones. Each
+    /// earlier file is then kept as `NAME.earlier-XXXXXX`.
+    ///
+    /// ```
+    /// # use std::io::Write;
+    /// # use merlin_runtime::OutputFile;
+    /// # let folder = tempfile::tempdir()?;
+    /// let mut rows = OutputFile::create(folder.path().join("rows.csv"))?;
+    /// let mut total = OutputFile::create(folder.path().join("total.txt"))?;
+    /// rows.write_all(b"1\n2\n")?;
+    /// total.write_all(b"3\n")?;
+    /// OutputFile::commit_all([rows, total])?;
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn commit_all(files: impl IntoIterator<Item = Self>) -> io::Result<()> {
+        let files: Vec<Self> = files.into_iter().collect();
+        let is_durable = files.iter().any(|file| file.is_durable);
+        // Waiting for the disk is slow, and files with new names put nothing at risk.
+        let must_sync = is_durable || files.iter().filter_map(Self::path).any(Path::exists);
+
+        let mut closed = Vec::new();
+        for file in files {
+            let path = file.path.clone();
+            let pending = file.close(must_sync).map_err(|error| naming(&path, &error))?;
+            closed.extend(pending.map(|pending| (pending, path)));
+        }
+        let mut staged: Vec<Staged> = Vec::new();
+        for (pending, path) in closed {
+            staged.push(pending.stage(path.clone()).map_err(|error| naming(&path, &error))?);
+        }
+        set::rename_all(staged, is_durable)
+    }
+
+    /// Brings out every error that writing can have, some of which come only now.
+    fn close(self, must_sync: bool) -> io::Result<Option<Pending>> {
+        let stream = self.out.into_inner().map_err(io::IntoInnerError::into_error)?;
+        if self.is_partial
+            && let Stream::File(file) = &stream
+        {
+            destination::prepare_to_replace(&self.path, file)?;
+        }
+        stream.close(must_sync)?;
+        Ok(self.pending)
     }
 }
 
@@ -140,10 +184,4 @@ pub(crate) fn beside(path: &Path, word: &str) -> PathBuf {
     let mut extension = OsString::from(word);
     extension.extend(path.extension().into_iter().flat_map(|old| [".".as_ref(), old]));
     path.with_extension(extension)
-}
-
-#[cold]
-fn naming(path: &Path, error: &io::Error) -> io::Error {
-    let path = if path == "-" { Path::new("standard output") } else { path };
-    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
 }

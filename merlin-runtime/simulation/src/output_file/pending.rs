@@ -7,30 +7,45 @@ use std::path::{Path, PathBuf};
 use tempfile::{Builder, NamedTempFile, TempPath};
 
 pub(super) struct Pending {
-    pub(super) file: File,
     pub(super) folder: PathBuf,
+    hold: Hold,
+}
+
+/// What keeps the data until it has its name.
+enum Hold {
     /// Where the system allows, it has no name at all, so that even a kill leaves nothing behind.
-    hidden: Option<TempPath>,
+    Unnamed(File),
+    Hidden(TempPath),
+}
+
+/// A finished file, which one rename puts in its place. Dropping it deletes it.
+pub(super) struct Staged {
+    pub(super) hidden: TempPath,
+    pub(super) path: PathBuf,
 }
 
 impl Pending {
-    pub(super) fn new(folder: PathBuf) -> io::Result<Self> {
-        if let Ok(file) = unnamed::create(&folder) {
-            return Ok(Self { file, folder, hidden: None });
-        }
-        // `create_new` gives the usual permissions, where tempfile's own would be private.
-        let (file, hidden) = hide(&folder, |path| File::create_new(path))?.into_parts();
-        Ok(Self { file, folder, hidden: Some(hidden) })
+    /// Also gives the handle to write with.
+    pub(super) fn new(folder: &Path) -> io::Result<(Self, File)> {
+        let (hold, file) = if let Ok(file) = unnamed::create(folder) {
+            (Hold::Unnamed(file.try_clone()?), file)
+        } else {
+            // `create_new` gives the usual permissions, where tempfile's own would be private.
+            let (file, hidden) = hide(folder, |path| File::create_new(path))?.into_parts();
+            (Hold::Hidden(hidden), file)
+        };
+        Ok((Self { folder: folder.into(), hold }, file))
     }
 
-    pub(super) fn rename(self, path: &Path) -> io::Result<()> {
+    pub(super) fn stage(self, path: PathBuf) -> io::Result<Staged> {
         // A link cannot replace a file, so it too is made under a hidden name first.
-        let hidden = match self.hidden {
-            Some(hidden) => hidden,
-            None => hide(&self.folder, |path| unnamed::link(&self.file, path))?.into_temp_path(),
+        let hidden = match self.hold {
+            Hold::Hidden(hidden) => hidden,
+            Hold::Unnamed(file) => {
+                hide(&self.folder, |path| unnamed::link(&file, path))?.into_temp_path()
+            }
         };
-        drop(self.file);
-        Ok(hidden.persist(path)?)
+        Ok(Staged { hidden, path })
     }
 }
 

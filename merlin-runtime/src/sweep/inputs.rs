@@ -1,12 +1,14 @@
 //! What varies, and which values each run gets.
 
+use std::collections::HashMap;
+
 use merlin_core::__private::{Stream, mix_name};
 use merlin_core::value::Value;
 
 use super::quantity::Kind;
 use super::source::Source;
 use super::spec::{InputSpec, Spec, resolve_each};
-use super::target::Target;
+use super::target::{DirectiveIndex, Target};
 use crate::Simulator;
 use crate::plan::{Plan, Problem};
 use crate::wording::grouped;
@@ -48,10 +50,19 @@ impl Inputs {
         problems: &mut Vec<Problem>,
     ) -> Self {
         let mut list = Vec::<Input>::new();
+        let index = DirectiveIndex::of(plan);
+        // The inputs that change each directive, or else the configuration.
+        let mut changers = HashMap::<Option<usize>, Vec<usize>>::new();
         resolve_each("inputs", &spec.inputs, problems, |spec| {
-            let input = Input::new(model, plan, spec)?;
-            if let Some(other) = list.iter().find(|other| other.target.overlaps(&input.target)) {
+            let input = Input::new(model, plan, &index, spec)?;
+            let slots = &input.target.slots;
+            let sharing = slots.iter().filter_map(|slot| changers.get(&slot.directive)).flatten();
+            let mut others = sharing.map(|&other| &list[other]);
+            if let Some(other) = others.find(|other| other.target.overlaps(&input.target)) {
                 return Err(format!("`{}` already changes this", other.names[0].escape_debug()));
+            }
+            for slot in slots {
+                changers.entry(slot.directive).or_default().push(list.len());
             }
             list.push(input);
             Ok(())
@@ -99,8 +110,13 @@ impl Inputs {
 }
 
 impl Input {
-    fn new(model: &Simulator, plan: &Plan, spec: &InputSpec) -> Result<Self, String> {
-        let target = Target::new(model, plan, spec)?;
+    fn new(
+        model: &Simulator,
+        plan: &Plan,
+        index: &DirectiveIndex<'_>,
+        spec: &InputSpec,
+    ) -> Result<Self, String> {
+        let target = Target::new(model, plan, index, spec)?;
         let source = Source::new(spec, target.takes())?;
         target.try_out(model, plan, source.listed())?;
         let names = if spec.each {

@@ -2,7 +2,8 @@
 //!
 //! It is a line of JSON that says whose runs they are, then a frame for each run, in any order: the
 //! length of its record, a checksum, and the record. A frame that was cut short or damaged ends the
-//! journal, and the runs from there on are made again.
+//! journal, and the runs from there on are made again. A file that was cut short within its first
+//! line is a journal with no runs.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -10,6 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use merlin_core::value::printable;
 use serde::{Deserialize, Serialize};
 
 use super::record::Record;
@@ -111,18 +113,22 @@ impl Journal {
             if path.exists() && !path.is_file() {
                 return Err(io::Error::other("a journal must be an ordinary file"));
             }
-            let mut file = File::options().read(true).append(true).create(true).open(path)?;
+            // Windows does not let a file that was opened to append be shortened.
+            let mut file =
+                File::options().read(true).write(true).create(true).truncate(false).open(path)?;
             // Some of the file systems that clusters use have no locks. They go without.
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 return Err(io::Error::other("another sweep is writing it"));
             }
-            if file.metadata()?.len() == 0 {
+            if is_unstarted(&file)? {
                 let heading = Heading {
                     format: FORMAT.into(),
                     version: VERSION,
                     sweep: identity.clone(),
                     shard: (shard.number, shard.count),
                 };
+                file.set_len(0)?;
+                file.rewind()?;
                 file.write_all((serde_json::to_string(&heading)? + "\n").as_bytes())?;
             }
             let journal = Self::scan(path, &file, &identity, sweep.runs())?;
@@ -133,15 +139,27 @@ impl Journal {
                 )));
             }
             file.set_len(journal.end)?;
+            file.seek(SeekFrom::Start(journal.end))?;
             Ok((journal, file))
         };
         open().map_err(|error| refusal(path, error))
     }
 
     /// Looks through a journal without changing it. `runs` counts those of the whole sweep.
-    pub(super) fn read(path: &Path, identity: &Identity, runs: usize) -> Result<Self, SweepError> {
-        let journal = File::open(path).and_then(|file| Self::scan(path, &file, identity, runs));
-        journal.map_err(|error| refusal(path, error))
+    /// There is none if the file ends before it says which shard it is.
+    pub(super) fn read(
+        path: &Path,
+        identity: &Identity,
+        runs: usize,
+    ) -> Result<Option<Self>, SweepError> {
+        let read = || {
+            let file = File::open(path)?;
+            if is_unstarted(&file)? {
+                return Ok(None);
+            }
+            Self::scan(path, &file, identity, runs).map(Some)
+        };
+        read().map_err(|error: io::Error| refusal(path, error))
     }
 
     fn scan(path: &Path, mut file: &File, identity: &Identity, runs: usize) -> io::Result<Self> {
@@ -210,13 +228,24 @@ pub(super) fn refusal(path: &Path, reason: impl ToString) -> SweepError {
     SweepError::Journal { path: path.into(), reason: reason.to_string() }
 }
 
+/// Whether the file holds no more than a part of a heading, as when its sweep died while starting.
+fn is_unstarted(file: &File) -> io::Result<bool> {
+    let mut start = Vec::new();
+    file.take(MAX_HEADING_BYTES).read_to_end(&mut start)?;
+    let opening = format!(r#"{{"format":"{FORMAT}","#).into_bytes();
+    let is_whole_file = (start.len() as u64) < MAX_HEADING_BYTES;
+    let is_ours = opening.starts_with(&start) || start.starts_with(&opening);
+    Ok(is_whole_file && is_ours && !start.contains(&b'\n'))
+}
+
 fn check_heading(line: &[u8], identity: &Identity) -> Result<Shard, String> {
     let tree: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
     if tree["format"] != FORMAT {
         return Err("it is not the journal of a sweep".into());
     }
     if tree["version"] != VERSION {
-        return Err(format!("it is a version {} journal, not version {VERSION}", tree["version"]));
+        let version = printable(&tree["version"].to_string());
+        return Err(format!("it is a version {version} journal, not version {VERSION}"));
     }
     let damaged = "its first line is damaged";
     let heading =

@@ -58,10 +58,22 @@ impl Sweep {
     /// A shard that is missing, unfinished, given twice or from another sweep is an error.
     pub fn merge(&self, journals: &[impl AsRef<Path>]) -> Result<Outcomes<'_>, SweepError> {
         let identity = Identity::of(self)?;
-        let read = journals.iter().map(|path| Journal::read(path.as_ref(), &identity, self.runs()));
-        let mut journals = read.collect::<Result<Vec<_>, _>>()?;
+        let paths = journals.iter().map(AsRef::as_ref);
+        let (mut journals, mut unstarted) = (Vec::new(), Vec::new());
+        for path in paths {
+            match Journal::read(path, &identity, self.runs())? {
+                Some(journal) => journals.push(journal),
+                None => unstarted.push(path),
+            }
+        }
         journals.sort_by_key(|journal| (journal.shard.count, journal.shard.number));
-        check_whole(&journals).map_err(SweepError::Shards)?;
+        if let Err(mut reason) = check_whole(&journals) {
+            for path in unstarted {
+                let path = path.display();
+                reason += &format!("\n  {path} holds no runs; run its shard again to finish it");
+            }
+            return Err(SweepError::Shards(reason));
+        }
         Outcomes::new(self, journals)
     }
 }

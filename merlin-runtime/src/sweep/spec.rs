@@ -1,8 +1,9 @@
 //! The spec file as it is written, before any name in it is looked up.
 
-use merlin_core::value::Value;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use merlin_core::value::{DecodeError, Value, ValueMapper, printable};
+use serde::de::{self, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use serde_path_to_error::Segment;
 
 use crate::plan::{FieldPath, Problem, Step};
 use crate::wording::unknown;
@@ -14,6 +15,7 @@ const VERSION: u8 = 1;
 pub(super) struct Spec {
     #[serde(rename = "version")]
     _version: IgnoredAny,
+    #[serde(default, deserialize_with = "optional_count")]
     pub(super) samples: Option<usize>,
     #[serde(default)]
     pub(super) inputs: Vec<InputSpec>,
@@ -21,6 +23,7 @@ pub(super) struct Spec {
     pub(super) metrics: Vec<MetricSpec>,
     #[serde(default)]
     pub(super) bands: Vec<String>,
+    #[serde(default, deserialize_with = "optional_count")]
     pub(super) band_points: Option<usize>,
 }
 
@@ -46,6 +49,7 @@ pub(super) struct InputSpec {
 pub(super) struct Steps {
     pub(super) from: Value,
     pub(super) to: Value,
+    #[serde(deserialize_with = "count")]
     pub(super) count: usize,
 }
 
@@ -91,26 +95,58 @@ pub(super) enum MeasureSpec {
 impl Spec {
     /// Also gives the spec as compact text.
     pub(super) fn read(json: &str) -> Result<(Self, String), Problem> {
-        let unreadable = |error: serde_json::Error| {
-            let kind = if error.is_data() { "" } else { "bad JSON: " };
-            Problem::new(None, "", format_args!("{kind}{error}"))
-        };
         let json = json.trim_start_matches('\u{feff}');
         // The version comes first, since another version may have other fields.
-        let tree: Value = serde_json::from_str(json).map_err(unreadable)?;
+        let tree: Value = parse(json)?;
         let message = match tree.get("version") {
             // A plan's version is in quotes, so people write this one that way too.
             Some(version)
                 if version.as_f64() == Some(VERSION.into())
                     || version.as_str() == Some(&VERSION.to_string()) =>
             {
-                return Ok((serde_json::from_str(json).map_err(unreadable)?, tree.to_string()));
+                return Ok((Self::fields(json)?, tree.to_string()));
             }
             Some(other) => format!("this program reads version {VERSION} of a spec, not {other}"),
             None => format!("missing; a spec is an object with \"version\": {VERSION}"),
         };
         Err(Problem::new(None, "version", message))
     }
+
+    fn fields(json: &str) -> Result<Self, Problem> {
+        let mut text = serde_json::Deserializer::from_str(json);
+        serde_path_to_error::deserialize(&mut text).map_err(|error| {
+            let steps = error.path().iter().filter_map(|segment| match segment {
+                Segment::Seq { index } => Some(Step::Item(*index)),
+                Segment::Map { key } | Segment::Enum { variant: key } => {
+                    Some(Step::Field(key.clone()))
+                }
+                Segment::Unknown => None,
+            });
+            let path = FieldPath(steps.collect());
+            // serde quotes an unknown key as it stands.
+            Problem::new(None, path, printable(&error.inner().to_string()))
+        })
+    }
+}
+
+fn parse(json: &str) -> Result<Value, Problem> {
+    serde_json::from_str(json).map_err(|error| Problem::new(None, "", format!("bad JSON: {error}")))
+}
+
+/// A count may be spelt `2.0` or `1e3`, as a whole number in a plan may.
+fn count<'de, D: Deserializer<'de>>(input: D) -> Result<usize, D::Error> {
+    optional_count(input)?.ok_or_else(|| not_a_count(&Value::Null))
+}
+
+fn optional_count<'de, D: Deserializer<'de>>(input: D) -> Result<Option<usize>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Null => Ok(None),
+        written => usize::decode(&written).map(Some).map_err(|_| not_a_count(&written)),
+    }
+}
+
+fn not_a_count<E: de::Error>(written: &Value) -> E {
+    E::custom(DecodeError::expected("a whole number that is not negative", written))
 }
 
 /// What `resolve` makes of each entry of a list. Those that it refuses become problems.

@@ -1,9 +1,11 @@
 //! The places in a plan that an input changes.
 
+use std::collections::{HashMap, HashSet};
+
 use merlin_core::parameters::Parameter;
 use merlin_core::protocol::InputType;
 use merlin_core::time::Duration;
-use merlin_core::value::Value;
+use merlin_core::value::{Value, ValueMapper, printable};
 
 use super::quantity::{Kind, micros};
 use super::spec::{InputSpec, look_up};
@@ -38,7 +40,12 @@ pub(super) struct Slot {
 }
 
 impl Target {
-    pub(super) fn new(model: &Simulator, plan: &Plan, spec: &InputSpec) -> Result<Self, String> {
+    pub(super) fn new(
+        model: &Simulator,
+        plan: &Plan,
+        index: &DirectiveIndex<'_>,
+        spec: &InputSpec,
+    ) -> Result<Self, String> {
         let (change, path) = match (&spec.set, &spec.shift, &spec.scale) {
             (Some(path), None, None) => (Change::Set, path),
             (None, Some(path), None) => (Change::Shift, path),
@@ -50,8 +57,8 @@ impl Target {
             (Some(("configuration", _)), _) => {
                 return Err("`directives` and `each` do not apply to the configuration".into());
             }
-            (Some(("arguments", name)), chosen) => (Some(name), choose(model, plan, chosen)?),
-            (None, chosen) if path == "start_offset" => (None, choose(model, plan, chosen)?),
+            (Some(("arguments", name)), chosen) => (Some(name), index.choose(model, chosen)?),
+            (None, chosen) if path == "start_offset" => (None, index.choose(model, chosen)?),
             _ => {
                 return Err(format!(
                     "`{}` is not `configuration.NAME`, `arguments.NAME` or `start_offset`",
@@ -136,16 +143,12 @@ impl Target {
         Ok(())
     }
 
-    /// Whether both change one value, or one a part of the other's.
+    /// Whether both change one field, or one a part of the other's, in a slot that they share.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        let is_same_field = match (&self.argument, &other.argument) {
+        match (&self.argument, &other.argument) {
             (Some(one), Some(other)) => one.split('.').zip(other.split('.')).all(|(a, b)| a == b),
             (one, other) => one == other,
-        };
-        let is_shared = |slot: &Slot| {
-            other.slots.binary_search_by_key(&slot.directive, |slot| slot.directive).is_ok()
-        };
-        is_same_field && self.slots.iter().any(is_shared)
+        }
     }
 
     /// Whatever an earlier run left in the slot is replaced.
@@ -180,35 +183,50 @@ impl Target {
     }
 }
 
-/// The indices, in order, of the directives that have these ids or types.
-fn choose(
-    model: &Simulator,
-    plan: &Plan,
-    chosen: &Option<Vec<Value>>,
-) -> Result<Vec<Option<usize>>, String> {
-    let Some(chosen @ [_, ..]) = chosen.as_deref() else {
-        return Err("`directives` must list the ids or activity types to change".into());
-    };
-    let mut indices = Vec::new();
-    for choice in chosen {
-        let feature = match choice {
-            Value::Int(_) => "id",
-            Value::String(name) => activity_type(model, name).map(|_| "type")?,
-            _ => return Err(format!("{choice} is neither an id nor an activity type")),
-        };
-        let matching = plan.directives.iter().enumerate().filter(|(_, directive)| {
-            *choice == Value::Int(directive.id.into())
-                || choice.as_str() == Some(&directive.activity_type)
-        });
-        let before = indices.len();
-        indices.extend(matching.map(|(index, _)| Some(index)));
-        if indices.len() == before {
-            return Err(format!("no directive of the plan has the {feature} {choice}"));
+/// Where each id and each activity type stands among a plan's directives.
+pub(super) struct DirectiveIndex<'p> {
+    by_id: HashMap<i128, usize>,
+    by_type: HashMap<&'p str, Vec<usize>>,
+}
+
+impl<'p> DirectiveIndex<'p> {
+    pub(super) fn of(plan: &'p Plan) -> Self {
+        let mut index = Self { by_id: HashMap::new(), by_type: HashMap::new() };
+        for (place, directive) in plan.directives.iter().enumerate() {
+            index.by_id.insert(directive.id.into(), place);
+            index.by_type.entry(&directive.activity_type).or_default().push(place);
         }
+        index
     }
-    indices.sort_unstable();
-    indices.dedup();
-    Ok(indices)
+
+    /// The places, in order, of the directives that have these ids or types.
+    fn choose(
+        &self,
+        model: &Simulator,
+        chosen: &Option<Vec<Value>>,
+    ) -> Result<Vec<Option<usize>>, String> {
+        let Some(chosen @ [_, ..]) = chosen.as_deref() else {
+            return Err("`directives` must list the ids or activity types to change".into());
+        };
+        let (mut places, mut types) = (Vec::new(), HashSet::new());
+        for choice in chosen {
+            let absent = |feature| format!("no directive of the plan has the {feature} {choice}");
+            if let Value::String(name) = choice {
+                activity_type(model, name)?;
+                let of_type = self.by_type.get(name.as_str()).ok_or_else(|| absent("type"))?;
+                if types.insert(name) {
+                    places.extend(of_type);
+                }
+            } else if let Ok(id) = i128::decode(choice) {
+                places.push(*self.by_id.get(&id).ok_or_else(|| absent("id"))?);
+            } else {
+                return Err(format!("{choice} is neither an id nor an activity type"));
+            }
+        }
+        places.sort_unstable();
+        places.dedup();
+        Ok(places.into_iter().map(Some).collect())
+    }
 }
 
 fn activity_type<'m>(model: &'m Simulator, name: &str) -> Result<&'m dyn InputType, String> {
@@ -251,6 +269,8 @@ fn refusals(
 }
 
 fn about(plan: &Plan, directive: Option<usize>, reason: String) -> String {
+    // The reason may quote a path from the spec.
+    let reason = printable(&reason);
     match directive {
         Some(index) => format!("directive {}: {reason}", plan.directives[index].id),
         None => reason,

@@ -43,7 +43,7 @@ impl Outcomes<'_> {
     fn sections(&self) -> impl Iterator<Item = Section> {
         let (constraints, inputs) = (&self.sweep.constraints, &self.sweep.inputs);
         let overall = self.overall.probabilities(constraints, Vec::new()).map(|found| {
-            (found.constraint.clone().unwrap_or("any constraint".into()), found.to_string())
+            (printable(found.constraint.as_deref().unwrap_or("any constraint")), found.to_string())
         });
         let points = self.by_point.iter().filter(|_| self.by_point.len() <= MOST_POINTS);
         let by_point = points.enumerate().filter_map(|(point, tally)| {

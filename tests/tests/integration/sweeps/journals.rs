@@ -116,3 +116,20 @@ fn a_merge_takes_each_shard_exactly_once() {
     let error = sweep.run(&of_two[1]).unwrap_err().to_string();
     assert!(error.ends_with("it is shard 2/2, not 1/1"), "{error}");
 }
+
+#[test]
+fn a_journal_that_ends_within_its_first_line_has_no_runs() {
+    let sweep = sweep(serde_json::json!({"samples": 2})).threads(1);
+    let (_folder, paths) = shards(&sweep, 2);
+    let (expected, whole) =
+        (everything(&sweep.merge(&paths).unwrap()), fs::read(&paths[1]).unwrap());
+    for length in 0..=whole.iter().position(|byte| *byte == b'\n').unwrap() {
+        fs::write(&paths[1], &whole[..length]).unwrap();
+        let error = sweep.merge(&paths).unwrap_err().to_string();
+        assert!(error.contains("these are missing: 2\n"), "{error}");
+        assert!(error.contains("2.journal holds no runs"), "{error}");
+        sweep.run_shard(Shard::new(2, 2).unwrap(), &paths[1]).unwrap();
+        assert!(fs::read(&paths[1]).unwrap() == whole, "cut at {length}");
+    }
+    assert_eq!(everything(&sweep.merge(&paths).unwrap()), expected);
+}

@@ -3,7 +3,8 @@
 use merlin_runtime::sweep::Sweep;
 use serde_json::{Value as Json, json};
 
-use super::{Cistern, plan, versioned};
+use super::{Cistern, plan, sweep, versioned, with_outcomes};
+use crate::values::{STEERING, assert_one_safe_line};
 
 #[track_caller]
 fn refused(spec: &str, words: &str) {
@@ -104,4 +105,58 @@ fn every_problem_is_listed_at_once() {
     ] {
         refused(&spec, words);
     }
+}
+
+#[test]
+fn a_whole_number_may_have_a_point_and_a_wrong_one_is_named() {
+    let steps = json!({"from": 1, "to": 3, "count": 3.0});
+    let input = json!({"name": "x", "set": "arguments.rate", "directives": [1.0], "steps": steps});
+    assert_eq!(sweep(json!({"samples": 2.0, "band_points": 1e2, "inputs": [input]})).runs(), 6);
+
+    refused(r#"{"version": 1, "samples": 2.5}"#, "samples: expected a whole number");
+    refused(r#"{"version": 1, "band_points": -3}"#, "band_points: expected a whole number");
+    input_refused(json!({"steps": {"from": 1, "to": 2, "count": "2"}}), "inputs[0].steps.count: ");
+    input_refused(json!({"each": "yes"}), "inputs[0].each: ");
+}
+
+#[test]
+fn inputs_clash_only_over_one_field_of_one_directive() {
+    let input = |name, field, directives| json!({"name": name, "set": field, "directives": directives, "values": [3]});
+    let first = input("first", "arguments.rate", json!([1]));
+    let apart = sweep(json!({"inputs": [first, input("second", "arguments.rate", json!([2, 2]))]}));
+    for directive in apart.variant(0).unwrap().0.directives {
+        assert_eq!(directive.arguments.get("rate").unwrap().as_f64(), Some(3.0));
+    }
+    let all = input("all", "arguments.rate", json!([2, "Drain", "Drain"]));
+    refused(&versioned(json!({"inputs": [first, all]})), "inputs[1]: `first` already changes this");
+}
+
+#[test]
+fn no_text_in_a_spec_can_steer_a_terminal() {
+    let text = format!("{STEERING}passed");
+    let input = |field: &str, value: Json| {
+        let mut input =
+            json!({"name": "x", "set": "arguments.rate", "directives": [1], "values": [1]});
+        input[field] = value;
+        json!({"inputs": [input]})
+    };
+    for spec in [
+        json!({&text: 1}),
+        json!({"samples": text}),
+        json!({"bands": [text]}),
+        json!({"metrics": [{"name": "a", "resource": "level", "measure": text}]}),
+        input(&text, json!(1)),
+        input("set", json!(text)),
+        input("set", json!(format!("arguments.{text}"))),
+        input("set", json!(format!("arguments.rate.{text}"))),
+        input("directives", json!([text])),
+        input("values", json!([text])),
+        input("draw", json!({&text: {}})),
+    ] {
+        let error = Sweep::new::<Cistern>(&plan(), &versioned(spec)).unwrap_err();
+        assert_one_safe_line(&error.to_string());
+    }
+    let summary = with_outcomes(&sweep(input("name", json!(text))), |found| found.to_string());
+    summary.lines().for_each(assert_one_safe_line);
+    assert!(!summary.contains("\n\r"), "{summary}");
 }

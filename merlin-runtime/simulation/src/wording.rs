@@ -3,6 +3,7 @@
 use merlin_core::__private::did_you_mean;
 use merlin_core::constraints::Reading;
 use merlin_core::time::Duration;
+pub use merlin_core::value::printable;
 use merlin_core::value::{Schema, Shape, Value};
 
 /// Enough digits for any number that a person typed, and too few to show rounding errors.
@@ -103,15 +104,6 @@ pub(crate) fn reading(reading: &Reading) -> String {
     let digits =
         [6, DIGITS].into_iter().find(|&few| text(seen, few) != text(limit, few)).unwrap_or(17);
     format!("{quantity} is {} (limit {})", text(seen, digits), text(limit, digits))
-}
-
-/// Text from a plan, with whatever could break a line or steer a terminal escaped.
-pub fn printable(text: &str) -> String {
-    let escape = |letter: char| match letter.is_control() {
-        true => letter.escape_default().to_string(),
-        false => letter.into(),
-    };
-    text.chars().map(escape).collect()
 }
 
 /// "unknown resource `chrage`; did you mean `charge`?" A name that lacks the start of its path is close too.

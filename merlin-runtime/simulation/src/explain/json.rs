@@ -1,52 +1,80 @@
 //! An explanation, for programs.
+//!
+//! Structs fix the order of the fields, which in a map would depend on serde_json's features.
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use merlin_core::protocol::weigh;
+use merlin_core::value::Value;
+use serde::Serialize;
 
-use super::{Effect, Explanation};
+use super::Explanation;
 
 const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    factors: Vec<Factor<'a>>,
+    time: String,
+    version: u32,
+}
+
+#[derive(Serialize)]
+struct Factor<'a> {
+    effects: Vec<Effect<'a>>,
+    has_memory: bool,
+    inputs: Vec<&'a str>,
+    name: &'a str,
+    past_effects: Vec<Effect<'a>>,
+    rate: Option<f64>,
+    unit: Option<&'a str>,
+    value: Value,
+}
+
+#[derive(Serialize)]
+struct Effect<'a> {
+    activities: &'a [String],
+    change: Value,
+    daemon: Option<&'a str>,
+    directive: Option<i64>,
+    source: Option<String>,
+    time: String,
+}
 
 impl Explanation {
     /// Writes every factor and effect as JSON.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
-        let factors = self.factors.iter().map(|factor| {
-            let inputs = factor.inputs.iter().map(|&input| &self.factors[input].name);
-            json!({
-                "name": factor.name,
-                "value": plain(&factor.value),
-                "rate": factor.rate,
-                "unit": factor.schema.as_ref().and_then(|schema| schema.unit.as_ref()),
-                "has_memory": factor.has_memory,
-                "inputs": inputs.collect::<Vec<_>>(),
-                "effects": effects(&factor.effects),
-                "past_effects": effects(&factor.past_effects),
-            })
+        let factors = self.factors.iter().map(|factor| Factor {
+            effects: factor.effects.iter().map(Effect::new).collect(),
+            has_memory: factor.has_memory,
+            inputs: factor.inputs.iter().map(|&input| &*self.factors[input].name).collect(),
+            name: &factor.name,
+            past_effects: factor.past_effects.iter().map(Effect::new).collect(),
+            rate: factor.rate,
+            unit: factor.schema.as_ref().and_then(|schema| schema.unit.as_deref()),
+            value: plain(&factor.value),
         });
-        let factors: Vec<_> = factors.collect();
         let document =
-            json!({ "version": VERSION, "time": self.date.to_string(), "factors": factors });
+            Document { factors: factors.collect(), time: self.date.to_string(), version: VERSION };
         serde_json::to_writer_pretty(&mut out, &document)?;
         writeln!(out)
     }
 }
 
-fn effects(effects: &[Effect]) -> Value {
-    let effect = |Effect { date, change, by }: &Effect| {
-        json!({
-            "time": date.to_string(),
-            "change": plain(change),
-            "directive": by.directive,
-            "daemon": by.daemon,
-            "activities": by.activities,
-            "source": by.source.as_ref().map(ToString::to_string),
-        })
-    };
-    effects.iter().map(effect).collect()
+impl<'a> Effect<'a> {
+    fn new(super::Effect { date, change, by }: &'a super::Effect) -> Self {
+        Self {
+            activities: &by.activities,
+            change: plain(change),
+            daemon: by.daemon.as_deref(),
+            directive: by.directive,
+            source: by.source.as_ref().map(ToString::to_string),
+            time: date.to_string(),
+        }
+    }
 }
 
 /// What is not recorded may hold a number that JSON cannot, and then goes as text.
-fn plain(value: &merlin_core::value::Value) -> Value {
-    serde_json::to_value(value).unwrap_or_else(|_| value.to_string().into())
+fn plain(value: &Value) -> Value {
+    if weigh(value).is_ok() { value.clone() } else { Value::String(value.to_string()) }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use merlin_core::protocol::{ModelType, ProfileKind, weigh};
 use merlin_core::time::Duration;
-use merlin_core::value::Value;
+use merlin_core::value::{Value, printable};
 
 use super::dates::day_of_year;
 use super::json::JsonBuffer;
@@ -43,6 +43,9 @@ impl<W: Write + Send> DatasetSink<W> {
             self.spool.drain(index, &mut self.out)?;
             // The segments before it each end in a comma.
             self.segments.close(index, end, |last| _ = write_segment(text, last));
+            if holds_nul(text) || resource.name.contains('\0') {
+                return Err(nul_in("resource", &resource.name));
+            }
             text.raw("]}");
         }
         self.out.write_all(text.raw("}"))
@@ -51,11 +54,21 @@ impl<W: Write + Send> DatasetSink<W> {
 
 impl<W: Write + Send> Sink for DatasetSink<W> {
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
-        batch.chunks.iter().try_for_each(|chunk| {
+        for chunk in &batch.chunks {
+            let mut is_refused = false;
             self.spool.append(chunk.resource, |text, _| {
+                let start = text.len();
                 self.segments.feed(chunk, |segment| write_segment(text, segment).push(b','));
-            })
-        })
+                is_refused = holds_nul(&text[start..]);
+            })?;
+            if is_refused {
+                return Err(nul_in(
+                    "resource",
+                    &self.header.catalog.resources[chunk.resource].name,
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn finish(&mut self, ending: Ending) -> io::Result<()> {
@@ -64,6 +77,32 @@ impl<W: Write + Send> Sink for DatasetSink<W> {
         self.write_profiles(&mut text, ending.time)?;
         self.out.write_all(b"}\n")
     }
+}
+
+/// Whether compact JSON spells U+0000, which PlanDev's database cannot store.
+fn holds_nul(json: &[u8]) -> bool {
+    // Most text has no escape at all, and this search is the quickest.
+    if !json.contains(&b'\\') {
+        return false;
+    }
+    let mut rest = json;
+    while let Some(escape) = rest.iter().position(|&byte| byte == b'\\') {
+        if rest[escape..].starts_with(br"\u0000") {
+            return true;
+        }
+        rest = &rest[escape + 2..];
+    }
+    false
+}
+
+#[cold]
+fn nul_in(kind: &str, name: &str) -> io::Error {
+    let name = printable(name);
+    refusal(format!("PlanDev cannot store the character U+0000, which {kind} `{name}` holds"))
+}
+
+fn refusal(reason: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, reason.to_string())
 }
 
 fn write_segment<'t>(text: &'t mut Vec<u8>, segment: Closed<'_>) -> &'t mut Vec<u8> {
@@ -78,6 +117,7 @@ pub(super) fn write_plan(
     model: &dyn ModelType,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    let plan = plan.for_plandev_results().map_err(refusal)?;
     let configuration =
         model.configuration().instantiate(&plan.configuration).map_err(io::Error::other)?;
     let effective = |directive: &_| {
@@ -123,7 +163,7 @@ impl<W: Write + Send> Sink for PlandevSink<W> {
                     &self.profiles.header,
                     span,
                     Some(end),
-                );
+                )?;
             }
         }
         self.profiles.out.write_all(&self.text)?;
@@ -133,9 +173,9 @@ impl<W: Write + Send> Sink for PlandevSink<W> {
 
     fn finish(&mut self, ending: Ending) -> io::Result<()> {
         let (text, header) = (&mut self.text, &self.profiles.header);
-        self.spans
-            .unfinished()
-            .for_each(|span| write_span(text, &mut self.any_span, header, span, None));
+        for span in self.spans.unfinished() {
+            write_span(text, &mut self.any_span, header, span, None)?;
+        }
         text.raw("],\n\"start_time\":").text(&plan_date(date(header.epoch, header.from)));
         text.raw(r#","duration":"#).int((ending.time - header.from).as_micros());
         self.profiles.write_profiles(text.raw(r#","profiles":"#), ending.time)?;
@@ -150,7 +190,15 @@ fn write_span(
     header: &Header,
     span: &OpenSpan,
     end: Option<Duration>,
-) {
+) -> io::Result<()> {
+    let activity_type = &header.catalog.activities[span.directive_type].name;
+    if holds_nul(span.arguments()) || holds_nul(span.attributes()) {
+        return Err(nul_in("an activity of type", activity_type));
+    }
+    // The plan's own ids have been checked, but a resumed run may bring those of an earlier plan.
+    if i32::try_from(span.id).is_err() {
+        return Err(refusal(format!("directive {}: PlanDev takes only 32-bit ids", span.id)));
+    }
     text.raw(if std::mem::replace(any, true) { ",\n" } else { "\n" })
         .raw(r#"{"span_id":"#)
         .int(span.id);
@@ -160,7 +208,7 @@ fn write_span(
     } else if let Some(id) = span.parent {
         text.raw(r#","parent_id":"#).int(id);
     }
-    text.raw(r#","type":"#).text(&header.catalog.activities[span.directive_type].name);
+    text.raw(r#","type":"#).text(activity_type);
     text.raw(r#","start_offset":"#).int((span.start - header.from).as_micros());
     text.raw(r#","arguments":"#).raw(span.arguments());
     if let Some(end) = end {
@@ -168,4 +216,5 @@ fn write_span(
         text.raw(r#","computed_attributes":"#).raw(span.attributes());
     }
     text.push(b'}');
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! Writes a plan with exactly the fields that PlanDev's importer takes.
 
+mod limits;
+
 use std::io::{self, Write};
 
 use merlin_core::time::Timestamp;
@@ -11,7 +13,8 @@ use super::{Anchor, Directive, Plan, Tag};
 impl Plan {
     /// Writes a version 2 plan file, with one directive on each line.
     ///
-    /// The format has no place for [`simulation_window`](Self::simulation_window).
+    /// The format has no place for [`simulation_window`](Self::simulation_window). PlanDev imports
+    /// the file if the plan passes [`check_for_plandev`](Self::check_for_plandev).
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         self.write_fields("2", &self.configuration, &|_| None, &mut out)?;
         out.write_all(b"}\n")
@@ -100,7 +103,17 @@ impl<'a> Activity<'a> {
 }
 
 fn wrapped<S: Serializer>(tags: &[Tag], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(
-        tags.iter().map(|tag| serde_json::json!({"tag": {"name": tag.name, "color": tag.color}})),
-    )
+    #[derive(Serialize)]
+    struct Wrapper<'a> {
+        tag: Fields<'a>,
+    }
+
+    #[derive(Serialize)]
+    struct Fields<'a> {
+        color: Option<&'a str>,
+        name: &'a str,
+    }
+
+    let fields = tags.iter().map(|tag| Fields { color: tag.color.as_deref(), name: &tag.name });
+    out.collect_seq(fields.map(|tag| Wrapper { tag }))
 }

@@ -1,5 +1,6 @@
 //! What each kind of results file holds.
 
+use merlin_runtime::plan::Plan;
 use serde_json::json;
 
 use super::{Desk, vents};
@@ -109,4 +110,84 @@ fn plandev_gets_arguments_as_aerie_spells_them() {
     let file = desk.json("simulate plan.json --format plandev");
     assert_eq!(file["activities"][0]["arguments"], json!({"hold": 2 * HOUR}));
     assert_eq!(file["simulation_arguments"]["warm_up"], 0);
+}
+
+#[test]
+fn what_plandev_could_not_import_is_refused_by_name() {
+    let label = |field: &str, value| {
+        let mut label =
+            json!({"id": 4, "type": "Label", "start_offset": "1h", "arguments": {"text": "a"}});
+        label[field] = value;
+        Desk::new(json!([label]))
+    };
+    for (field, value, words, is_only_for_results) in [
+        ("id", json!(2_147_483_648_i64), "directive 2147483648: id: ", true),
+        ("id", json!(-2_147_483_649_i64), "directive -2147483649: id: ", true),
+        ("id", json!(1_i64 << 53), "directive 9007199254740992: id: ", false),
+        ("tags", json!([{"name": "a", "color": "red"}]), "directive 4: tags[0].color: ", false),
+        ("tags", json!([{"name": "a", "color": "#abc"}]), "directive 4: tags[0].color: ", false),
+        ("tags", json!(["a", "b", "a"]), "directive 4: tags[2]: ", false),
+        ("tags", json!(["a\0"]), "directive 4: tags[0]: ", false),
+        ("name", json!("a\0"), "directive 4: name: ", false),
+        ("arguments", json!({"text": "a\0"}), "directive 4: arguments.text: ", false),
+        ("metadata", json!({"notes": [{"\0": 1}]}), "directive 4: metadata.notes[0].", false),
+    ] {
+        let desk = label(field, value);
+        let errors = desk.run("simulate plan.json -o run.plandev.json", 1).1;
+        assert!(errors.contains(words), "{errors}");
+        assert_eq!(desk.files(), ["plan.json"]);
+        let plan = Plan::from_json(&desk.read("plan.json")).unwrap();
+        match plan.check_for_plandev() {
+            Ok(()) => assert!(is_only_for_results, "{words}"),
+            Err(error) => assert!(!is_only_for_results && error.to_string().contains(words)),
+        }
+    }
+    for (field, value) in [
+        ("id", json!(i32::MAX)),
+        ("tags", json!([{"name": "a", "color": "#AD6ef5"}, "A"])),
+        ("arguments", json!({"text": "\\u0000 \\\\u0000 \u{1}"})),
+    ] {
+        label(field, value).run("simulate plan.json -o run.plandev.json", 0);
+    }
+}
+
+#[test]
+fn a_profile_that_plandev_could_not_store_is_refused_by_name() {
+    let label =
+        |at, text| json!({"type": "Label", "start_offset": at, "arguments": {"text": text}});
+    for labels in [json!([label("1h", "\\\0")]), json!([label("1h", "\0"), label("2h", "b")])] {
+        let desk = Desk::new(labels);
+        let errors = desk.run("simulate plan.json -o run.dataset.json", 1).1;
+        assert!(errors.contains("U+0000, which resource `label` holds"), "{errors}");
+        assert_eq!(desk.files(), ["plan.json"]);
+    }
+}
+
+#[test]
+fn fields_have_one_order_whatever_features_serde_json_has() {
+    let tag = json!({"name": "a", "color": "#aabbcc"});
+    let desk = Desk::new(json!([{"type": "Blank", "start_offset": "1h", "tags": [tag]}]));
+    let plan = desk.run("convert plan.json", 0).0;
+    assert!(plan.contains(r##"[{"tag":{"color":"#aabbcc","name":"a"}}]"##), "{plan}");
+    let fault = desk.run("simulate plan.json -o run.json", 1).1;
+    assert!(fault.contains(r#"{"data":{"activityStackTrace":"#), "{fault}");
+    let explanation = vents().run("explain plan.json --resource tank/level --at 1h --json", 0).0;
+    assert!(
+        explanation.starts_with("{\n  \"factors\": [\n    {\n      \"effects\""),
+        "{explanation}"
+    );
+}
+
+#[test]
+fn plandev_gets_no_directive_that_is_switched_off() {
+    let off = json!({"id": 1, "type": "Vent", "start_offset": "1h", "enabled": false});
+    let mut on = json!({"id": 2, "type": "Vent", "start_offset": "3h"});
+    let file = Desk::new(json!([off, on])).json("simulate plan.json --format plandev");
+    let activities = file["activities"].as_array().unwrap();
+    assert_eq!((activities.len(), &activities[0]["id"]), (1, &json!(2)));
+
+    on["anchor_id"] = json!(1);
+    on["anchored_to_start"] = json!(true);
+    let errors = Desk::new(json!([off, on])).run("simulate plan.json --format plandev", 1).1;
+    assert!(errors.contains("directive 2: anchor_id: PlanDev cannot take"), "{errors}");
 }

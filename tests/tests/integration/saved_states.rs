@@ -2,6 +2,7 @@
 
 mod changes;
 mod edges;
+mod version_1;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,6 +1,7 @@
 //! Saved states: the final conditions of one run, from which another goes on.
 
 mod capture;
+mod checksum;
 mod directives;
 mod format;
 mod resume;
@@ -11,7 +12,8 @@ use std::{fmt, io};
 
 use merlin_core::time::Timestamp;
 
-pub(crate) use capture::{Origin, capture, checksum, initial_checksums};
+pub(crate) use capture::{Origin, capture, initial_checksums};
+pub(crate) use checksum::checksum;
 pub(crate) use directives::{Reconciled, reconcile};
 pub(crate) use format::State;
 pub(crate) use resume::resume;

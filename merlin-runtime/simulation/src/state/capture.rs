@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use merlin_core::time::Duration;
-use merlin_core::value::{AnyValue, Encoder};
+use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
 
+use super::checksum::checksum;
 use super::format::{self, Kept, State};
-use crate::output::JsonBuffer;
-use merlin_engine::{Engine, History, Link, Root, Schedule, Settings, Snapshot, Start};
+use merlin_engine::{
+    Engine, History, Link, Root, Schedule, Settings, Snapshot, Start, Stream, Verb,
+};
 
 /// What a saved state says of the plan that was running.
 pub(crate) struct Origin {
@@ -21,17 +23,12 @@ pub(crate) struct Origin {
     pub(crate) initial: Vec<Option<u32>>,
 }
 
-/// The checksum by which a state notices that an effect or a child's arguments have changed.
-pub(crate) fn checksum(write: &dyn Fn(&mut dyn Encoder)) -> u32 {
-    crc32fast::hash(Vec::with_capacity(128).encoded(write))
-}
-
 /// By node, a checksum of each cell's state in an engine that has not run.
 pub(crate) fn initial_checksums(engine: &mut Engine) -> Vec<Option<u32>> {
     let mut checksums = Vec::new();
     for state in engine.snapshot(Duration::ZERO).states {
         checksums.resize(state.node as usize, None);
-        checksums.push(state.since.map(|_| crc32fast::hash(Vec::new().value(&*state.value))));
+        checksums.push(state.since.map(|_| checksum(&|out| state.value.encode_any(out))));
     }
     checksums
 }
@@ -43,15 +40,15 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
     let (engine, Settings { start, seed, .. }) = (&*engine, engine.settings());
 
     let names: FxHashMap<_, _> = engine.state_names().collect();
-    let cells = snapshot.states.iter().map(|state| {
-        (
-            names[&state.node].into(),
-            format::Cell {
-                since: state.since.map(Duration::as_micros),
-                value: Kept::of(&*state.value),
-                initial: origin.initial.get(state.node as usize).copied().flatten(),
-            },
-        )
+    // A brief memory has no name, and a resumed run works it out again.
+    let cells = snapshot.states.iter().filter_map(|state| {
+        let name = *names.get(&state.node)?;
+        let cell = format::Cell {
+            since: state.since.map(Duration::as_micros),
+            value: Kept::of(&*state.value),
+            initial: origin.initial.get(state.node as usize).copied().flatten(),
+        };
+        Some((name.into(), cell))
     });
     // Either all daemons have started or, in a run that was resumed and saved at once, some.
     let daemons = engine.daemon_names().zip(&snapshot.daemons).filter(|(_, started)| **started);
@@ -73,7 +70,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
     let tasks = snapshot.tasks.iter().map(|task| format::Task {
         group: group_places[&(task.group as usize)],
         leads: task.leads,
-        stream: task.stream,
+        stream: saved_stream(task.stream),
         wake: task.wake.map(Duration::as_micros),
         returned: task.returned.as_deref().map(|value| [Kept::of(value)]),
         history: links.place(&task.history),
@@ -204,6 +201,29 @@ fn groups(
     (groups.collect(), places)
 }
 
+fn saved_stream(stream: Stream) -> format::Stream {
+    format::Stream { path: stream.path(), children: stream.children(), draws: stream.draws() }
+}
+
+fn saved_verb(verb: Verb) -> format::Verb {
+    match verb {
+        Verb::Daemon => format::Verb::Daemon,
+        Verb::Activity => format::Verb::Activity,
+        Verb::Child => format::Verb::Child,
+        Verb::Now => format::Verb::Now,
+        Verb::Read => format::Verb::Read,
+        Verb::Random => format::Verb::Random,
+        Verb::Identity => format::Verb::Identity,
+        Verb::Returned => format::Verb::Returned,
+        Verb::Pass => format::Verb::Pass,
+        Verb::Emit => format::Verb::Emit,
+        Verb::Spawn => format::Verb::Spawn,
+        Verb::Call => format::Verb::Call,
+        Verb::Delay => format::Verb::Delay,
+        Verb::Wait => format::Verb::Wait,
+    }
+}
+
 /// Writes each link once, however many histories share it.
 #[derive(Default)]
 struct Links {
@@ -226,7 +246,7 @@ impl Links {
             let subject = act.subject.as_deref().map(Into::into);
             self.list.push(format::Link(
                 place_of(&self.places, earlier),
-                act.verb,
+                saved_verb(act.verb),
                 subject,
                 act.detail,
                 answer,

@@ -1,20 +1,22 @@
 //! The file. Every later release must read it, so a change here needs a new version.
 //!
 //! Times are microseconds since `epoch`. Parts of the model are known by name, and parts of the
-//! file by their place in its lists.
+//! file by their place in its lists. It has types of its own, so that no change to the engine alters it.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use merlin_core::value::{AnyValue, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use merlin_engine::{Stream, Verb};
-
 const FORMAT: &str = "merlin-state";
 const VERSION: u32 = 1;
+
+/// A file must name its format within this many bytes, or it is not read further.
+const HEAD_BYTES: u64 = 4096;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<'a> {
@@ -119,6 +121,34 @@ pub(super) struct Task {
     pub(super) history: usize,
 }
 
+/// Where a task stands in the tree of spawns, and how many random numbers it has drawn.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Stream {
+    pub(super) path: u64,
+    pub(super) children: u64,
+    pub(super) draws: u64,
+}
+
+/// The sorts of thing that a task has done.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Verb {
+    Daemon,
+    Activity,
+    Child,
+    Now,
+    Read,
+    Random,
+    Identity,
+    Returned,
+    Pass,
+    Emit,
+    Spawn,
+    Call,
+    Delay,
+    Wait,
+}
+
 /// The link before it, the verb, subject and detail of the act, and its answer.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Link(
@@ -165,6 +195,18 @@ fn rewritten(value: Value, rewrite: &dyn Fn(&Value) -> Option<Value>) -> Value {
     })
 }
 
+/// The text of a file whose beginning names the format. A wrong file may be gigabytes of results.
+fn read_if_state(path: &Path) -> io::Result<String> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    (&mut file).take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    let head: String = String::from_utf8_lossy(&bytes).split_whitespace().collect();
+    if !head.contains(&format!(r#""format":"{FORMAT}""#)) {
+        return Err(io::Error::other("it is damaged, or not a saved state"));
+    }
+    file.read_to_end(&mut bytes)?;
+    String::from_utf8(bytes).map_err(|error| io::Error::other(format!("it is damaged: {error}")))
+}
+
 impl State {
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let state = serde_json::value::to_raw_value(self)?;
@@ -177,7 +219,7 @@ impl State {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, String> {
-        let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+        let text = read_if_state(path).map_err(|error| error.to_string())?;
         let damaged = |error| format!("it is damaged, or not a saved state: {error}");
         let Envelope { format, version, checksum, state } =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(damaged)?;

@@ -9,7 +9,7 @@ use super::format::{self, Kept, State};
 use merlin_engine::stream::SpanKey;
 use merlin_engine::{
     Act, Engine, EntryId, Group, History, NodeState, PausedTask, Root, RunningActivity, Snapshot,
-    SpanValues, Verb,
+    SpanValues, Stream, Verb,
 };
 
 /// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave.
@@ -141,12 +141,16 @@ fn tasks(state: &State, engine: &Engine) -> Result<Vec<PausedTask>, String> {
     let mut histories: Vec<History> = Vec::with_capacity(state.history.len());
     for format::Link(earlier, verb, subject, detail, answer) in &state.history {
         let answer = match (verb, subject) {
-            (Verb::Activity, Some(name)) => typed(&**engine.model_type(), name, answer)?.1,
+            (format::Verb::Activity, Some(name)) => typed(&**engine.model_type(), name, answer)?.1,
             _ => untyped(answer),
         };
         let mut history = earlier.map(|earlier| histories[earlier].clone()).unwrap_or_default();
         history.push(
-            Act { verb: *verb, subject: subject.as_deref().map(Into::into), detail: *detail },
+            Act {
+                verb: engine_verb(*verb),
+                subject: subject.as_deref().map(Into::into),
+                detail: *detail,
+            },
             Some(answer),
         );
         histories.push(history);
@@ -156,10 +160,33 @@ fn tasks(state: &State, engine: &Engine) -> Result<Vec<PausedTask>, String> {
         group: task.group as u32,
         leads: task.leads,
         serial: key as u64,
-        stream: task.stream,
+        stream: engine_stream(task.stream),
         wake: task.wake.map(Duration::from_micros),
         returned: task.returned.as_ref().map(|[value]| untyped(value)),
         history: histories[task.history].clone(),
     });
     Ok(tasks.collect())
+}
+
+fn engine_stream(format::Stream { path, children, draws }: format::Stream) -> Stream {
+    Stream::from_parts(path, children, draws)
+}
+
+fn engine_verb(verb: format::Verb) -> Verb {
+    match verb {
+        format::Verb::Daemon => Verb::Daemon,
+        format::Verb::Activity => Verb::Activity,
+        format::Verb::Child => Verb::Child,
+        format::Verb::Now => Verb::Now,
+        format::Verb::Read => Verb::Read,
+        format::Verb::Random => Verb::Random,
+        format::Verb::Identity => Verb::Identity,
+        format::Verb::Returned => Verb::Returned,
+        format::Verb::Pass => Verb::Pass,
+        format::Verb::Emit => Verb::Emit,
+        format::Verb::Spawn => Verb::Spawn,
+        format::Verb::Call => Verb::Call,
+        format::Verb::Delay => Verb::Delay,
+        format::Verb::Wait => Verb::Wait,
+    }
 }

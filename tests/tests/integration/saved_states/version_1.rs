@@ -159,3 +159,35 @@ fn states_saved_in_the_middle_of_waits_and_holds_resume() {
         assert!(rest.notes().is_empty(), "{:?}", rest.notes());
     }
 }
+
+#[test]
+fn a_state_is_still_written_as_the_first_release_wrote_it() {
+    // All but the answers, which a state may keep shorter.
+    let skeleton = |path: &std::path::Path| {
+        let mut file: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        for link in file["state"]["history"].as_array_mut().unwrap() {
+            link.as_array_mut().unwrap().pop();
+        }
+        for task in file["state"]["tasks"].as_array_mut().unwrap() {
+            task["returned"].take();
+        }
+        file["checksum"].take();
+        file
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let state = folder.path().join("state");
+    for second in SAVES {
+        simulation().until(second.seconds()).save(&state).run().unwrap();
+        assert_eq!(skeleton(&state), skeleton(fixture(second).as_ref()));
+    }
+}
+
+#[test]
+fn a_huge_file_that_is_no_state_is_refused_unread() {
+    // The file is sparse, and far too large to read into memory.
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(1 << 40).unwrap();
+    let error = simulation().resume(file.path()).run().unwrap_err().to_string();
+    assert!(error.ends_with("it is damaged, or not a saved state"), "{error}");
+}

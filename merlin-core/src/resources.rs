@@ -91,6 +91,7 @@ mod crossing;
 mod discrete;
 mod exact_sum;
 mod family;
+mod fitting;
 mod functions;
 mod integral;
 mod lagging;

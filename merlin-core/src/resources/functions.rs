@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use super::crossing::Relation;
 use super::discrete::sooner;
+use super::fitting::{Fit, Knot, chord};
 use super::{Discrete, Polynomial, Quantity, Real};
 use crate::time::Duration;
 use crate::value::ValueMapper;
@@ -58,9 +59,9 @@ impl<Q: Quantity> Real<Q> {
 
     /// Any function of the time since the start, as lines that stay within `tolerance` of it.
     ///
-    /// The function is sampled in windows of the length given, and more finely where it bends. A
-    /// feature much narrower than a window can be missed, so make a window a fraction of an orbit,
-    /// say. The lines are the same whenever they are read.
+    /// The function is sampled at 512 even steps in each window of the length given, and more finely
+    /// where it bends. So no feature that is wider than 1/256 of a window is missed, and a window
+    /// that is shorter than that needs only costs time. The lines are the same whenever they are read.
     ///
     /// # Panics
     /// If `tolerance` or `window` is not above zero.
@@ -80,11 +81,9 @@ impl<Q: Quantity> Real<Q> {
         Self::expiring(move |query| {
             let (now, mut knots) = (query.now(), fitted.borrow_mut());
             if !matches!(neighbours(&knots, now), (Some(_), Some(_))) {
-                let knot = |time| (time, function(time).to_number());
+                let fit = Fit { function: &|time| function(time).to_number(), tolerance };
                 let start = now - now % window;
-                let (first, last) = (knot(start), knot(start.saturating_add(window)));
-                *knots = vec![first];
-                fit(&knot, tolerance, [first, knot(middle(first, last)), last], &mut knots);
+                *knots = fit.knots(start, start.saturating_add(window));
             }
             piece(&knots, now)
         })
@@ -177,48 +176,9 @@ fn level<X>(end: Row<'_, X, f64>) -> Polynomial {
     Polynomial::constant(end.expect("the table has a row").1)
 }
 
-type Knot = (Duration, f64);
-
-fn chord((start, from): Knot, (end, to): Knot) -> Polynomial {
-    Polynomial::line(start, from, (to - from) / (end - start).as_secs_f64())
-}
-
 fn piece(knots: &[Knot], now: Duration) -> (Polynomial, Option<Duration>) {
     match neighbours(knots, now) {
         (Some(&last), Some(&next)) => (chord(last, next), Some(next.0)),
         (last, next) => (level(last.or(next)), next.map(|(time, _)| *time)),
     }
-}
-
-fn middle(first: Knot, last: Knot) -> Duration {
-    first.0 + (last.0 - first.0) / 2
-}
-
-const MOST_KNOTS: usize = 1 << 20;
-
-/// Halves a stretch until its chord fits, and adds the knots that follow its first.
-fn fit(
-    knot: &dyn Fn(Duration) -> Knot,
-    tolerance: f64,
-    [first, half, last]: [Knot; 3],
-    knots: &mut Vec<Knot>,
-) {
-    let length = last.0 - first.0;
-    if length > Duration::MICROSECOND && [first, half, last].iter().any(|knot| knot.1.is_finite()) {
-        let line = chord(first, last);
-        // The worst error lies between the samples, so they must leave a margin.
-        let fits = |(time, value): Knot| (line.at(time) - value).abs() <= 0.5 * tolerance;
-        let (early, late) = (knot(middle(first, half)), knot(middle(half, last)));
-        // The last sample is off the grid of halves, so a period that divides the window shows.
-        if !([early, half, late].into_iter().all(fits) && fits(knot(first.0 + length * 0.381_966)))
-        {
-            fit(knot, tolerance, [first, early, half], knots);
-            return fit(knot, tolerance, [half, late, last], knots);
-        }
-    }
-    assert!(
-        knots.len() < MOST_KNOTS,
-        "a function of time needs over a million lines in one window; widen its tolerance or shorten the window"
-    );
-    knots.push(last);
 }

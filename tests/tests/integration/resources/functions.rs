@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use proptest::prelude::*;
+
 use super::*;
 
 #[test]
@@ -109,4 +111,41 @@ fn a_function_of_time_reads_the_same_whenever_it_is_first_read() {
         }
     });
     assert!(results.is_complete());
+}
+
+/// The function, as lines within 0.01 in windows of a day.
+fn fitted(function: impl Fn(f64) -> f64 + 'static) -> Results {
+    run(1.days(), move |model| {
+        model
+            .record("fit", Real::of_time(0.01, 1.days(), move |time| function(time.as_secs_f64())));
+        async || {}
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn no_feature_wider_than_a_256th_of_the_window_is_missed(
+        period in prop_oneof![Just(118.0 * 60.0_f64), Just(675.0), Just(10_800.0), 700.0..90_000.0],
+        phase in 0.0..1.0_f64,
+    ) {
+        let (width, first) = (338.0_f64, phase * (period - 338.0));
+        let results = fitted(move |seconds| f64::from((seconds - first).rem_euclid(period) > width));
+        let middles = (0..).map(|orbit| first + width / 2.0 + f64::from(orbit) * period);
+        for middle in middles.take_while(|middle| *middle < 86_400.0) {
+            prop_assert_eq!(recorded(&results, "fit", middle.seconds()), 0.0);
+        }
+    }
+
+    #[test]
+    fn the_tolerance_holds_at_the_edge_of_a_root(edge in 1..86_400_i64, scale in 1e-4..0.1) {
+        let shapes: [fn(f64) -> f64; 4] =
+            [|x| x.max(0.0).sqrt(), |x| (-x).max(0.0).sqrt(), |x| x.abs().sqrt(), f64::cbrt];
+        for shape in shapes {
+            let results = fitted(move |seconds| scale * shape(seconds - edge as f64));
+            let error = recorded(&results, "fit", edge.seconds()).abs();
+            prop_assert!(error <= 0.01, "off by {error}");
+        }
+    }
 }

@@ -3,11 +3,14 @@
 //! Each function finds the running task by itself. Called anywhere else, it panics.
 
 mod children;
+mod recall;
 mod waiting;
 
+pub(crate) use children::call_nothing;
 pub use children::{
     ActivityActions, Call, On, call, call_task, defer, defer_task, spawn, spawn_task,
 };
+pub(crate) use recall::{Recollection, Watched, recalled_by};
 pub use waiting::{Delay, Moment, Wait, date, delay, delay_until, now, wait_until};
 
 use crate::context;

@@ -4,7 +4,7 @@
 //! thread-local directly.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
@@ -15,13 +15,26 @@ use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 use crate::activity::{Failure, Outcome};
 use crate::builder;
 use crate::model::Scope;
-use crate::protocol::{BoxTask, NodeId, Scheduler, Task, TaskStatus, TopicId};
+use crate::protocol::{BoxTask, Claim, NodeId, Scheduler, Task, TaskStatus, TopicId};
 use crate::time::Duration;
 use crate::value::AnyValue;
 
 pub(crate) struct Running<'a> {
     pub(crate) scheduler: &'a mut dyn Scheduler,
-    pub(crate) scope: &'a Scope,
+    pub(crate) own: &'a Own,
+}
+
+/// What a task keeps beside its future.
+pub(crate) struct Own {
+    pub(crate) scope: Scope,
+    /// Most tasks never use a pool, and pay only for a pointer.
+    claims: OnceCell<Box<RefCell<Vec<Claim>>>>,
+}
+
+impl Own {
+    fn claims(&self) -> Vec<Claim> {
+        self.claims.get().map(|claims| claims.borrow().clone()).unwrap_or_default()
+    }
 }
 
 impl<'a> ReborrowMut<'a> for Running<'_> {
@@ -29,7 +42,7 @@ impl<'a> ReborrowMut<'a> for Running<'_> {
 
     #[inline]
     fn reborrow_mut(&'a mut self) -> Running<'a> {
-        Running { scheduler: self.scheduler, scope: self.scope }
+        Running { scheduler: self.scheduler, own: self.own }
     }
 }
 
@@ -114,6 +127,11 @@ pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
     }
 }
 
+/// Changes the running task's [claims](Task::claims).
+pub(crate) fn with_claims(change: impl FnOnce(&mut Vec<Claim>)) {
+    with(|running| change(&mut running.own.claims.get_or_init(Box::default).borrow_mut()));
+}
+
 /// Tells the driver that the task is about to return `Pending` for a delay.
 #[inline]
 pub(crate) fn delay(duration: Duration) {
@@ -151,7 +169,7 @@ pin_project! {
         #[pin]
         body: F,
         after: EndDiscarding,
-        scope: Scope,
+        own: Own,
     }
 }
 
@@ -172,7 +190,8 @@ impl Drop for EndDiscarding {
 
 /// A task that runs `body` on behalf of one part of the model.
 pub(crate) fn task(scope: Scope, body: impl Future<Output = TaskStatus> + 'static) -> BoxTask {
-    Box::pin(FutureTask { before: BeginDiscarding, body, after: EndDiscarding, scope })
+    let own = Own { scope, claims: OnceCell::new() };
+    Box::pin(FutureTask { before: BeginDiscarding, body, after: EndDiscarding, own })
 }
 
 pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {
@@ -185,18 +204,22 @@ pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {
 impl<F: Future<Output = TaskStatus>> Task for FutureTask<F> {
     fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus {
         let this = self.project();
-        poll(this.body, this.scope, scheduler)
+        poll(this.body, this.own, scheduler)
+    }
+
+    fn claims(&self) -> Vec<Claim> {
+        self.own.claims()
     }
 }
 
 fn poll(
     body: Pin<&mut dyn Future<Output = TaskStatus>>,
-    scope: &Scope,
+    own: &Own,
     scheduler: &mut dyn Scheduler,
 ) -> TaskStatus {
     let _outer = Outer(PHASE.replace(Phase::Running));
     let polled = RUNNING
-        .set(Running { scheduler, scope }, || body.poll(&mut Context::from_waker(Waker::noop())));
+        .set(Running { scheduler, own }, || body.poll(&mut Context::from_waker(Waker::noop())));
     match (polled, PHASE.get()) {
         (Poll::Pending, Phase::Delayed(duration)) => TaskStatus::Delayed(duration),
         (Poll::Pending, Phase::Waiting) => WAITING.take().expect("a waiting task has said why"),

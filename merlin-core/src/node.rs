@@ -145,6 +145,24 @@ pub(crate) fn restored<T: ValueMapper>(kept: &dyn AnyValue) -> Result<T, DecodeE
     }
 }
 
+/// An answer that a driver gave to the running task, afresh or in a replay.
+pub(crate) fn answered<T: ValueMapper>(answer: Box<dyn AnyValue>) -> T {
+    if !(&*answer as &dyn Any).is::<T>() {
+        return replayed(&*answer);
+    }
+    *(answer as Box<dyn Any>).downcast().expect("its type was just checked")
+}
+
+/// See [`Scheduler::ask`](crate::protocol::Scheduler::ask).
+#[track_caller]
+pub(crate) fn ask<T: ValueMapper>(
+    subject: Option<NodeId>,
+    question: impl Fn(&mut dyn Querier) -> T,
+) -> T {
+    let question = |query: &mut dyn Querier| -> Box<dyn AnyValue> { Box::new(question(query)) };
+    answered(context::with(|running| running.scheduler.ask(subject, &question)))
+}
+
 #[cold]
 pub(crate) fn replayed<T: ValueMapper>(kept: &dyn AnyValue) -> T {
     restored(kept).unwrap_or_else(|error| panic!("a saved value no longer fits its type: {error}"))

@@ -49,9 +49,10 @@ mod slot;
 mod task;
 
 pub use algebra::Algebra;
-pub use cell::{CellType, EffectTrait};
+pub use cell::{CellType, EffectTrait, Undo};
+pub(crate) use condition::holds;
 pub use condition::{And, Condition, Not, Or, Window};
-pub use driver::{Initializer, Publication, Querier, Scheduler, TaskIdentity};
+pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
 pub use ids::{NodeId, RunId, TopicId};
 pub use model::{DirectiveType, InputType, MerlinPlugin, Model, ModelError, ModelType, OutputType};
 pub use profile::{Linear, NotFinite, ProfileKind, Recorder, ResourceType, Segments, weigh};
@@ -60,4 +61,4 @@ pub(crate) use resource::Derived;
 pub use resource::{Derivation, Expiring, Resource};
 pub(crate) use slot::CellSlot;
 pub use slot::Slot;
-pub use task::{BoxTask, Child, Task, TaskFactory, TaskStatus};
+pub use task::{BoxTask, Child, Claim, Task, TaskFactory, TaskStatus};

@@ -84,6 +84,7 @@ macro_rules! for_handles {
 }
 
 mod accumulator;
+mod band;
 mod bins;
 mod conditions;
 mod counter;
@@ -108,6 +109,7 @@ mod register;
 mod segments;
 mod signal;
 mod stopwatch;
+mod truth;
 #[cfg(feature = "uom")]
 mod units;
 

@@ -1,4 +1,4 @@
-use std::any::{Any, TypeId, type_name};
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
@@ -8,7 +8,7 @@ use super::waiting::{delay, not_negative, suspend_once};
 use crate::activity::{EffectModel, Outcome};
 use crate::context;
 use crate::model::Scope;
-use crate::node::replayed;
+use crate::node::answered;
 use crate::protocol::{Child, TaskStatus};
 use crate::time::Duration;
 use crate::value::{AnyValue, ValueMapper};
@@ -134,7 +134,7 @@ impl<A: EffectModel> ActivityActions for On<A> {
 
 #[track_caller]
 fn present_scope() -> Scope {
-    context::with(|running| running.scope.clone())
+    context::with(|running| running.own.scope.clone())
 }
 
 #[track_caller]
@@ -167,6 +167,13 @@ fn start_after(after: Duration, child: Child) {
     })));
 }
 
+/// Waits for the next round by calling a task that does nothing, and leaves its result untaken.
+pub(crate) async fn call_nothing() {
+    let nothing = context::task(present_scope(), async { context::ended(()) });
+    let mut call = Some(TaskStatus::Calling(Child::Task(nothing)));
+    std::future::poll_fn(|_| suspend_once(call.take())).await;
+}
+
 /// The future that [`call`] and [`call_task`] return.
 #[must_use = "the child does not start unless you `.await` this; to start it without waiting, spawn it"]
 pub struct Call<T> {
@@ -175,7 +182,7 @@ pub struct Call<T> {
 }
 
 impl<T> Call<T> {
-    pub(crate) fn new(child: Child) -> Self {
+    fn new(child: Child) -> Self {
         Self { child: Some(child), output: PhantomData }
     }
 }
@@ -194,12 +201,6 @@ impl<T: ValueMapper> Future for Call<T> {
     type Output = T;
 
     fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<T> {
-        suspend_once(self.child.take().map(TaskStatus::Calling)).map(|()| {
-            let output = returned();
-            if !(&*output as &dyn Any).is::<T>() {
-                return replayed(&*output);
-            }
-            *(output as Box<dyn Any>).downcast().expect("its type was just checked")
-        })
+        suspend_once(self.child.take().map(TaskStatus::Calling)).map(|()| answered(returned()))
     }
 }

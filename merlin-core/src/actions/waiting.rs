@@ -4,6 +4,7 @@ use std::task::{Context, Poll};
 
 use jiff::SignedDuration;
 
+use super::recall::{Watched, recalled_by};
 use crate::context;
 use crate::protocol::{Condition, TaskStatus};
 use crate::time::{Duration, Timestamp};
@@ -16,7 +17,7 @@ pub fn now() -> Duration {
 
 #[track_caller]
 fn start() -> Timestamp {
-    context::with(|running| running.scope.start())
+    context::with(|running| running.own.scope.start())
 }
 
 /// The present date and time.
@@ -71,7 +72,11 @@ impl Moment for Timestamp {
 
 /// Waits until `condition` holds, which may be for ever. It takes a round even if it holds already.
 pub fn wait_until(condition: impl Condition) -> Wait {
-    Wait(Some(Box::new(condition)))
+    if recalled_by(&condition).is_empty() {
+        Wait(Some(Box::new(condition)))
+    } else {
+        Wait(Some(Box::new(Watched::new(condition))))
+    }
 }
 
 /// The future that [`delay`] returns.

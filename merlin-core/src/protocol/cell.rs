@@ -34,6 +34,9 @@ pub trait EffectTrait: Clone + 'static {
     }
 }
 
+/// Takes an effect back. See [`CellType::apply_undoably`].
+pub type Undo<S> = Box<dyn FnOnce(&mut S)>;
+
 /// A kind of mutable state. All that changes in a model lives in cells.
 pub trait CellType: 'static {
     /// What the cell holds.
@@ -48,6 +51,25 @@ pub trait CellType: 'static {
         effect: Self::Effect,
         now: Duration,
     ) -> Result<(), Failure>;
+
+    /// Like [`apply`](Self::apply), with a way to take the effect back, or `None` if this cell has none.
+    ///
+    /// A task that reads its own effects while others share its round works on a copy of the state.
+    /// A large state avoids the copy by answering here, for every effect.
+    fn apply_undoably(
+        &self,
+        state: &mut Self::State,
+        effect: &Self::Effect,
+        now: Duration,
+    ) -> Option<Result<Undo<Self::State>, Failure>> {
+        let _ = (state, effect, now);
+        None
+    }
+
+    /// Fits a state that was saved, perhaps under another configuration, to this cell.
+    fn adopt(&self, state: &mut Self::State) {
+        let _ = state;
+    }
 
     /// What the state becomes when `elapsed` passes with no effect, or `None` if it stays as it is.
     ///
@@ -67,7 +89,14 @@ pub trait CellType: 'static {
 
     /// Lists whose turn it is, for a cell on which many tasks wait and few go on at a time. See
     /// [`Querier::get_for_key`](super::Querier::get_for_key). Only an effect may change the list.
+    /// It may leave out a key whose turn it has listed before.
     fn keys(&self, state: &Self::State, list: &mut dyn FnMut(u64)) {
+        let _ = (state, list);
+    }
+
+    /// Lists the keys of the [claims](super::Claim) that wait, in the order in which they will be granted.
+    #[doc(hidden)]
+    fn line(&self, state: &Self::State, list: &mut dyn FnMut(u64)) {
         let _ = (state, list);
     }
 }

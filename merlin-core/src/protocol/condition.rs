@@ -1,6 +1,6 @@
 use std::ops;
 
-use super::Querier;
+use super::{NodeId, Querier};
 use crate::time::Duration;
 
 /// A stretch of time, both ends included. It is never empty.
@@ -23,6 +23,14 @@ pub struct Window {
 pub trait Condition: 'static {
     /// The first instant in `window` at which the condition's truth is `wanted`, if there is one.
     fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration>;
+
+    /// Lists the nodes of which it needs the value [a microsecond ago](Querier::earlier).
+    ///
+    /// A condition that is made of others passes the call on to all of them.
+    #[inline]
+    fn recalls(&self, list: &mut dyn FnMut(NodeId)) {
+        let _ = list;
+    }
 
     /// Holds while both do.
     fn and<C: Condition>(self, other: C) -> And<Self, C>
@@ -47,6 +55,12 @@ pub trait Condition: 'static {
     {
         Not(self)
     }
+}
+
+/// Whether a condition holds now.
+pub(crate) fn holds(condition: &impl Condition, query: &mut dyn Querier) -> bool {
+    let now = query.now();
+    condition.next(query, true, Window { from: now, until: now }) == Some(now)
 }
 
 /// Made by [`Condition::and`].
@@ -103,6 +117,12 @@ impl<A: Condition, B: Condition> Condition for And<A, B> {
         let pair = (&self.0, &self.1);
         if wanted { both(pair, query, true, window) } else { either(pair, query, false, window) }
     }
+
+    #[inline]
+    fn recalls(&self, list: &mut dyn FnMut(NodeId)) {
+        self.0.recalls(list);
+        self.1.recalls(list);
+    }
 }
 
 impl<A: Condition, B: Condition> Condition for Or<A, B> {
@@ -110,11 +130,22 @@ impl<A: Condition, B: Condition> Condition for Or<A, B> {
         let pair = (&self.0, &self.1);
         if wanted { either(pair, query, true, window) } else { both(pair, query, false, window) }
     }
+
+    #[inline]
+    fn recalls(&self, list: &mut dyn FnMut(NodeId)) {
+        self.0.recalls(list);
+        self.1.recalls(list);
+    }
 }
 
 impl<A: Condition> Condition for Not<A> {
     fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
         self.0.next(query, !wanted, window)
+    }
+
+    #[inline]
+    fn recalls(&self, list: &mut dyn FnMut(NodeId)) {
+        self.0.recalls(list);
     }
 }
 
@@ -123,6 +154,11 @@ macro_rules! through_pointers {
         impl<C: Condition + ?Sized> Condition for $pointer {
             fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
                 ops::Deref::deref(self).next(query, wanted, window)
+            }
+
+            #[inline]
+            fn recalls(&self, list: &mut dyn FnMut(NodeId)) {
+                ops::Deref::deref(self).recalls(list);
             }
         }
     )*};

@@ -19,6 +19,13 @@ pub trait Querier {
         let _ = key;
         self.get(node)
     }
+
+    /// What a node held a microsecond ago, for a condition that [recalls](super::Condition::recalls)
+    /// it. There is none in the first instant of a wait. A driver need not implement this.
+    fn earlier(&mut self, node: NodeId) -> Option<&dyn AnyValue> {
+        let _ = node;
+        None
+    }
 }
 
 /// What a running task may do. Its reads include its own effects and no concurrent task's.
@@ -34,6 +41,16 @@ pub trait Scheduler: Querier {
 
     /// What the child returned, asked once in the step after [`Calling`](super::TaskStatus::Calling).
     fn returned(&mut self) -> Box<dyn AnyValue>;
+
+    /// Gives what `question` works out from the values that this task sees.
+    ///
+    /// A driver that keeps a log keeps only the answer, as a read of `subject` if there is one. It
+    /// repeats that answer in a replay, and does not ask again.
+    fn ask(
+        &mut self,
+        subject: Option<NodeId>,
+        question: &dyn Fn(&mut dyn Querier) -> Box<dyn AnyValue>,
+    ) -> Box<dyn AnyValue>;
 
     /// Who is running.
     fn identity(&mut self) -> TaskIdentity;
@@ -58,6 +75,11 @@ pub struct TaskIdentity {
     pub path: u64,
 }
 
+/// The name of every memory that reaches back only a microsecond.
+///
+/// A saved state leaves such a memory out. Settling it just before the time of the save restores it.
+pub const BRIEF_MEMORY: &str = "#brief";
+
 /// Receives the parts of a model while it is built. Nothing can be added later.
 pub trait Initializer: Querier {
     /// A new topic.
@@ -70,7 +92,7 @@ pub trait Initializer: Querier {
     fn allocate(&mut self, name: String, topic: TopicId, cell: Box<dyn Slot>) -> NodeId;
 
     /// Takes a derived resource, which reads only nodes made before it. With a `memory` name, unique
-    /// among cells and memories, it is [settled](Derivation::settle).
+    /// among cells and memories unless it is [`BRIEF_MEMORY`], it is [settled](Derivation::settle).
     fn derive(&mut self, memory: Option<String>, resource: Box<dyn Derivation>) -> NodeId;
 
     /// Puts a node's profile in the results, under a name that is unique among resources.

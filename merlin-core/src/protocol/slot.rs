@@ -2,7 +2,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::mem;
 
-use super::{Algebra, CellType, EffectTrait};
+use super::{Algebra, CellType, EffectTrait, Undo};
 use crate::activity::Failure;
 use crate::node::restored;
 use crate::time::Duration;
@@ -34,6 +34,10 @@ pub trait Slot {
     /// See [`CellType::keys`]. It is asked between rounds.
     fn keys(&self, list: &mut dyn FnMut(u64));
 
+    /// Lists the keys of the [claims](super::Claim) that wait on the cell, in the order in which they
+    /// will be granted. It is asked between rounds.
+    fn line(&self, list: &mut dyn FnMut(u64));
+
     /// The time of the last effect, and the state that it left.
     fn state(&self) -> (Duration, &dyn AnyValue);
 
@@ -62,8 +66,18 @@ pub(crate) struct CellSlot<C: CellType, E, P, V> {
     own: Vec<(u32, C::Effect)>,
     /// The state after each of the first entries of `own`, made only when a branch reads.
     views: Vec<C::State>,
+    /// A cell that can take effects back has no `views`. The first entries of `own` are applied to
+    /// `state` itself, and this says how to undo them, latest last.
+    trials: Vec<Trial<C::State>>,
     /// For an open branch, the merged effects of its closed children.
     merged: Vec<(u32, C::Effect)>,
+}
+
+/// An effect that is in the state only while its branch is open.
+struct Trial<S> {
+    /// How many entries of `own` the state holds with it.
+    level: usize,
+    undo: Undo<S>,
 }
 
 impl<C, E, P, V> CellSlot<C, E, P, V>
@@ -81,6 +95,7 @@ where
             stepped: None,
             own: Vec::new(),
             views: Vec::new(),
+            trials: Vec::new(),
             merged: Vec::new(),
         })
     }
@@ -114,6 +129,10 @@ where
         let viewed = self.views.len() == self.own.len();
         if let Some(view) = self.views.last_mut().filter(|_| viewed) {
             self.rules.cell.apply(view, effect.clone(), now)?;
+        } else if self.levels_tried() == self.own.len() {
+            let undo = self.rules.cell.apply_undoably(&mut self.state, &effect, now);
+            let undo = undo.expect("a cell that can undo one effect can undo all")?;
+            self.trials.push(Trial { level: self.own.len(), undo });
         }
         if let Some((_, own)) = self.own.last_mut() {
             *own = mem::replace(own, EffectTrait::empty()).sequentially(effect);
@@ -121,8 +140,38 @@ where
         Ok(())
     }
 
+    #[inline]
+    fn levels_tried(&self) -> usize {
+        self.trials.last().map_or(0, |trial| trial.level)
+    }
+
+    /// Applies the open branches' effects to the state itself, and says whether the cell can.
+    fn try_in_place(&mut self, now: Duration) -> Result<bool, Failure> {
+        while let Some((_, effect)) = self.own.get(self.levels_tried()) {
+            let Some(undo) = self.rules.cell.apply_undoably(&mut self.state, effect, now) else {
+                return Ok(false);
+            };
+            self.trials.push(Trial { level: self.levels_tried() + 1, undo: undo? });
+        }
+        Ok(true)
+    }
+
+    /// Takes back the effects of the branch that has closed.
+    #[inline(never)]
+    fn undo_closed(&mut self) {
+        while let Some(trial) = self.trials.pop_if(|trial| trial.level > self.own.len()) {
+            (trial.undo)(&mut self.state);
+        }
+    }
+
     #[inline(never)]
     fn view_branch(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure> {
+        if self.trials.is_empty() {
+            self.step_to(now);
+        }
+        if self.stepped.is_none() && self.try_in_place(now)? {
+            return Ok((self.rules.view)(&self.state));
+        }
         while let Some((_, effect)) = self.own.get(self.views.len()) {
             let mut view = self.views.last().unwrap_or(self.committed()).clone();
             self.rules.cell.apply(&mut view, effect.clone(), now)?;
@@ -168,6 +217,9 @@ where
             (None, None) => return false,
         };
         self.views.truncate(self.own.len());
+        if !self.trials.is_empty() {
+            self.undo_closed();
+        }
         if let Some(siblings) = top_at(&mut self.merged, depth - 1) {
             *siblings = mem::replace(siblings, EffectTrait::empty()).concurrently(effect);
             return false;
@@ -181,8 +233,8 @@ where
     }
 
     fn read(&mut self, now: Duration) -> Result<&dyn AnyValue, Failure> {
-        self.step_to(now);
         if self.own.is_empty() {
+            self.step_to(now);
             return Ok((self.rules.view)(self.committed()));
         }
         self.view_branch(now)
@@ -200,16 +252,22 @@ where
         self.rules.cell.keys(&self.state, list);
     }
 
+    fn line(&self, list: &mut dyn FnMut(u64)) {
+        self.rules.cell.line(&self.state, list);
+    }
+
     fn state(&self) -> (Duration, &dyn AnyValue) {
         (self.since, &self.state)
     }
 
     fn restore(&mut self, since: Duration, state: &dyn AnyValue) -> Result<(), DecodeError> {
         self.state = restored(state)?;
+        self.rules.cell.adopt(&mut self.state);
         self.since = since;
         self.stepped = None;
         self.own.clear();
         self.views.clear();
+        self.trials.clear();
         self.merged.clear();
         Ok(())
     }

@@ -1,6 +1,7 @@
+use std::panic::Location;
 use std::pin::Pin;
 
-use super::{Condition, Model, Scheduler};
+use super::{Condition, Model, NodeId, Scheduler};
 use crate::activity::Failure;
 use crate::time::Duration;
 use crate::value::AnyValue;
@@ -9,6 +10,28 @@ use crate::value::AnyValue;
 pub trait Task {
     /// Runs until the task ends or has to wait. A driver treats a panic as it does an error.
     fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus;
+
+    /// What the task holds of pools and then what it waits for, by which a driver finds deadlocks.
+    ///
+    /// It leaves out a claim that anything but the task's own progress could end.
+    fn claims(&self) -> Vec<Claim> {
+        Vec::new()
+    }
+}
+
+/// Units of a pool that a task holds or waits for.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    /// The pool's cell. A task waits on it [by key](super::Querier::get_for_key).
+    pub pool: NodeId,
+    /// How many units the pool has.
+    pub capacity: u32,
+    /// How many of them the task asked for.
+    pub units: u32,
+    /// Whether the task holds them.
+    pub is_granted: bool,
+    /// The model's line that asked.
+    pub source: &'static Location<'static>,
 }
 
 /// A task as a driver holds it.

@@ -3,39 +3,18 @@
 use std::ops;
 use std::rc::Rc;
 
+use super::band::Passage;
 use super::crossing::Relation;
 use super::signal::Input;
 use super::{
-    Accumulator, Amount, Discrete, Integral, IntoDiscrete, IntoReal, Quantity, Real, Register,
-    Stopwatch,
+    Accumulator, Amount, Discrete, Integral, IntoDiscrete, IntoReal, Polynomial, Quantity, Real,
+    Register, Stopwatch,
 };
-use crate::actions::{Call, now, wait_until};
-use crate::context;
-use crate::node::Node;
-use crate::protocol::{And, Child, Condition, Not, Or, Querier, Window};
+use crate::actions::{Watched, call_nothing, now, wait_until};
+use crate::node::{Node, ask};
+use crate::protocol::{And, Condition, NodeId, Not, Or, Querier, Window, holds};
 use crate::time::Duration;
 use crate::value::ValueMapper;
-
-/// The next instant.
-#[inline]
-pub(super) fn after(time: Duration) -> Duration {
-    time.saturating_add(Duration::MICROSECOND)
-}
-
-fn holds(condition: &impl Condition, query: &mut dyn Querier) -> bool {
-    let now = query.now();
-    condition.next(query, true, Window { from: now, until: now }) == Some(now)
-}
-
-/// Whether a condition holds now, and when that next changes.
-pub(super) fn truth(
-    condition: &impl Condition,
-    query: &mut dyn Querier,
-) -> (bool, Option<Duration>) {
-    let later = Window { from: after(query.now()), until: Duration::MAX };
-    let holds = holds(condition, query);
-    (holds, condition.next(query, !holds, later))
-}
 
 /// A condition that time alone does not change.
 pub(super) struct Test<F>(pub(super) F);
@@ -67,12 +46,31 @@ pub struct Threshold<Q: Quantity = f64> {
     left: Real<Q>,
     relation: Relation,
     right: Real<Q>,
+    /// If `right` is one edge of a band, this is the other. A value that has just moved through
+    /// the whole band then still counts as on this side of `right`.
+    opposite: Option<Real<Q>>,
 }
 
 impl<Q: Quantity> Condition for Threshold<Q> {
     fn next(&self, query: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
+        // Before a later passage, the window holds an instant at which the plain relation does.
+        if wanted && let Some(entry) = self.opposite {
+            let passage =
+                Passage { value: self.left, entry, exit: self.right, inside: self.relation };
+            if passage.ends_at(window.from, query) {
+                return Some(window.from);
+            }
+        }
         let (left, right) = (self.left.query(query), self.right.query(query));
         self.relation.being(wanted).first((&left, &right), window.from, window.until)
+    }
+
+    #[inline]
+    fn recalls(&self, list: &mut dyn FnMut(NodeId)) {
+        // Both edges recall the same nodes, so one of them lists them.
+        if let (Some(opposite), Relation::AtLeast) = (self.opposite, self.relation) {
+            [self.left, self.right, opposite].into_iter().filter_map(Real::node_id).for_each(list);
+        }
     }
 }
 
@@ -113,15 +111,32 @@ pub trait Level<T> {
     /// The condition that comparing gives.
     type Condition: Condition;
 
+    /// `opposite` is the other edge, if this is one edge of a band and the other moves.
     #[doc(hidden)]
-    fn reached_by(self, left: Discrete<T>, relation: Relation) -> Self::Condition;
+    fn reached_by(
+        self,
+        left: Discrete<T>,
+        relation: Relation,
+        opposite: Option<Discrete<Polynomial>>,
+    ) -> Self::Condition;
+
+    /// The course of a level that can move between changes.
+    #[doc(hidden)]
+    fn moving_course(&self) -> Option<Discrete<Polynomial>> {
+        None
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: ValueMapper + PartialOrd, D: IntoDiscrete<Value = T>> Level<T> for D {
     type Condition = Comparison<T>;
 
-    fn reached_by(self, left: Discrete<T>, relation: Relation) -> Comparison<T> {
+    fn reached_by(
+        self,
+        left: Discrete<T>,
+        relation: Relation,
+        _: Option<Discrete<Polynomial>>,
+    ) -> Comparison<T> {
         Comparison { left: left.node(), relation, right: self.into_input() }
     }
 }
@@ -131,8 +146,18 @@ macro_rules! level {
         impl<$($generics)*> Level<$value> for $handle {
             type Condition = Threshold<$value>;
 
-            fn reached_by(self, left: Discrete<$value>, relation: Relation) -> Self::Condition {
-                Threshold { left: left.into_real(), relation, right: self.into_real() }
+            fn reached_by(
+                self,
+                left: Discrete<$value>,
+                relation: Relation,
+                opposite: Option<Discrete<Polynomial>>,
+            ) -> Self::Condition {
+                let opposite = opposite.map(Real::following);
+                Threshold { left: left.into_real(), relation, right: self.into_real(), opposite }
+            }
+
+            fn moving_course(&self) -> Option<Discrete<Polynomial>> {
+                self.into_real().as_course()
             }
         }
     };
@@ -145,14 +170,15 @@ macro_rules! comparisons {
         impl<Q: Quantity> Real<Q> {$(
             #[doc = concat!("The condition that this is ", $words, " a number or another resource.")]
             pub fn $method(self, level: impl IntoReal<Quantity = Q>) -> Threshold<Q> {
-                Threshold { left: self, relation: Relation::$relation, right: level.into_real() }
+                let right = level.into_real();
+                Threshold { left: self, relation: Relation::$relation, right, opposite: None }
             }
         )*}
 
         impl<T: ValueMapper> Discrete<T> {$(
             #[doc = concat!("The condition that this is ", $words, " a value or another resource.")]
             pub fn $method<L: Level<T>>(self, level: L) -> L::Condition {
-                level.reached_by(self, Relation::$relation)
+                level.reached_by(self, Relation::$relation, None)
             }
         )*}
     };
@@ -167,23 +193,35 @@ comparisons! {
 
 impl<Q: Quantity> Real<Q> {
     /// The condition that this is within two levels, both included.
+    ///
+    /// A value that moves right through the band between two microseconds counts as in it at the
+    /// second of them, unless the wait began only then. A jump over the band does not count. The
+    /// negation holds whenever a read is outside the band.
     pub fn between(
         self,
         low: impl IntoReal<Quantity = Q>,
         high: impl IntoReal<Quantity = Q>,
     ) -> And<Threshold<Q>, Threshold<Q>> {
-        self.at_least(low).and(self.at_most(high))
+        let (low, high) = (low.into_real(), high.into_real());
+        let floor = Threshold { opposite: Some(high), ..self.at_least(low) };
+        let ceiling = Threshold { opposite: Some(low), ..self.at_most(high) };
+        floor.and(ceiling)
     }
 }
 
 impl<T: ValueMapper + PartialEq> Discrete<T> {
     /// The condition that this is within two levels, both included.
+    ///
+    /// Continuous levels that move right past the value count as [`Real::between`] says.
     pub fn between<L: Level<T>, H: Level<T>>(
         self,
         low: L,
         high: H,
     ) -> And<L::Condition, H::Condition> {
-        self.at_least(low).and(self.at_most(high))
+        // A value that holds still can pass through a band only if both edges move.
+        let (low_course, high_course) = low.moving_course().zip(high.moving_course()).unzip();
+        let floor = low.reached_by(self, Relation::AtLeast, high_course);
+        floor.and(high.reached_by(self, Relation::AtMost, low_course))
     }
 
     /// The condition that this equals a value or another resource.
@@ -244,22 +282,23 @@ impl Condition for Deadline {
 
 /// Waits until `condition` holds, but no longer than `timeout`, and says whether it holds.
 ///
+/// The answer agrees with a read on the next line. When the time is up, it takes one more round, so
+/// that it sees what other tasks do in the first round of that instant.
+///
 /// # Panics
 /// If `timeout` is negative.
 #[track_caller]
 pub fn wait_at_most(timeout: Duration, condition: impl Condition) -> impl Future<Output = bool> {
     assert!(timeout >= Duration::ZERO, "cannot wait for a negative time ({timeout})");
     async move {
-        let (deadline, condition) = (now().saturating_add(timeout), Rc::new(condition));
+        let deadline = now().saturating_add(timeout);
+        let condition = Rc::new(Watched::new(condition));
         wait_until(condition.clone().or(Deadline(deadline))).await;
         if now() < deadline {
             return true;
         }
-        // A child settles a tie, because a replay can repeat a child's answer but not a condition's.
-        let scope = context::with(|running| running.scope.clone());
-        let ask = async move {
-            context::ended(context::with(|running| holds(&condition, running.scheduler)))
-        };
-        Call::new(Child::Task(context::task(scope, ask))).await
+        // A delay would take the same round, but saved histories and random streams count a call here.
+        call_nothing().await;
+        ask(None, |query| holds(&condition, query))
     }
 }

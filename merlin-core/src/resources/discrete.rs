@@ -1,7 +1,7 @@
 //! Values that change in steps.
 
-use super::conditions::truth;
 use super::quantity::{Total, out_of_range};
+use super::truth::Truth;
 use super::{IntoDiscrete, Summand};
 use crate::builder;
 use crate::node::Node;
@@ -94,8 +94,9 @@ impl<T: ValueMapper> Discrete<T> {
         otherwise: impl IntoDiscrete<Value = T>,
     ) -> Self {
         let (then, otherwise) = (then.into_input(), otherwise.into_input());
+        let truth = Truth::of(condition);
         Self::expiring(move |query| {
-            let (holds, flip) = truth(&condition, query);
+            let (holds, flip) = truth.query(query);
             (if holds { &then } else { &otherwise }.value(query), flip)
         })
     }
@@ -167,7 +168,8 @@ impl Discrete<bool> {
     /// True while the condition holds. It flips by itself, at the right microsecond.
     #[track_caller]
     pub fn when(condition: impl Condition) -> Self {
-        Self::expiring(move |query| truth(&condition, query))
+        let truth = Truth::of(condition);
+        Self::expiring(move |query| truth.query(query))
     }
 }
 

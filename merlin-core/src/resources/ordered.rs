@@ -1,5 +1,7 @@
 //! Effects whose order matters, made concurrent in a defined order.
 
+use std::collections::VecDeque;
+
 use crate::context;
 use crate::protocol::{EffectTrait, TaskIdentity};
 use crate::value::Encoder;
@@ -16,21 +18,39 @@ pub(super) struct Ordered<S> {
     branches: Vec<Branch<S>>,
 }
 
-type Branch<S> = (TaskIdentity, Vec<S>);
+#[derive(Clone)]
+struct Branch<S> {
+    first_task: TaskIdentity,
+    steps: VecDeque<S>,
+}
+
+impl<S> Branch<S> {
+    /// Moves the shorter of the two, so that a long chain of spawns does not cost its square.
+    fn followed_by(mut self, mut later: Self) -> Self {
+        if self.steps.len() >= later.steps.len() {
+            self.steps.append(&mut later.steps);
+            return self;
+        }
+        while let Some(step) = self.steps.pop_back() {
+            later.steps.push_front(step);
+        }
+        Self { steps: later.steps, ..self }
+    }
+}
 
 impl<S: Clone> Ordered<S> {
     /// The effect of one task's step.
     pub(super) fn step((task, step): &(TaskIdentity, S)) -> Self {
-        Self { branches: vec![(*task, vec![step.clone()])] }
+        Self { branches: vec![Branch { first_task: *task, steps: [step.clone()].into() }] }
     }
 
     /// All steps, in order.
     pub(super) fn steps(self) -> impl Iterator<Item = S> {
-        self.sorted().flat_map(|(_, steps)| steps)
+        self.sorted().flat_map(|branch| branch.steps)
     }
 
     fn sorted(mut self) -> impl Iterator<Item = Branch<S>> {
-        self.branches.sort_by_key(|(task, _)| *task);
+        self.branches.sort_by_key(|branch| branch.first_task);
         self.branches.into_iter()
     }
 }
@@ -50,10 +70,7 @@ impl<S: Described> EffectTrait for Ordered<S> {
         if self.branches.is_empty() || later.branches.is_empty() {
             return self.concurrently(later);
         }
-        let joined = self.sorted().chain(later.sorted()).reduce(|mut whole, (_, steps)| {
-            whole.1.extend(steps);
-            whole
-        });
+        let joined = self.sorted().chain(later.sorted()).reduce(Branch::followed_by);
         Self { branches: joined.into_iter().collect() }
     }
 

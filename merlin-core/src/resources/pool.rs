@@ -1,31 +1,30 @@
 //! Units that tasks take turns with.
 
-use std::collections::VecDeque;
+mod line;
+
 use std::panic::Location;
 
 use super::conditions::Test;
-use super::ordered::{Described, Ordered, this_task};
-use super::quantity::described_as;
+use super::ordered::{Ordered, this_task};
 use super::{Discrete, Handle};
 use crate::actions::wait_until;
-use crate::activity::Failure;
-use crate::auto_value_mapper;
 use crate::builder::Builder;
 use crate::context;
-use crate::node::{Node, Topic};
-use crate::protocol::{CellType, Querier, TaskIdentity};
-use crate::time::Duration;
-use crate::value::Encoder;
+use crate::node::{Node, Topic, ask};
+use crate::protocol::{Claim, Querier, TaskIdentity};
+use line::{Holders, Line, PoolCell, Request, Step};
 
 /// A number of units that tasks wait for, hold and give back. A pool of one is a lock.
 ///
 /// Tasks are served in the order in which they ask, and nobody overtakes a task that needs more
 /// than is free. Of those that ask in the same round, daemons go first, and then the lowest
 /// directive id. It reads as a [`Discrete`]: the number of units that are free.
+///
+/// If a run resumes with a smaller capacity than is held, nobody is admitted until there is room.
 pub struct Pool {
     free: Discrete<u32>,
     capacity: u32,
-    holders: Node<Vec<Claim>>,
+    holders: Node<Holders>,
     topic: Topic<(TaskIdentity, Step)>,
 }
 
@@ -36,12 +35,12 @@ impl Builder {
     #[track_caller]
     pub fn pool(&mut self, name: impl AsRef<str>, capacity: u32) -> Pool {
         let (topic, name) = (self.topic(), name.as_ref());
-        let line = Line { holders: Vec::new(), waiting: VecDeque::new() };
+        let line = Line::default();
         let holders =
             self.follow_viewed(topic, Ordered::step, name, PoolCell { capacity }, line, |line| {
                 &line.holders
             });
-        let free = Discrete::derived(move |query| capacity - held(holders.query(query)));
+        let free = Discrete::derived(move |query| holders.query(query).free(capacity));
         Pool { free: free.recorded(name), capacity, holders, topic }
     }
 }
@@ -49,96 +48,49 @@ impl Builder {
 impl Pool {
     /// Waits for `units`, holds them for as long as `work` takes, and gives them back.
     ///
-    /// # Panics
-    /// If the pool could never serve the task, counting what the task already holds.
+    /// A wait that nothing can end halts the run as a deadlock. That is so if the task asks for more
+    /// than the pool has beside what the task and its callers hold, or if tasks wait for each other.
     #[track_caller]
     pub fn using<F: Future>(self, units: u32, work: F) -> impl Future<Output = F::Output> {
         let source = Location::caller();
         async move {
             let task = this_task();
-            let is_own = move |claim: &&Claim| claim.task == (task.directive, task.path);
-            let own = self
-                .holders
-                .read(|holders| holders.iter().filter(is_own).cloned().collect::<Vec<_>>());
-            assert!(
-                units <= self.capacity - held(&own),
-                "the task at {source} would wait for ever: it asks for {units} of a pool of {}, and holds {} already",
-                self.capacity,
-                held(&own),
-            );
-            let claim = Claim { task: (task.directive, task.path), units };
-            context::emit(self.topic.id(), &(task, Step::Ask(claim.clone())), source);
-            let is_served = move |query: &mut dyn Querier| {
-                let holders = self.holders.query_for_key(query, task.path);
-                holders.iter().filter(is_own).count() > own.len()
-            };
-            wait_until(Test(is_served)).await;
+            wait_until(Test(self.join_line(task, units, source))).await;
+            context::with_claims(|claims| {
+                claims.last_mut().expect("the task has joined the line").is_granted = true;
+            });
             let output = work.await;
-            context::emit(self.topic.id(), &(task, Step::Return(claim)), source);
+            self.give_back(task, units, source);
             output
         }
     }
-}
 
-#[auto_value_mapper]
-struct Claim {
-    task: (Option<i64>, u64),
-    units: u32,
-}
+    /// Asks for units, and gives the test of whether the task has them.
+    fn join_line(
+        self,
+        task: TaskIdentity,
+        units: u32,
+        source: &'static Location<'static>,
+    ) -> impl Fn(&mut dyn Querier) -> bool {
+        let (pool, capacity) = (self.holders.id(), self.capacity);
+        let read = ask(Some(pool), |query| self.holders.query(query).requests_of(task));
+        // In a state that the first release saved, the answer lists all holders.
+        let held_before = read.iter().filter(|request| request.is_from(task)).count();
 
-fn held(holders: &[Claim]) -> u32 {
-    holders.iter().map(|claim| claim.units).sum()
-}
-
-#[auto_value_mapper]
-struct Line {
-    holders: Vec<Claim>,
-    waiting: VecDeque<Claim>,
-}
-
-#[auto_value_mapper]
-enum Step {
-    Ask(Claim),
-    Return(Claim),
-}
-
-impl Described for Step {
-    fn describe(&self, out: &mut dyn Encoder) {
-        match self {
-            Self::Ask(claim) => described_as("ask", &claim.units, out),
-            Self::Return(claim) => described_as("give_back", &claim.units, out),
-        }
-    }
-}
-
-struct PoolCell {
-    capacity: u32,
-}
-
-impl CellType for PoolCell {
-    type State = Line;
-    type Effect = Ordered<Step>;
-
-    fn apply(&self, line: &mut Line, effect: Self::Effect, _: Duration) -> Result<(), Failure> {
-        for step in effect.steps() {
-            match step {
-                Step::Ask(claim) => line.waiting.push_back(claim),
-                Step::Return(claim) => {
-                    let place = line.holders.iter().rposition(|held| *held == claim);
-                    line.holders
-                        .remove(place.ok_or("a task gave back units that it does not hold")?);
-                }
-            }
-        }
-        let mut free = self.capacity - held(&line.holders);
-        while let Some(claim) = line.waiting.pop_front_if(|claim| claim.units <= free) {
-            free -= claim.units;
-            line.holders.push(claim);
-        }
-        Ok(())
+        context::emit(self.topic.id(), &(task, Step::Ask(Request::new(task, units))), source);
+        context::with_claims(|claims| {
+            claims.push(Claim { pool, capacity, units, is_granted: false, source });
+        });
+        move |query| self.holders.query_for_key(query, task.path).count_of(task) > held_before
     }
 
-    fn keys(&self, line: &Line, list: &mut dyn FnMut(u64)) {
-        line.holders.iter().for_each(|claim| list(claim.task.1));
+    fn give_back(self, task: TaskIdentity, units: u32, source: &'static Location<'static>) {
+        context::emit(self.topic.id(), &(task, Step::Return(Request::new(task, units))), source);
+        let is_this = |claim: &Claim| {
+            claim.is_granted && claim.pool == self.holders.id() && claim.units == units
+        };
+        context::with_claims(|claims| {
+            claims.remove(claims.iter().rposition(is_this).expect("the task holds the units"));
+        });
     }
 }

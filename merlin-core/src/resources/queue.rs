@@ -12,7 +12,7 @@ use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::context;
 use crate::node::Topic;
-use crate::protocol::{CellType, TaskIdentity};
+use crate::protocol::{CellType, TaskIdentity, Undo};
 use crate::time::Duration;
 use crate::value::{Encoder, ValueMapper};
 
@@ -103,5 +103,26 @@ impl<T: ValueMapper> CellType for QueueCell<T> {
             }
         }
         Ok(())
+    }
+
+    fn apply_undoably(
+        &self,
+        items: &mut VecDeque<T>,
+        effect: &Self::Effect,
+        _: Duration,
+    ) -> Option<Result<Undo<VecDeque<T>>, Failure>> {
+        let (length, mut taken) = (items.len(), Vec::new());
+        for step in effect.clone().steps() {
+            match step {
+                Some(item) => items.push_back(item),
+                None => taken.extend(items.pop_front()),
+            }
+        }
+        Some(Ok(Box::new(move |items| {
+            for item in taken.into_iter().rev() {
+                items.push_front(item);
+            }
+            items.truncate(length);
+        })))
     }
 }

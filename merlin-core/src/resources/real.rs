@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::conditions::{after, truth};
 use super::crossing::Relation;
+use super::truth::{Truth, after};
 use super::{Amount, Discrete, IntoDiscrete, IntoReal, Polynomial, Quantity};
 use crate::actions::now;
 use crate::builder;
@@ -65,6 +65,10 @@ impl<Q: Quantity> Real<Q> {
 
     pub(super) fn as_constant(self) -> Option<f64> {
         if let Source::Constant(number) = self.source { Some(number) } else { None }
+    }
+
+    pub(super) fn as_course(self) -> Option<Discrete<Polynomial>> {
+        if let Source::Course(node, _) = self.source { Some(node.into()) } else { None }
     }
 
     pub(super) fn node_id(self) -> Option<NodeId> {
@@ -143,8 +147,9 @@ impl<Q: Quantity> Real<Q> {
         otherwise: impl IntoReal<Quantity = Q>,
     ) -> Self {
         let (then, otherwise) = (then.into_real(), otherwise.into_real());
+        let truth = Truth::of(condition);
         Self::expiring(move |query| {
-            let (holds, flip) = truth(&condition, query);
+            let (holds, flip) = truth.query(query);
             (if holds { then } else { otherwise }.query(query), flip)
         })
     }
@@ -198,8 +203,9 @@ impl<Q: Quantity> Real<Q> {
         high: impl IntoReal<Quantity = Q>,
     ) -> Self {
         let (low, high) = (low.into_real(), high.into_real());
+        let are_crossed = Truth::of(low.above(high));
         let checked_high = Self::expiring(move |query| {
-            let (crossed, flip) = truth(&low.above(high), query);
+            let (crossed, flip) = are_crossed.query(query);
             assert!(!crossed, "the lower bound of a `clamp` is above the upper");
             (high.query(query), flip)
         });

@@ -6,7 +6,10 @@
 mod assembly;
 mod blame;
 mod branches;
+mod callers;
+mod contention;
 mod deadlines;
+mod deadlock;
 mod graph;
 mod groups;
 mod harness;

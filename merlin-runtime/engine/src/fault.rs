@@ -22,7 +22,7 @@ pub struct Fault {
     pub date: Timestamp,
     /// The resource or cell concerned, if any.
     pub resource: Option<String>,
-    /// The task that failed, or some of those that conflicted or kept waking each other.
+    /// The task that failed, or some of those that conflicted, kept waking each other or were in a deadlock.
     pub culprits: Vec<Culprit>,
     /// The line of the model at which it happened, if that is known.
     pub source: Option<SourceLocation>,
@@ -44,6 +44,8 @@ pub enum FaultKind {
     Livelock,
     /// An activity did not last as long as it declares.
     Duration,
+    /// Tasks waited for pools, and nothing could ever have served them.
+    Deadlock,
 }
 
 /// A task that had a part in something.

@@ -1,7 +1,9 @@
 //! The resource library, on models that each test declares for itself.
 
+mod bands;
 mod cells;
 mod crossings;
+mod deadlocks;
 mod derivation;
 mod functions;
 mod integrals;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use crate::auto_value_mapper;
 use crate::node::Node;
 use crate::protocol::{Expiring, Querier, Resource};
-use crate::resources::conditions::after;
 use crate::resources::crossing::Relation;
 use crate::resources::discrete::sooner;
 use crate::resources::exact_sum::ExactSum;
 use crate::resources::quantity::Total;
+use crate::resources::truth::after;
 use crate::resources::{Amount, Polynomial, Real};
 use crate::time::Duration;
 

@@ -10,7 +10,7 @@ use super::groups::Root;
 use crate::fault::{Culprit, Fault, FaultKind, SourceLocation};
 use crate::panics::Panic;
 
-/// How many of the tasks behind a conflict or a livelock a fault names.
+/// How many of the tasks behind a conflict, a livelock or a deadlock a fault names.
 pub(super) const MOST_NAMED: usize = 8;
 
 /// A branch's first effect on a cell in this round.
@@ -27,11 +27,13 @@ pub(super) struct Halt {
     source: Option<SourceLocation>,
     cell: Option<u32>,
     group: Option<u32>,
+    /// The groups of the tasks in a deadlock, each with the line at which it waits.
+    waiting: Vec<(u32, Option<SourceLocation>)>,
 }
 
 impl Halt {
     fn new(kind: FaultKind, message: String) -> Self {
-        Self { kind, message, source: None, cell: None, group: None }
+        Self { kind, message, source: None, cell: None, group: None, waiting: Vec::new() }
     }
 
     #[cold]
@@ -62,6 +64,15 @@ impl Halt {
         )
     }
 
+    #[cold]
+    pub(super) fn deadlock(
+        pool: u32,
+        message: String,
+        waiting: Vec<(u32, Option<SourceLocation>)>,
+    ) -> Self {
+        Self { cell: Some(pool), waiting, ..Self::new(FaultKind::Deadlock, message) }
+    }
+
     /// Halts because a cell has refused the effect of this line.
     #[cold]
     pub(super) fn refused(cell: u32, failure: Failure, source: &Location<'_>) -> ! {
@@ -86,10 +97,11 @@ impl From<Panic> for Halt {
 
 impl Engine {
     pub(super) fn fault(&mut self, halt: Halt) -> Box<Fault> {
-        let Halt { kind, message, source, cell, group } = halt;
+        let Halt { kind, message, source, cell, group, waiting } = halt;
         let running = self.running.take().map(|task| self.tasks[task as usize].group);
         let mut groups: Vec<_> =
             group.or(running).map(|group| (group, source.clone())).into_iter().collect();
+        groups.extend(waiting);
         if groups.is_empty() {
             let writers = self.writers.iter().filter(|writer| Some(writer.cell) == cell);
             groups.extend(writers.map(|writer| (writer.group, Some(writer.source.into()))));

@@ -9,12 +9,13 @@ use std::any::Any;
 use std::mem;
 
 use merlin_core::activity::Failure;
-use merlin_core::protocol::{Derivation, RunId, Slot};
+use merlin_core::protocol::{BRIEF_MEMORY, Derivation, RunId, Slot};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame::Halt;
+use super::contention::Contention;
 use super::timers::Timers;
 
 pub(super) enum Body {
@@ -61,7 +62,7 @@ pub(super) struct Graph {
     pub(super) run: RunId,
     pub(super) now: Duration,
     pub(super) nodes: Vec<Node>,
-    /// The stable name of each cell and memory, by node.
+    /// The stable name of each cell and memory, by node. A brief memory has none.
     pub(super) names: Vec<Option<String>>,
     pub(super) expiries: Timers,
     /// Waiters whose predictions no longer hold.
@@ -70,6 +71,8 @@ pub(super) struct Graph {
     pub(super) keyed: FxHashMap<(u32, u64), Vec<Waiter>>,
     /// The cells and keys that the condition being asked has read.
     pub(super) keyed_reads: Vec<(u32, u64)>,
+    /// Those of the keyed waiters that wait for pools.
+    pub(super) contention: Contention,
     /// What the evaluations under way have read, innermost last.
     pub(super) reads: Vec<u32>,
     /// Nodes to settle when the instant is over.
@@ -92,6 +95,7 @@ impl Default for Graph {
             voided: Vec::new(),
             keyed: FxHashMap::default(),
             keyed_reads: Vec::new(),
+            contention: Contention::default(),
             reads: Vec::new(),
             changed: Vec::new(),
             edges: FxHashSet::default(),
@@ -121,7 +125,7 @@ impl Graph {
         if name.is_some() {
             self.always_settle(node);
         }
-        self.names.push(name);
+        self.names.push(name.filter(|name| name != BRIEF_MEMORY));
         // This finds its inputs, which evaluating without recursion relies on.
         if derived {
             self.refresh(node);
@@ -236,6 +240,7 @@ impl Graph {
         self.changed.clear();
         self.voided.clear();
         self.keyed.clear();
+        self.contention = Contention::default();
         // A fault may have cut an evaluation short.
         self.reads.clear();
         self.keyed_reads.clear();
@@ -254,7 +259,8 @@ impl Graph {
     pub(super) fn prime(&mut self) {
         for node in 0..self.nodes.len() as u32 {
             let entry = &self.nodes[node as usize];
-            if let Body::Cell(_) = entry.body {
+            let is_brief_memory = entry.has_memory && self.names[node as usize].is_none();
+            if matches!(entry.body, Body::Cell(_)) || is_brief_memory {
                 self.settle(node);
             } else if entry.settles {
                 self.value(node);
@@ -269,6 +275,9 @@ impl Graph {
             if entry.has_memory {
                 // What a new resource integrates must count from here, not from when it was primed.
                 self.invalidate(node);
+            } else if self.contention.pools.contains_key(&node) {
+                // This has the waits of a saved state searched for a deadlock.
+                self.touch(node);
             } else if entry.settles {
                 self.always_settle(node);
             }

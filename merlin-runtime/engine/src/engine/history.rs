@@ -8,10 +8,9 @@ use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 
-use merlin_core::protocol::{Child, TaskIdentity, TaskStatus};
+use merlin_core::protocol::{Child, NodeId, TaskIdentity, TaskStatus};
 use merlin_core::value::{AnyValue, Encoder};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::graph::Body;
@@ -19,9 +18,8 @@ use super::graph::Body;
 /// Gives the checksum of the one value that its argument writes.
 pub type Checksum = fn(&dyn Fn(&mut dyn Encoder)) -> u32;
 
-/// The sorts of [`Act`]. Saved states hold these names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// The sorts of [`Act`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
     /// The history begins as that of a daemon.
     Daemon,
@@ -262,6 +260,15 @@ impl Engine {
 
     pub(super) fn histories(&mut self) -> &mut Histories {
         self.histories.as_mut().expect("histories are being kept")
+    }
+
+    /// The act of a question. One without a subject counts as the result of the call before it.
+    pub(super) fn asking(&mut self, subject: Option<NodeId>) -> Act {
+        let run = self.graph.run;
+        match subject {
+            Some(node) => self.histories().read(node.index(run)),
+            None => Verb::Returned.into(),
+        }
     }
 
     /// The act of an emit. One that reaches no cell, such as a line of the log, changes no state, so

@@ -114,6 +114,17 @@ impl Scheduler for Logging<'_> {
         answer
     }
 
+    fn ask(
+        &mut self,
+        subject: Option<NodeId>,
+        question: &dyn Fn(&mut dyn Querier) -> Box<dyn AnyValue>,
+    ) -> Box<dyn AnyValue> {
+        let answer = question(self.engine);
+        let act = self.engine.asking(subject);
+        self.log(act, Some(answer.clone_any()));
+        answer
+    }
+
     fn identity(&mut self) -> TaskIdentity {
         let identity = self.engine.identity();
         self.answered(Verb::Identity, identity_value(identity));

@@ -233,6 +233,18 @@ impl Scheduler for Replay<'_> {
         self.answer(Verb::Returned.into()).unwrap_or(&()).clone_any()
     }
 
+    fn ask(
+        &mut self,
+        subject: Option<NodeId>,
+        question: &dyn Fn(&mut dyn Querier) -> Box<dyn AnyValue>,
+    ) -> Box<dyn AnyValue> {
+        let act = self.engine.asking(subject);
+        match self.answer(act) {
+            Some(answer) => answer.clone_any(),
+            None => question(self.engine),
+        }
+    }
+
     fn identity(&mut self) -> TaskIdentity {
         let (directive, path) = self.typed_answer(Verb::Identity);
         TaskIdentity { directive, path }

@@ -100,6 +100,14 @@ impl Scheduler for Engine {
         self.task().returned.take().expect("a task asks for a result only after a call")
     }
 
+    fn ask(
+        &mut self,
+        _: Option<NodeId>,
+        question: &dyn Fn(&mut dyn Querier) -> Box<dyn AnyValue>,
+    ) -> Box<dyn AnyValue> {
+        question(self)
+    }
+
     fn identity(&mut self) -> TaskIdentity {
         let &mut TaskState { group, stream, .. } = self.task();
         let directive = match self.groups[group as usize].root {

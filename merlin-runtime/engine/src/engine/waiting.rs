@@ -36,6 +36,9 @@ impl Engine {
             }
         }
         self.graph.voided = voided;
+        if self.graph.contention.has_newcomers() {
+            self.refuse_deadlock();
+        }
     }
 
     #[inline]
@@ -52,7 +55,10 @@ impl Engine {
         self.graph.watch_keys(cell);
         for key in keys {
             for waiter in self.graph.keyed.remove(&(cell, key)).unwrap_or_default() {
-                self.check(waiter);
+                if is_live(&self.tasks, waiter) {
+                    self.graph.contention.end(waiter.task);
+                    self.predict(waiter.task, self.graph.now);
+                }
             }
         }
     }
@@ -88,6 +94,9 @@ impl Engine {
         while let Some((cell, key)) = self.graph.keyed_reads.pop() {
             self.graph.keyed.entry((cell, key)).or_default().push(waiter);
             self.graph.watch_keys(cell);
+            if wake == Duration::MAX {
+                self.note_keyed_wait(task, cell, key);
+            }
         }
     }
 }

@@ -369,6 +369,14 @@ impl Scheduler for Branch<'_> {
         self.result.take().unwrap()
     }
 
+    fn ask(
+        &mut self,
+        _: Option<NodeId>,
+        question: &dyn Fn(&mut dyn Querier) -> Box<dyn AnyValue>,
+    ) -> Box<dyn AnyValue> {
+        question(self)
+    }
+
     fn identity(&mut self) -> TaskIdentity {
         panic!("the probe takes no locks")
     }

@@ -55,8 +55,8 @@ fn a_brief_visit_is_found_however_far_away() {
 }
 
 #[test]
-fn a_range_that_falls_between_two_microseconds_is_never_entered() {
-    assert_eq!(wakes(|| line(0.0, 1.0).between(1.000_000_2, 1.000_000_4)), None);
+fn a_range_that_falls_between_two_microseconds_is_entered_at_the_second() {
+    assert_eq!(wakes(|| line(0.0, 1.0).between(1.000_000_2, 1.000_000_4)), Some(1_000_001));
     assert_eq!(wakes(|| line(0.0, 1.0).between(1.000_000_2, 1.000_001_4)), Some(1_000_001));
 }
 

@@ -163,3 +163,64 @@ fn distributions_have_their_means_and_variances() {
         }
     });
 }
+
+#[test]
+fn tasks_in_one_round_see_their_own_steps_on_a_queue_and_a_pool_and_no_others() {
+    let results = run(1.minutes(), |model| {
+        let (queue, pool) = (model.queue::<u8>("queue"), model.pool("pool", 2));
+        async move || {
+            let items = move || Vec::from(queue.items().get());
+            queue.push(1);
+            for item in [2, 3] {
+                concurrently(async move {
+                    queue.push(item);
+                    assert_eq!(items(), [1, item]);
+                    concurrently(async move { assert_eq!(items(), [1, item]) });
+                    queue.push(item);
+                    assert_eq!(items(), [1, item, item]);
+                });
+            }
+            delay(1.seconds()).await;
+            let all = items();
+            concurrently(async move {
+                assert_eq!((queue.take().await, queue.get()), (1, 4));
+            });
+            for _ in 0..2 {
+                next_round().await;
+                assert_eq!(items(), all);
+            }
+            for _ in 0..2 {
+                concurrently(async move {
+                    pool.using(1, delay(5.seconds())).await;
+                    // What this task gave back has gone to the one that waits.
+                    assert_eq!(pool.get(), 0);
+                });
+            }
+            next_round().await;
+            pool.using(1, delay(5.seconds())).await;
+        }
+    });
+    assert_eq!(steps::<usize>(&results, "queue"), [(0.0, 5), (1.0, 4)]);
+    assert_eq!(steps::<u32>(&results, "pool"), [(0.0, 2), (1.0, 0), (6.0, 1), (11.0, 2)]);
+}
+
+#[test]
+fn a_saved_state_grows_in_step_with_the_holders_of_a_pool() {
+    let size = |holders: u32| {
+        DECLARATION.set(Some(Box::new(move |model| {
+            let pool = model.pool("pool", holders);
+            model.background("starter", async move || {
+                for _ in 0..holders {
+                    concurrently(pool.using(1, delay(1.days())));
+                    delay(1.seconds()).await;
+                }
+            });
+        })));
+        let folder = tempfile::tempdir().unwrap();
+        let (state, plan) =
+            (folder.path().join("state"), Plan::new(Timestamp::UNIX_EPOCH, 1.hours()));
+        Simulation::new::<Bench>(&plan).unwrap().save(&state).run().unwrap();
+        std::fs::metadata(state).unwrap().len()
+    };
+    assert!(size(1000) < 11 * size(100));
+}

@@ -1,0 +1,68 @@
+//! Finds the tasks that hold units of pools while they wait for a task through calls.
+
+use merlin_core::protocol::Claim;
+
+use super::Engine;
+use super::contention::{GroupIdentity, Holder, NearestHolder, Units};
+use super::groups::Group;
+
+impl Engine {
+    pub(super) fn claims(&self, task: u32) -> Vec<Claim> {
+        self.tasks[task as usize].body.as_ref().expect("the task is not running").claims()
+    }
+
+    /// The task itself and those who wait for it through calls, as far as they hold anything.
+    pub(super) fn holders_behind(&mut self, task: u32) -> Vec<Holder> {
+        let mut holders = Vec::from_iter(self.as_holder(task));
+        let mut next = Some(self.tasks[task as usize].group);
+        while let Some(group) = next.and_then(|group| self.nearest_with_holding_caller(group)) {
+            let Group { caller, parent, .. } = self.groups[group as usize];
+            holders.extend(caller.and_then(|caller| self.as_holder(caller)));
+            next = parent;
+        }
+        holders
+    }
+
+    fn as_holder(&self, task: u32) -> Option<Holder> {
+        let granted = self.claims(task).into_iter().filter(|claim| claim.is_granted);
+        let held: Vec<_> = granted.map(|claim| self.units_of(&claim)).collect();
+        if held.is_empty() { None } else { Some(Holder { task, held }) }
+    }
+
+    pub(super) fn units_of(&self, claim: &Claim) -> Units {
+        Units { pool: claim.pool.index(self.graph.run) as u32, count: claim.units }
+    }
+
+    fn nearest_with_holding_caller(&mut self, start: u32) -> Option<u32> {
+        let (mut climbed, mut group) = (Vec::new(), start);
+        let found = loop {
+            let known = self.graph.contention.nearest_holders.get(&group);
+            if let Some(known) = known.filter(|known| known.asked_for == self.identify(group)) {
+                break known.group;
+            }
+            let Group { caller, parent, .. } = self.groups[group as usize];
+            let Some(parent) = parent else { break None };
+            climbed.push(group);
+            if caller.is_some_and(|caller| self.as_holder(caller).is_some()) {
+                break Some(group);
+            }
+            group = parent;
+        };
+        for group in climbed {
+            let nearest = NearestHolder { asked_for: self.identify(group), group: found };
+            self.graph.contention.nearest_holders.insert(group, nearest);
+        }
+        found
+    }
+
+    fn identify(&self, group: u32) -> GroupIdentity {
+        let group = &self.groups[group as usize];
+        match group.caller {
+            Some(caller) => GroupIdentity::Call {
+                caller_serial: self.serials[caller as usize],
+                child: self.tasks[caller as usize].stream.children,
+            },
+            None => GroupIdentity::Uncalled(group.span),
+        }
+    }
+}

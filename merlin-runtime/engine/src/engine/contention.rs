@@ -1,0 +1,212 @@
+//! Who waits for which pool, and whose units each wait keeps from coming back.
+//!
+//! A wait *pins* what its task holds, and what each task holds that waits for it through calls.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::stream::SpanKey;
+
+/// Units of one pool.
+#[derive(Clone, Copy)]
+pub(super) struct Units {
+    pub(super) pool: u32,
+    pub(super) count: u32,
+}
+
+/// A task that holds units and cannot go on until a wait is over.
+pub(super) struct Holder {
+    pub(super) task: u32,
+    pub(super) held: Vec<Units>,
+}
+
+/// A task's wait in a pool's line.
+pub(super) struct Wait {
+    /// By this the pool's line knows the task.
+    pub(super) key: u64,
+    pub(super) wanted: Units,
+    pub(super) pinned: Vec<Holder>,
+}
+
+impl Wait {
+    pub(super) fn pinned_pools(&self) -> impl Iterator<Item = u32> {
+        self.pinned.iter().flat_map(|holder| &holder.held).map(|units| units.pool)
+    }
+}
+
+/// Counts how often each key has been added and not removed.
+#[derive(Default)]
+pub(super) struct Tally(BTreeMap<u32, usize>);
+
+impl Tally {
+    /// Says whether the key is new.
+    pub(super) fn add(&mut self, key: u32) -> bool {
+        let count = self.0.entry(key).or_default();
+        *count += 1;
+        *count == 1
+    }
+
+    /// Says whether the key is gone.
+    pub(super) fn remove(&mut self, key: u32) -> bool {
+        let count = self.0.get_mut(&key).expect("the key was added");
+        *count -= 1;
+        *count == 0 && self.0.remove(&key).is_some()
+    }
+
+    fn keys(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.0.keys().copied()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pool {
+    /// This is known from the first wait for the pool on.
+    pub(super) capacity: u32,
+    /// The waiting tasks, by key.
+    pub(super) waiters: FxHashMap<u64, u32>,
+    /// The numbers of units that they ask for.
+    requests: Tally,
+    pinned_units: u64,
+    /// The pools in whose lines stand the waits that pin those units.
+    pinned_by: Tally,
+}
+
+impl Pool {
+    fn largest_request(&self) -> Option<u32> {
+        self.requests.keys().next_back()
+    }
+
+    /// Whether a wait needs pinned units. If none does, the whole line will be served.
+    fn is_tight(&self) -> bool {
+        self.largest_request()
+            .is_some_and(|units| self.pinned_units + u64::from(units) > self.capacity.into())
+    }
+
+    /// Whether a task asks for more than there is.
+    fn is_too_small(&self) -> bool {
+        self.largest_request().is_some_and(|units| units > self.capacity)
+    }
+}
+
+/// The nearest group, at or above another, whose caller holds units.
+///
+/// The answer lasts as long as the group, since a caller does nothing until its call is over. So a
+/// long chain of spawns is climbed only once.
+pub(super) struct NearestHolder {
+    pub(super) asked_for: GroupIdentity,
+    pub(super) group: Option<u32>,
+}
+
+/// Tells a group from those that had its index before it.
+#[derive(PartialEq)]
+pub(super) enum GroupIdentity {
+    Call { caller_serial: u64, child: u64 },
+    Uncalled(Option<SpanKey>),
+}
+
+#[derive(Default)]
+pub(super) struct Contention {
+    /// By task.
+    pub(super) waits: FxHashMap<u32, Wait>,
+    /// By cell.
+    pub(super) pools: FxHashMap<u32, Pool>,
+    /// By group.
+    pub(super) nearest_holders: FxHashMap<u32, NearestHolder>,
+    /// The tasks that waits pin.
+    holders: Tally,
+    /// The tasks that have begun to wait since the last search. Only a new wait can close a cycle.
+    newcomers: Vec<u32>,
+}
+
+impl Contention {
+    pub(super) fn begin(&mut self, task: u32, wait: Wait, capacity: u32) {
+        let pool = self.pools.entry(wait.wanted.pool).or_default();
+        pool.capacity = capacity;
+        pool.waiters.insert(wait.key, task);
+        pool.requests.add(wait.wanted.count);
+        for holder in &wait.pinned {
+            let is_new = self.holders.add(holder.task);
+            for units in &holder.held {
+                let pool = self.pools.entry(units.pool).or_default();
+                pool.pinned_by.add(wait.wanted.pool);
+                if is_new {
+                    pool.pinned_units += u64::from(units.count);
+                }
+            }
+        }
+        self.waits.insert(task, wait);
+        self.newcomers.push(task);
+    }
+
+    /// Forgets the task's wait, if it has one.
+    pub(super) fn end(&mut self, task: u32) {
+        let Some(wait) = self.waits.remove(&task) else { return };
+        let pool = self.pools.entry(wait.wanted.pool).or_default();
+        pool.waiters.remove(&wait.key);
+        pool.requests.remove(wait.wanted.count);
+        for holder in &wait.pinned {
+            let is_free = self.holders.remove(holder.task);
+            for units in &holder.held {
+                let pool = self.pools.entry(units.pool).or_default();
+                pool.pinned_by.remove(wait.wanted.pool);
+                if is_free {
+                    pool.pinned_units -= u64::from(units.count);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_newcomers(&self) -> bool {
+        !self.newcomers.is_empty()
+    }
+
+    /// The pools among which the new waits may have made a deadlock, in order. Mostly there is none.
+    ///
+    /// This looks at pools and not at tasks, so a long line costs no more than a short one.
+    pub(super) fn suspects(&mut self) -> Vec<u32> {
+        let mut pending = Vec::new();
+        for wait in self.newcomers.drain(..).filter_map(|task| self.waits.get(&task)) {
+            let pool = &self.pools[&wait.wanted.pool];
+            let holds_others_up =
+                wait.pinned_pools().any(|pinned| !self.pools[&pinned].waiters.is_empty());
+            if pool.is_too_small() || holds_others_up && pool.is_tight() {
+                pending.push(wait.wanted.pool);
+            }
+        }
+
+        let mut reached = FxHashSet::default();
+        while let Some(pool) = pending.pop() {
+            if reached.insert(pool) {
+                pending.extend(self.blockers(pool));
+            }
+        }
+        let mut reached = Vec::from_iter(reached);
+        reached.sort_unstable();
+        if reached.iter().any(|pool| self.pools[pool].is_too_small()) || self.has_cycle(&reached) {
+            reached
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// The tight pools on whose lines this pool's units depend.
+    fn blockers(&self, pool: u32) -> impl Iterator<Item = u32> {
+        self.pools[&pool].pinned_by.keys().filter(|blocker| self.pools[blocker].is_tight())
+    }
+
+    /// Takes away each pool that blocks no other, until none is left or only cycles and their blockers.
+    fn has_cycle(&self, pools: &[u32]) -> bool {
+        let mut blocking = Tally::default();
+        for blocker in pools.iter().flat_map(|pool| self.blockers(*pool)) {
+            blocking.add(blocker);
+        }
+        let mut loose: Vec<_> =
+            pools.iter().copied().filter(|pool| !blocking.0.contains_key(pool)).collect();
+        while let Some(pool) = loose.pop() {
+            loose.extend(self.blockers(pool).filter(|blocker| blocking.remove(*blocker)));
+        }
+        !blocking.0.is_empty()
+    }
+}

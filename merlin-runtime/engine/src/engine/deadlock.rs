@@ -1,0 +1,146 @@
+//! Halts a run in which tasks wait for pools and nothing can ever serve them.
+//!
+//! The search plays the best that could happen: every task that does not wait for a pool gives back
+//! all that it holds, and so does every task that this lets through. Whoever still waits then waits
+//! for ever, so there are no false alarms.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use merlin_core::protocol::Claim;
+
+use super::Engine;
+use super::blame::{Halt, MOST_NAMED};
+use super::contention::{Tally, Wait};
+
+/// A pool during the search.
+struct Line {
+    waiters: VecDeque<u32>,
+    /// The capacity less the pinned units. It is negative if a resume has shrunk the pool.
+    room: i64,
+}
+
+impl Engine {
+    /// Notes a task that now waits for its key on a cell, if that is a wait for a pool.
+    #[inline(never)]
+    pub(super) fn note_keyed_wait(&mut self, task: u32, cell: u32, key: u64) {
+        let Some(claim) = self.awaited_claim(task) else { return };
+        let wanted = self.units_of(&claim);
+        if wanted.pool == cell && !self.graph.contention.waits.contains_key(&task) {
+            let pinned = self.holders_behind(task);
+            self.graph.contention.begin(task, Wait { key, wanted, pinned }, claim.capacity);
+        }
+    }
+
+    fn awaited_claim(&self, task: u32) -> Option<Claim> {
+        self.claims(task).pop().filter(|claim| !claim.is_granted)
+    }
+
+    /// All conditions must have been asked, so that those who have been served no longer count.
+    #[inline(never)]
+    pub(super) fn refuse_deadlock(&mut self) {
+        let suspects = self.graph.contention.suspects();
+        let stuck = self.stuck_lines(&suspects);
+        if !stuck.is_empty() {
+            self.deadlock(&stuck).raise();
+        }
+    }
+
+    /// What is left of these pools' lines when all have been served who can be.
+    fn stuck_lines(&mut self, pools: &[u32]) -> BTreeMap<u32, Line> {
+        let mut lines: BTreeMap<_, _> = pools.iter().map(|&pool| (pool, self.line(pool))).collect();
+        let waits = &self.graph.contention.waits;
+        let waiters: Vec<_> = lines.values().flat_map(|line| &line.waiters).copied().collect();
+        let mut pinned = Tally::default();
+        for holder in waiters.iter().flat_map(|task| &waits[task].pinned) {
+            if pinned.add(holder.task) {
+                for units in &holder.held {
+                    lines.entry(units.pool).and_modify(|line| line.room -= i64::from(units.count));
+                }
+            }
+        }
+
+        let mut promising = pools.to_vec();
+        while let Some(pool) = promising.pop() {
+            let Some(Line { waiters, room }) = lines.get_mut(&pool) else { continue };
+            let fits = |task: &mut u32| i64::from(waits[task].wanted.count) <= *room;
+            let Some(served) = waiters.pop_front_if(fits) else { continue };
+            promising.push(pool);
+            let freed = waits[&served].pinned.iter().filter(|holder| pinned.remove(holder.task));
+            for units in freed.flat_map(|holder| &holder.held) {
+                lines.entry(units.pool).and_modify(|line| line.room += i64::from(units.count));
+                promising.push(units.pool);
+            }
+        }
+        lines.retain(|_, line| !line.waiters.is_empty());
+        lines
+    }
+
+    fn line(&mut self, cell: u32) -> Line {
+        let mut keys = Vec::new();
+        self.graph.slot(cell).line(&mut |key| keys.push(key));
+        let pool = &self.graph.contention.pools[&cell];
+        let waiters = keys.iter().filter_map(|key| pool.waiters.get(key)).copied().collect();
+        Line { waiters, room: pool.capacity.into() }
+    }
+
+    /// Names those who block a line or pin its units, and not those who merely stand behind them.
+    #[cold]
+    fn deadlock(&self, stuck: &BTreeMap<u32, Line>) -> Halt {
+        let waits = &self.graph.contention.waits;
+        let mut involved = Vec::new();
+        for line in stuck.values() {
+            for (place, task) in line.waiters.iter().enumerate() {
+                if place == 0 || waits[task].pinned_pools().any(|pool| stuck.contains_key(&pool)) {
+                    involved.push(*task);
+                }
+            }
+        }
+        involved.sort_unstable_by_key(|task| self.serials[*task as usize]);
+
+        let (mut accounts, mut culprits) = (Vec::new(), Vec::new());
+        for &task in involved.iter().take(MOST_NAMED) {
+            let claim = self.awaited_claim(task).expect("the task waits for a pool");
+            accounts.push(self.account(task, &claim, stuck));
+            culprits.push((self.tasks[task as usize].group, Some(claim.source.into())));
+        }
+        if involved.len() > MOST_NAMED {
+            accounts.push(format!("and {} more", involved.len() - MOST_NAMED));
+        }
+        let message = format!("a deadlock, which nothing can end: {}", accounts.join("; "));
+        Halt::deadlock(waits[&involved[0]].wanted.pool, message, culprits)
+    }
+
+    /// Says what a task waits for, and what it and its callers hold of the pools that are stuck.
+    fn account(&self, task: u32, claim: &Claim, stuck: &BTreeMap<u32, Line>) -> String {
+        let who = |task: u32| self.culprit(self.tasks[task as usize].group, None);
+        let name = |pool: u32| self.graph.names[pool as usize].as_deref().unwrap_or_default();
+        let Wait { wanted, pinned, .. } = &self.graph.contention.waits[&task];
+        let mut account = format!(
+            "{} waits for `{}`, where it asks for {} of a pool of {}",
+            who(task),
+            name(wanted.pool),
+            claim.units,
+            claim.capacity
+        );
+        let mut clauses = Vec::new();
+        for holder in pinned {
+            let mut totals = BTreeMap::<u32, u64>::new();
+            for units in holder.held.iter().filter(|units| stuck.contains_key(&units.pool)) {
+                *totals.entry(units.pool).or_default() += u64::from(units.count);
+            }
+            for (pool, total) in totals.into_iter().take(MOST_NAMED - clauses.len()) {
+                clauses.push(if holder.task != task {
+                    format!("its caller ({}) holds {total} of `{}`", who(holder.task), name(pool))
+                } else if pool == wanted.pool {
+                    format!("holds {total} already")
+                } else {
+                    format!("holds {total} of `{}`", name(pool))
+                });
+            }
+        }
+        for clause in clauses {
+            account += &format!(", and {clause}");
+        }
+        account
+    }
+}

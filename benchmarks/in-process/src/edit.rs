@@ -50,13 +50,18 @@ fn edit(session: &mut Resimulation, near: i64, edits: i64) -> f64 {
     times.fold(f64::MAX, f64::min)
 }
 
-pub fn run(targets: &mut Targets) {
+/// An activity every ten seconds.
+pub fn ring_plan(activities: i64) -> Plan {
     let mut state = 1;
     let mut mix = || Mix {
         k: next_delay(&mut state) as usize % 50,
         x: next_delay(&mut state) << 32 | next_delay(&mut state),
     };
-    let plan = plan_of((0..ACTIVITIES).map(|n| ((10 * n).seconds(), mix())));
+    plan_of((0..activities).map(|n| ((10 * n).seconds(), mix())))
+}
+
+pub fn run(targets: &mut Targets) {
+    let plan = ring_plan(ACTIVITIES);
     let [floor] = race(9, [&peers::floor]);
 
     let first_run = |plan: Plan| {

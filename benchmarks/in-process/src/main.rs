@@ -6,6 +6,7 @@ mod aerie;
 mod edit;
 mod ours;
 mod peers;
+mod tries;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -84,7 +85,10 @@ fn main() -> ExitCode {
     let mut targets = Targets::default();
     match arguments.split_first() {
         Some((group, [])) if group == "ticks" => ticks(&mut targets),
-        Some((group, [])) if group == "edit" => edit::run(&mut targets),
+        Some((group, [])) if group == "edit" => {
+            edit::run(&mut targets);
+            tries::run(&mut targets);
+        }
         Some((group, java)) if group == "aerie" && !java.is_empty() => {
             aerie::run(java, &mut targets)
         }

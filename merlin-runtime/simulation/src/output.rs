@@ -14,7 +14,6 @@ mod summary;
 mod tables;
 
 pub use fault_report::fault_json;
-pub(crate) use json::JsonBuffer;
 pub use results_file::{Format, ResultsFile};
 pub use segments::end_values;
 pub(crate) use summary::Summary;

@@ -22,6 +22,8 @@ mod report;
 mod resimulation;
 mod resources;
 mod saved_states;
+mod simulator;
+mod skipped;
 mod support;
 mod sweeps;
 mod tables;

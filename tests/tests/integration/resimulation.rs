@@ -1,83 +1,18 @@
 //! Results that follow edits to a plan.
 
+mod any_edits;
+
 use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use merlin_core::prelude::*;
-use merlin_runtime::plan::{Anchor, Directive, Plan};
-use merlin_runtime::{Resimulation, Simulation};
+use merlin_runtime::plan::{Anchor, Directive, Plan, Tag};
+use merlin_runtime::{Error, Resimulation, RunOptions, Simulation, Simulator};
 use probe::Probe;
-use proptest::prelude::*;
 
-use crate::support::probe_plans::{
-    listing, plan, random_directive, random_plan, run, seeded, value,
-};
-
-/// Adds a daemon that only takes steps, so that checkpoints fall all through the plan.
-fn with_checkpoints(mut plan: Plan) -> Plan {
-    let mut configuration = serde_json::to_value(&plan.configuration).unwrap();
-    let programs = configuration["programs"].as_array_mut().unwrap();
-    let tick = programs.len();
-    programs.push(serde_json::json!([{ "op": "DELAY", "target": 0, "value": 1.0 / 512.0 }]));
-    programs.push(serde_json::json!([{ "op": "REPEAT", "target": tick, "value": 5000 }]));
-    configuration["daemons"].as_array_mut().unwrap().push((tick + 1).into());
-    plan.configuration = value(configuration);
-    plan
-}
-
-#[derive(Clone, Debug)]
-enum Edit {
-    Put(Directive),
-    Remove(i64),
-    Replace(Directive, i64),
-}
-
-fn edit() -> impl Strategy<Value = Edit> {
-    let directive = || (1..9_i64).prop_flat_map(random_directive);
-    prop_oneof![
-        4 => directive().prop_map(Edit::Put),
-        2 => (1..9_i64).prop_map(Edit::Remove),
-        1 => (directive(), 1..9_i64).prop_map(|(new, gone)| Edit::Replace(new, gone)),
-    ]
-}
-
-fn apply(session: &mut Resimulation, edit: Edit) {
-    let before = session.plan().clone();
-    let is_refused = match edit {
-        Edit::Put(new) if before.directives.iter().any(|old| old.id == new.id) => {
-            session.change(new.id, |old| *old = new).is_err()
-        }
-        Edit::Put(new) => session.add(new).is_err(),
-        Edit::Remove(id) => session.remove(id).is_err(),
-        Edit::Replace(new, gone) => {
-            let mut plan = before.clone();
-            plan.directives.retain(|old| old.id != gone && old.id != new.id);
-            plan.directives.insert(0, new);
-            session.replace(plan).is_err()
-        }
-    };
-    assert!(!is_refused || *session.plan() == before);
-}
-
-proptest! {
-    #![proptest_config(seeded(40))]
-
-    #[test]
-    fn any_sequence_of_edits_equals_a_fresh_run(
-        plan in random_plan(),
-        unanchored in any::<bool>(),
-        budget in prop::sample::select(vec![0, 1 << 30]),
-        batches in prop::collection::vec(prop::collection::vec(edit(), 1..3), 1..5),
-    ) {
-        let mut plan = with_checkpoints(plan);
-        plan.directives.iter_mut().filter(|_| unanchored).for_each(|directive| directive.anchor = Anchor::PlanStart);
-        let mut session = Resimulation::new::<Probe>(plan).unwrap().memory_budget(budget);
-        for batch in [Vec::new()].into_iter().chain(batches) {
-            batch.into_iter().for_each(|edit| apply(&mut session, edit));
-            let fresh = Simulation::new::<Probe>(session.plan()).unwrap().run_partial().unwrap();
-            prop_assert_eq!(listing(session.partial_results().unwrap()), listing(&fresh));
-        }
-    }
-}
+use crate::support::probe_plans::{listing, plan, run};
+use crate::support::station::{Job, Station, plan_of, work};
 
 #[test]
 fn an_edit_that_breaks_the_plan_is_refused() {
@@ -121,14 +56,109 @@ impl Count {
     }
 }
 
-#[test]
-fn a_late_edit_runs_only_the_end_of_the_plan_again() {
+/// A directive in each of 10,000 seconds. Every tenth follows the end of the one before.
+fn long_plan() -> Plan {
     let mut plan = Plan::new(Timestamp::UNIX_EPOCH, 1.days());
-    plan.directives = (0..10_000).map(|id| Directive::new(id, "Count", id.seconds())).collect();
-    let mut session = Resimulation::new::<Tally>(plan).unwrap();
+    for id in 1..=10_000 {
+        match id % 10 {
+            0 => plan.add(1.seconds(), Count).anchored(Anchor::EndOf(id - 1)),
+            _ => plan.add(id.seconds(), Count),
+        };
+    }
+    plan
+}
+
+fn finished_session() -> Resimulation {
+    let mut session = Resimulation::new::<Tally>(long_plan()).unwrap();
     session.results().unwrap();
     BODIES_RUN.set(0);
-    session.remove(9_900).unwrap();
+    session
+}
+
+#[test]
+fn a_late_edit_runs_only_the_end_of_the_plan_again() {
+    let mut session = finished_session();
+    session.remove(9_901).unwrap();
+    assert_eq!(session.outdated_from(), Some(9_901.seconds()));
     assert_eq!(session.results().unwrap().spans().len(), 9_999);
     assert!((99..400).contains(&BODIES_RUN.get()), "{} ran", BODIES_RUN.get());
+}
+
+#[test]
+fn a_change_of_labels_runs_nothing() {
+    let mut session = finished_session();
+    let relabel = |directive: &mut Directive| {
+        directive.name = "First".into();
+        directive.tags.push(Tag { name: "science".into(), color: None });
+    };
+    session.change(1, relabel).unwrap();
+    let mut renamed = session.plan().clone();
+    renamed.name = "Week 2".into();
+    renamed.directives[9].name = "Tenth".into();
+    session.replace(renamed.clone()).unwrap();
+    assert_eq!(session.outdated_from(), None);
+    assert_eq!(*session.results().unwrap().plan(), renamed);
+    assert_eq!(BODIES_RUN.get(), 0);
+}
+
+#[test]
+fn a_trial_that_is_taken_back_leaves_the_later_checkpoints() {
+    let mut session = finished_session();
+    for time in [5000, 20, 9000].map(TimeUnits::seconds) {
+        let mut trial = session.trial();
+        trial.add(Directive::of(0, &Count, time)).unwrap();
+        let results = trial.results_during(time..=time + 10.seconds()).unwrap();
+        assert_eq!(results.value("total", time), Ok(time.as_secs_f64() as i64 + 1));
+    }
+    assert_eq!(session.outdated_from(), None);
+    assert_eq!(session.results().unwrap().spans().len(), 10_000);
+    assert!(BODIES_RUN.get() < 900, "{} ran", BODIES_RUN.get());
+}
+
+#[test]
+fn trials_in_order_of_time_go_on_from_the_last() {
+    for keeps in [false, true] {
+        let mut session = finished_session();
+        for step in 0..1000 {
+            let time = (3000 + step).seconds();
+            let mut trial = session.trial();
+            trial.add(Directive::of(-step, &Count, time)).unwrap();
+            trial.results_during(time..=time).unwrap();
+            if keeps {
+                trial.keep();
+            }
+        }
+        assert!(BODIES_RUN.get() < 4600, "{} ran", BODIES_RUN.get());
+        assert_eq!(session.results().unwrap().spans().len(), if keeps { 11_000 } else { 10_000 });
+    }
+}
+
+#[test]
+fn a_canceled_run_goes_on_where_it_stopped() {
+    let mut options = RunOptions::default();
+    let cancel = options.cancel.clone();
+    options.progress = Some(Arc::new(move |_| cancel.store(true, Ordering::Relaxed)));
+    let mut session =
+        Simulator::new::<Tally>().unwrap().resimulation(long_plan(), &options).unwrap();
+    let mut cancellations = 0;
+    while let Err(error) = session.results() {
+        assert!(matches!(error, Error::Canceled), "{error}");
+        options.cancel.store(false, Ordering::Relaxed);
+        cancellations += 1;
+        assert!(cancellations < 1000, "it gets no further");
+    }
+    assert!(cancellations > 10);
+    let fresh = Simulation::new::<Tally>(&long_plan()).unwrap().run().unwrap();
+    assert_eq!(listing(session.results().unwrap()), listing(&fresh));
+}
+
+#[test]
+fn a_model_with_actors_recovers_from_a_fault() {
+    let slews = [work(1, 1, Job::Slew, 2), work(2, 50, Job::Slew, 3)];
+    let plan = plan_of(slews.into_iter().chain([work(3, 40, Job::Divide, 0)]));
+    let mut session = Resimulation::new::<Station>(plan).unwrap();
+    assert!(session.results().unwrap_err().to_string().contains("divide by zero"));
+    session.change(3, |divide| *divide = work(3, 40, Job::Divide, 2)).unwrap();
+    let fresh = Simulation::new::<Station>(session.plan()).unwrap().run().unwrap();
+    assert_eq!(listing(session.results().unwrap()), listing(&fresh));
 }

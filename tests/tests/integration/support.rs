@@ -2,3 +2,4 @@
 
 pub(crate) mod probe_plans;
 pub(crate) mod rover;
+pub(crate) mod station;

@@ -115,7 +115,9 @@ impl Schedule {
         let later =
             self.calendar.iter().flat_map(move |all| all.range((Excluded(last), Unbounded)));
         later.copied().filter(|timed| match self[timed.entry].start {
-            Start::AfterEnd { anchor, .. } => self[anchor].end < Some(self.rewound_to),
+            Start::AfterEnd { anchor, .. } => {
+                self[anchor].end.is_some_and(|end| end < self.rewound_to)
+            }
             _ => true,
         })
     }

@@ -289,6 +289,7 @@ impl Resimulation {
         let entry = self.line.directory.vacant.pop().unwrap_or_else(|| schedule.push_idle(id));
         schedule.reschedule(entry, id, Start::Never);
         schedule[entry].generation = self.line.driver.generation;
+        self.outdate_entry(entry);
         entry
     }
 

@@ -110,7 +110,10 @@ impl MainLine {
     /// Extends the main line to just before `time`, and says whether it got there without a fault.
     fn run_until_before(&mut self, time: Duration) -> Result<bool, Error> {
         if let Err(stop) = self.advance(time - Duration::MICROSECOND) {
-            return self.conclude(Some(stop)).map(|()| false);
+            self.conclude(Some(stop))?;
+            // The list of skipped directives may show the edits of a trial, so it must be made again.
+            self.outdated = self.driver.header.horizon;
+            return Ok(false);
         }
         let Self { driver, results, checkpoints, .. } = self;
         results.absorb(driver.engine.take_all());

@@ -22,7 +22,7 @@ import polars as pl
 SHARED = Path(os.environ["SHARED"])
 SCHEMA = jsonschema.Draft7Validator(json.loads((SHARED / "reference/plan-transfer.v3.schema.json").read_text()))
 DATE = pl.Datetime("us", "UTC")
-PROFILE_TYPES = [pl.String, DATE, pl.Int64, pl.Int64, pl.Float64, pl.Float64, pl.String]
+PROFILE_TYPES = [pl.String, DATE, pl.Int64, pl.Int64, pl.Float64, pl.Float64, pl.String, pl.String]
 SPAN_TYPES = [*[pl.Int64] * 3, pl.String, DATE, DATE, pl.Int64, pl.Int64, pl.String, pl.String]
 
 Json = dict[str, Any]
@@ -92,7 +92,7 @@ def load(parquet: Path, types: list[Any]) -> pl.DataFrame:
     # CSV cannot give a type to a column that is empty.
     filled = table.select(name for name in table.columns if table[name].count())
     dates = [name for name in table.columns if name.endswith("_time")]
-    by_pandas = pd.read_csv(csv, parse_dates=dates)
+    by_pandas = pd.read_csv(csv, parse_dates=dates, keep_default_na=False, na_values=[""])
     by_polars = pl.read_csv(csv, try_parse_dates=True, infer_schema_length=None)
     for column in filled:
         found = by_pandas[column.name]
@@ -103,6 +103,7 @@ def load(parquet: Path, types: list[Any]) -> pl.DataFrame:
             pd.testing.assert_series_equal(found, column.to_pandas(), check_dtype=False, rtol=1e-12)
         elif by_polars[column.name].dtype == pl.String:
             assert by_polars[column.name].equals(column), column.name
+            assert found.count() == (column != "").sum(), column.name
     return table
 
 
@@ -113,6 +114,8 @@ def check_tables(folder: Path, aerie: Json) -> None:
         for row, segment in zip(rows, profile["segments"], strict=True):
             assert (row["start_us"], row["duration_us"]) == (start, segment["duration"])
             start += segment["duration"]
+            unit = profile["schema"].get("metadata", {}).get("unit", {}).get("value")
+            assert row["unit"] == ("µs" if profile["schema"]["type"] == "duration" else unit)
             if profile["type"] == "real":
                 assert {"initial": row["value"], "rate": row["rate"]} == segment["dynamics"]
             else:

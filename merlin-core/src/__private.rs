@@ -19,9 +19,7 @@ pub use self::range::{AnyRange, Ranged};
 pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
 use crate::activity::{EffectModel, Failure, Outcome};
-pub use crate::constraints::checker::{
-    Checker, Constraint, Registration as ConstraintEntry, SpanRecord,
-};
+pub use crate::constraints::checker::Registration as ConstraintEntry;
 use crate::model::Scope;
 pub use crate::model::directive::Registration as ActivityEntry;
 pub use crate::model::mission::model_type;

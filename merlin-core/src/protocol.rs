@@ -10,6 +10,8 @@
 //! | model | [`InputType`], [`OutputType`], [`DirectiveType`] | Schemas, arguments, a task per directive |
 //! | model | [`CellType`], [`EffectTrait`] | State, and how effects on it combine |
 //! | model | [`Task`], [`Condition`], [`Resource`], [`Recorder`] | Behaviour, waits, derived values, profiles |
+//! | model | [`ConstraintType`] | A flight rule, for a [`Checker`](crate::constraints::Checker) to judge |
+//! | driver | [`History`] | The results that rules and queries read |
 //! | driver | [`Initializer`] | Takes the model's cells, resources, topics and daemons |
 //! | driver | [`Scheduler`], [`Querier`] | What a task may do; what anything may read |
 //!
@@ -40,6 +42,7 @@
 mod algebra;
 mod cell;
 mod condition;
+mod constraint;
 mod driver;
 mod ids;
 mod model;
@@ -52,10 +55,13 @@ pub use algebra::Algebra;
 pub use cell::{CellType, EffectTrait, Undo};
 pub(crate) use condition::holds;
 pub use condition::{And, Condition, Not, Or, Window};
+pub use constraint::{ConstraintType, History, SpanRecord};
 pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
 pub use ids::{NodeId, RunId, TopicId};
 pub use model::{DirectiveType, InputType, MerlinPlugin, Model, ModelError, ModelType, OutputType};
-pub use profile::{Linear, NotFinite, ProfileKind, Recorder, ResourceType, Segments, weigh};
+pub use profile::{
+    Chords, Decoder, Linear, NotFinite, ProfileKind, Recorder, ResourceType, Segments, weigh,
+};
 pub(crate) use profile::{Sampler, Steps, Track};
 pub(crate) use resource::Derived;
 pub use resource::{Derivation, Expiring, Resource};

@@ -38,7 +38,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         #item
 
         ::merlin_core::__private::inventory::submit! {
-            ::merlin_core::__private::ConstraintEntry::new::<#model>(#name, #description, |__model, __run| {
+            ::merlin_core::__private::ConstraintEntry::new::<#model>(#name, #description, ::core::module_path!(), |__model, __run| {
                 let __model = __model.downcast_ref::<#model>().expect("a constraint is given its model");
                 #violations(#ident(__model, __run), __run.scope())
             })

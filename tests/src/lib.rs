@@ -38,6 +38,11 @@ mod units {}
 #[doc = include_str!("../../docs/constraints.md")]
 #[cfg(doctest)]
 mod constraints {}
+
+#[doc = include_str!("../../docs/results.md")]
+#[cfg(doctest)]
+mod results {}
+
 #[doc = include_str!("../../docs/sweeps.md")]
 #[cfg(doctest)]
 mod sweeps {}

@@ -1,15 +1,16 @@
 use std::ops::RangeBounds;
 use std::rc::Rc;
 
+use super::context;
 use super::curve::Curve;
 use super::interval::Cut;
 use super::occupancy::Occupancy;
-use super::past;
 use super::pieces::Pieces;
+use super::reach::Reach;
+use super::truths::Truths;
 use super::violation::{Evidence, Label};
-use crate::protocol::Linear;
-
 use super::{Interval, RealProfile, Verdict, Violation, Windows};
+use crate::protocol::Linear;
 use crate::time::Duration;
 
 /// One activity that ran.
@@ -40,7 +41,7 @@ pub struct Activities<'a, A> {
 impl<'a, A> Activities<'a, A> {
     /// Each activity.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Activity<'a, A>> {
-        past::needed_by("iter");
+        context::needs_past("iter");
         self.list.iter()
     }
 
@@ -55,7 +56,7 @@ impl<'a, A> Activities<'a, A> {
     /// turned inside out vanishes.
     #[must_use]
     pub fn shift(mut self, start: Duration, end: Duration) -> Self {
-        past::needed_by("shift");
+        context::needs_past("shift");
         for activity in &mut self.list {
             activity.interval = activity.interval.shift(start, end);
         }
@@ -65,7 +66,7 @@ impl<'a, A> Activities<'a, A> {
     /// Where at least one is running.
     pub fn windows(&self) -> Windows {
         let intervals = self.list.iter().map(|activity| activity.interval);
-        Windows::from_sorted(self.scope, intervals, self.evidence())
+        Windows::of(Truths::within(self.scope, intervals), Reach::of(self.scope), self.evidence())
     }
 
     /// How many are running. One that takes no time counts for a microsecond.
@@ -92,9 +93,10 @@ impl<'a, A> Activities<'a, A> {
         let mut violations = Vec::new();
         for activity in self.list.iter() {
             if activity.interval.start() <= self.scope.start() {
-                past::needed_by("each");
+                context::needs_past("each");
             }
-            for mut violation in rule(activity).violations(activity.interval) {
+            let simulated = activity.interval.intersection(self.scope);
+            for mut violation in rule(activity).violations(simulated) {
                 violation.involve([activity.index]);
                 violations.push(violation);
             }
@@ -141,7 +143,7 @@ impl<'a, A> Activities<'a, A> {
         others: &Activities<'_, B>,
         count: impl RangeBounds<usize>,
     ) -> Vec<Violation> {
-        past::needed_by("each_contains");
+        context::needs_past("each_contains");
         let occupancy = others.occupancy();
         let check = |activity: &Activity<'_, A>| {
             let inside: Vec<usize> = occupancy

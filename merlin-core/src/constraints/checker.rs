@@ -1,18 +1,16 @@
-//! What a driver needs to check a model's constraints.
+//! What a driver needs to check a model's constraints, and to run queries.
 
-use std::any::{Any, TypeId};
-use std::cell::{OnceCell, RefCell};
+use std::any::{Any, TypeId, type_name};
+use std::cell::OnceCell;
 use std::panic::Location;
 
-use rustc_hash::FxHashMap;
-
+use super::context::Context;
 use super::occupancy::Occupancy;
-use super::past::Past;
-use super::{Interval, Run, Violation};
+use super::run::{Profiles, running};
+use super::{Interval, Run, Violation, Windows};
 use crate::model::{MissionModel, Scope};
-use crate::protocol::{Model, NodeId, ResourceType, Segments};
+use crate::protocol::{ConstraintType, History, Model};
 use crate::time::Duration;
-use crate::value::AnyValue;
 
 /// How many running activities stand in when a rule about resources names none.
 const MOST_RUNNING: usize = 8;
@@ -25,6 +23,7 @@ pub struct Registration {
     pub(crate) model: TypeId,
     name: &'static str,
     description: Option<&'static str>,
+    module: &'static str,
     source: &'static Location<'static>,
     check: Check,
 }
@@ -37,117 +36,63 @@ impl Registration {
     pub const fn new<M: MissionModel>(
         name: &'static str,
         description: Option<&'static str>,
+        module: &'static str,
         check: Check,
     ) -> Self {
-        Self { model: TypeId::of::<M>(), name, description, source: Location::caller(), check }
+        let source = Location::caller();
+        Self { model: TypeId::of::<M>(), name, description, module, source, check }
     }
-}
 
-/// A constraint of one mission, or of one of its subsystems.
-#[derive(Clone, Debug)]
-pub struct Constraint {
-    /// Its name, after the path of its subsystem.
-    pub name: String,
-    /// Its doc comment.
-    pub description: Option<&'static str>,
-    /// Where it is written.
-    pub source: &'static Location<'static>,
-    part: usize,
-    check: Check,
-}
-
-/// One span of the results.
-#[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "arguments are opaque")]
-pub struct SpanRecord<'a> {
-    /// Its index in the results.
-    pub id: usize,
-    /// Its place in [`ModelType::directive_types`](crate::protocol::ModelType::directive_types).
-    pub directive_type: usize,
-    /// The name of that type.
-    pub activity_type: &'a str,
-    /// Whether no other activity started it.
-    pub is_root: bool,
-    /// When it started.
-    pub start: Duration,
-    /// When it ended, if it did.
-    pub end: Option<Duration>,
-    /// The activity itself.
-    pub arguments: &'a dyn AnyValue,
-}
-
-impl SpanRecord<'_> {
-    pub(super) fn interval(&self, scope: Interval) -> Interval {
-        match self.end {
-            Some(end) if end > self.start => (self.start..end).into(),
-            Some(end) => (end..=end).into(),
-            None => (self.start..=scope.end()).into(),
+    /// The constraint on the part of a mission that has this index and path.
+    pub(crate) fn applied_to(&'static self, part: usize, path: &str) -> ConstraintType {
+        ConstraintType {
+            name: if path.is_empty() {
+                self.name.into()
+            } else {
+                format!("{path}/{}", self.name.trim_start_matches('/'))
+            },
+            description: self.description,
+            source: self.source,
+            crate_name: self.module.split_once("::").map_or(self.module, |(root, _)| root),
+            part,
+            rule: self,
         }
     }
 }
 
-/// Checks a built model's constraints against results that a driver holds.
+/// What a constraint makes of some results.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// Where it is broken, in the order of the starts.
+    pub violations: Vec<Violation>,
+    /// Where it lacks data, in order.
+    pub unchecked: Vec<Interval>,
+}
+
+/// Runs constraints and queries on the results that a driver holds.
+///
+/// Like the rest of what only drivers call, it may change with any release.
 #[expect(missing_debug_implementations, reason = "the results are opaque here")]
 pub struct Checker<'a> {
     model: &'a Model,
-    pub(super) scope: Interval,
-    pub(super) profiles: FxHashMap<NodeId, (&'a ResourceType, &'a dyn Segments)>,
-    /// By directive type.
-    pub(super) spans: Vec<Vec<SpanRecord<'a>>>,
-    pub(super) converted: RefCell<FxHashMap<(NodeId, TypeId), Box<dyn Any>>>,
+    history: &'a dyn History,
+    profiles: Profiles,
     roots: OnceCell<Occupancy>,
 }
 
 impl<'a> Checker<'a> {
-    /// A checker for the results that `model` gave over `scope`.
-    pub fn new(
-        model: &'a Model,
-        scope: Interval,
-        profiles: impl Iterator<Item = (NodeId, &'a ResourceType, &'a dyn Segments)>,
-        records: impl Iterator<Item = SpanRecord<'a>>,
-    ) -> Self {
-        let mut spans = Vec::new();
-        for record in records {
-            spans.resize_with(spans.len().max(record.directive_type + 1), Vec::new);
-            spans[record.directive_type].push(record);
-        }
-        let profiles =
-            profiles.map(|(node, resource, segments)| (node, (resource, segments))).collect();
-        Self {
-            model,
-            scope,
-            profiles,
-            spans,
-            converted: RefCell::default(),
-            roots: OnceCell::new(),
-        }
+    /// A checker for the results that `model` gave.
+    pub fn new(model: &'a Model, history: &'a dyn History) -> Self {
+        Self { model, history, profiles: Profiles::default(), roots: OnceCell::new() }
     }
 
-    /// The constraints of the mission and of each of its subsystems, in the order of their names.
-    pub fn constraints(&self) -> Vec<Constraint> {
-        let mut constraints = Vec::new();
-        for (part, (path, model)) in Scope::new(self.model, 0).parts().enumerate() {
-            let registered = inventory::iter::<Registration>().filter(|entry| entry.model == model);
-            constraints.extend(registered.map(
-                |&Registration { name, description, source, check, .. }| Constraint {
-                    name: crate::builder::joined(path, name),
-                    description,
-                    source,
-                    part,
-                    check,
-                },
-            ));
-        }
-        // The linker decides the order of the inventory.
-        constraints.sort_by(|one, other| (&one.name, one.source).cmp(&(&other.name, other.source)));
-        constraints
-    }
-
-    /// A constraint's violations, in the order of their starts. The constraint's code may panic.
-    pub fn check(&self, constraint: &Constraint) -> Vec<Violation> {
-        let _past = Past::missing_before(self.scope.start());
-        let run = Run { checker: self, part: Scope::new(self.model, constraint.part) };
-        let mut violations = (constraint.check)(run.part.model(constraint.part), &run);
+    /// Judges one of the model's constraints, whose code may panic.
+    pub fn check(&self, constraint: &ConstraintType) -> Judgement {
+        let rule: &Registration =
+            constraint.rule.downcast_ref().expect("only this crate lists rules");
+        let part = Scope::new(self.model, constraint.part);
+        let (mut violations, unchecked) = self.run(part, rule.check);
         violations.sort_by_key(|violation| violation.window.from);
         for violation in &mut violations {
             if let (Some(worst), []) = (&violation.worst, &violation.activities[..]) {
@@ -158,13 +103,42 @@ impl<'a> Checker<'a> {
                 violation.running.sort_unstable();
             }
         }
-        violations
+        Judgement { violations, unchecked }
+    }
+
+    /// What a function makes of the mission, or of its only subsystem of type `M`, and the results.
+    /// If it took values or totals from where data is lacking, those times come back instead.
+    ///
+    /// # Panics
+    /// If `M` is no such part, and whenever a constraint would.
+    pub fn query<M: MissionModel, T>(
+        &self,
+        query: impl FnOnce(&M, &Run<'_>) -> T,
+    ) -> Result<T, Vec<Interval>> {
+        let part = Scope::new(self.model, 0).nearest(TypeId::of::<M>(), type_name::<M>());
+        let (answer, lacking) = self.run(part, |model, run| {
+            query(model.downcast_ref().expect("the part was found by its type"), run)
+        });
+        if lacking.is_empty() { Ok(answer) } else { Err(lacking) }
+    }
+
+    /// Also gives the times for which `body` lacked data.
+    fn run<T>(
+        &self,
+        part: Scope,
+        body: impl FnOnce(&dyn Any, &Run<'_>) -> T,
+    ) -> (T, Vec<Interval>) {
+        let run = Run { history: self.history, profiles: &self.profiles, part };
+        let context = Context::enter(run.scope());
+        let answer = body(run.part.model(run.part.part()), &run);
+        (answer, Windows::new(run.scope(), context.leave()).iter().collect())
     }
 
     fn roots(&self) -> &Occupancy {
         self.roots.get_or_init(|| {
-            let roots = self.spans.iter().flatten().filter(|span| span.is_root);
-            Occupancy::new(roots.map(|span| (span.interval(self.scope), span.id)))
+            let scope = self.history.window().into();
+            let roots = self.history.spans(None).filter(|span| span.is_root);
+            Occupancy::new(roots.map(|span| (running(&span, scope), span.index)))
         })
     }
 }

@@ -1,12 +1,16 @@
-use super::curve::Curve;
-use super::past;
-use super::pieces::Pieces;
-use super::violation::{Evidence, Label};
-use crate::protocol::Linear;
+use std::any::Any;
+use std::sync::Arc;
 
+use super::context;
+use super::curve::Curve;
+use super::interval::Cut;
+use super::pieces::Pieces;
+use super::truths::{Truth, Truths};
+use super::violation::{Evidence, Label};
 use super::{Interval, RealProfile, Windows};
+use crate::protocol::{Linear, ResourceType, Segments};
 use crate::time::Duration;
-use crate::value::{Value, ValueMapper};
+use crate::value::{DecodeError, Value, ValueMapper};
 
 /// A value over time that changes in steps, such as a mode. At the instant of a change it already
 /// has the new value.
@@ -26,7 +30,8 @@ pub struct DiscreteProfile<T> {
 }
 
 impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
-    /// A profile from outside the model. Each segment is a start and a value.
+    /// A profile from outside the model. Each segment is a start and a value. Outside the scope,
+    /// the value is unknown.
     ///
     /// # Panics
     /// If the segments are out of order, or begin after the scope does.
@@ -39,17 +44,40 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
         Self { label: Label::new(name, None), steps: Pieces::new(scope.into(), segments) }
     }
 
+    /// A driver's way to the profile of a discrete resource that it recorded over `window`. Values
+    /// of another type than `T` are decoded as `T`.
+    ///
+    /// # Panics
+    /// If the segments begin after the window does.
+    #[track_caller]
+    pub fn recorded(
+        resource: &ResourceType,
+        segments: &dyn Segments,
+        window: Interval,
+    ) -> Result<Self, DecodeError> {
+        let steps = match (segments as &dyn Any).downcast_ref::<Vec<(Duration, T)>>() {
+            Some(steps) => steps.clone(),
+            None => (0..segments.len())
+                .map(|index| segments.segment(index))
+                .map(|(start, value)| Ok((start, T::decode(&Value::of(value))?)))
+                .collect::<Result<_, DecodeError>>()?,
+        };
+        let label = Label::new(&resource.name, resource.schema.unit.as_deref());
+        Ok(Self { label, steps: Pieces::shared(window, Arc::new(steps)) })
+    }
+
     /// The value at this instant, if that is in the scope.
     pub fn at(&self, time: Duration) -> Option<&T> {
-        past::needed_from(time, "at");
+        context::needs_past_from(time, "at");
+        context::lacks(self.steps.gaps(Interval::instant(time)));
         self.steps.at(time).map(|step| step.value)
     }
 
-    /// The same profile in a narrower scope.
+    /// The same profile, of which nothing is asked outside `scope`.
     #[must_use]
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
         let scope = scope.into();
-        past::needed_from(scope.start(), "during");
+        context::needs_past_from(scope.start(), "during");
         Self { label: self.label.clone(), steps: self.steps.during(scope) }
     }
 
@@ -60,18 +88,19 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
 
     /// Where its value passes a test.
     pub fn matches(&self, test: impl Fn(&T) -> bool) -> Windows {
-        self.windows(self.steps.iter().filter(|step| test(step.value)).map(|step| step.extent))
+        let passing = self.steps.iter().filter(|step| test(step.value));
+        self.windows(self.steps.scope, passing.map(|step| step.extent))
     }
 
     /// The instants at which it changes.
     pub fn changes(&self) -> Windows {
-        past::needed_by("changes");
+        context::needs_past("changes");
         self.changes_where(|_, _| true)
     }
 
     /// The instants at which it goes straight from one value to another.
     pub fn transition(&self, from: T, to: T) -> Windows {
-        past::needed_by("transition");
+        context::needs_past("transition");
         self.changes_where(|before, after| *before == from && *after == to)
     }
 
@@ -80,8 +109,8 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
     /// # Panics
     /// If `number` gives NaN or an infinity.
     pub fn to_real(&self, number: impl Fn(&T) -> f64) -> RealProfile {
-        let lines = self.steps.map(|value| {
-            let initial = number(value);
+        let lines = self.steps.map(|step| {
+            let initial = number(step.value);
             assert!(initial.is_finite(), "a value of `{}` became {initial}", self.label.name);
             Linear { initial, rate: 0.0 }
         });
@@ -92,18 +121,24 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
         let changes = self.steps.iter().filter(|step| {
             step.previous.is_some_and(|before| before != step.value && test(before, step.value))
         });
-        self.windows(changes.map(|step| (step.extent.start()..=step.extent.start()).into()))
+        let mut known = self.steps.scope;
+        if self.steps.begins_late() {
+            // The first value may be a change from whatever came before.
+            known.from = known.from.max(Cut::after(self.steps.origin()));
+        }
+        self.windows(known, changes.map(|step| Interval::instant(step.extent.start())))
     }
 
-    fn windows(&self, intervals: impl Iterator<Item = Interval>) -> Windows {
-        let mut windows = Windows::from_sorted(self.steps.scope, intervals, Evidence::default());
-        let (profile, holds) = (self.clone(), windows.clone());
-        windows.evidence = Evidence::default().witnessed(move |window, truth| {
-            let holds = holds.within(window);
-            let time =
-                if truth { holds } else { !holds }.intervals().find_map(Interval::instants)?[0];
+    fn windows(&self, known: Interval, intervals: impl Iterator<Item = Interval>) -> Windows {
+        let truths = Truths::within(known, intervals);
+        let (profile, holds) = (self.clone(), truths.clone());
+        let evidence = Evidence::default().witnessed(move |window, truth| {
+            let stretches = holds.over(window.intersection(known));
+            let mut agreeing =
+                stretches.select(if truth { Truth::is_true } else { Truth::is_false });
+            let [time, _] = agreeing.find_map(Interval::instants)?;
             Some(profile.label.reading(Value::of(profile.steps.at(time)?.value), time))
         });
-        windows
+        Windows::of(truths, self.steps.reach, evidence)
     }
 }

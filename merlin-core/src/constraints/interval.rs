@@ -45,17 +45,20 @@ pub struct Interval {
 }
 
 impl Interval {
+    pub(super) const ALWAYS: Self =
+        Self { from: Cut::before(Duration::from_micros(-i64::MAX)), to: Cut::after(Duration::MAX) };
+
     /// The times between two bounds.
     pub fn new(start: Bound<Duration>, end: Bound<Duration>) -> Self {
         let from = match start {
             Bound::Included(time) => Cut::before(time),
             Bound::Excluded(time) => Cut::after(time),
-            Bound::Unbounded => Cut::before(-Duration::MAX),
+            Bound::Unbounded => Self::ALWAYS.from,
         };
         let to = match end {
             Bound::Included(time) => Cut::after(time),
             Bound::Excluded(time) => Cut::before(time),
-            Bound::Unbounded => Cut::after(Duration::MAX),
+            Bound::Unbounded => Self::ALWAYS.to,
         };
         Self { from, to }
     }
@@ -92,7 +95,7 @@ impl Interval {
 
     /// Whether this instant belongs to it.
     pub fn contains(self, time: Duration) -> bool {
-        self.encloses(Self::from(time..=time))
+        self.encloses(Self::instant(time))
     }
 
     /// The times that belong to both.
@@ -105,6 +108,27 @@ impl Interval {
     #[must_use]
     pub fn shift(self, start: Duration, end: Duration) -> Self {
         Self { from: self.from.shift(start), to: self.to.shift(end) }
+    }
+
+    pub(super) fn instant(time: Duration) -> Self {
+        (time..=time).into()
+    }
+
+    /// The shortest interval that holds both.
+    pub(super) fn hull(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self { from: self.from.min(other.from), to: self.to.max(other.to) },
+        }
+    }
+
+    /// The parts of this that lie before the other and after it.
+    pub(super) fn without(self, other: Self) -> impl Iterator<Item = Self> {
+        let other = if other.is_empty() { Self { from: self.to, to: self.to } } else { other };
+        let before = Self { to: self.to.min(other.from), ..self };
+        let after = Self { from: self.from.max(other.to), ..self };
+        [before, after].into_iter().filter(|part| !part.is_empty())
     }
 
     pub(super) fn encloses(self, other: Self) -> bool {

@@ -1,14 +1,19 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Interval;
 use super::interval::Cut;
+use super::reach::Reach;
 use crate::time::Duration;
 
 /// A function of time in pieces, each lasting until the next begins, seen through a scope.
 #[derive(Debug)]
 pub(super) struct Pieces<T> {
+    /// Where it has a value and has not been narrowed away.
     pub(super) scope: Interval,
-    starts: Rc<Vec<(Duration, T)>>,
+    pub(super) reach: Reach,
+    /// Whether nothing at all came before its first piece.
+    is_fresh: bool,
+    starts: Arc<Vec<(Duration, T)>>,
     /// Where the function begins. Arithmetic in a narrower scope drops the pieces before that scope.
     origin: Duration,
 }
@@ -33,13 +38,41 @@ impl<T> Pieces<T> {
             }
             replaces
         });
+        Self::shared(scope, Arc::new(starts))
+    }
+
+    /// The starts must increase.
+    #[track_caller]
+    pub(super) fn shared(scope: Interval, starts: Arc<Vec<(Duration, T)>>) -> Self {
         let covers = starts.first().is_some_and(|first| first.0 <= scope.start());
         assert!(covers, "a profile needs a value from the start of its scope");
-        Self { scope, origin: starts[0].0, starts: Rc::new(starts) }
+        Self { scope, reach: Reach::of(scope), is_fresh: false, origin: starts[0].0, starts }
     }
 
     pub(super) fn during(&self, scope: Interval) -> Self {
-        Self { scope: self.scope.intersection(scope), starts: Rc::clone(&self.starts), ..*self }
+        Self {
+            scope: self.scope.intersection(scope),
+            reach: self.reach.during(scope),
+            ..self.clone()
+        }
+    }
+
+    /// Whether it begins later than the time of interest, so that what came before is unknown.
+    pub(super) fn begins_late(&self) -> bool {
+        !self.is_fresh && self.origin > self.reach.world().start()
+    }
+
+    pub(super) fn begin_afresh(&mut self) {
+        self.is_fresh = true;
+    }
+
+    pub(super) fn origin(&self) -> Duration {
+        self.origin
+    }
+
+    /// The parts of `window` that are asked about and have no value.
+    pub(super) fn gaps(&self, window: Interval) -> impl Iterator<Item = Interval> {
+        self.reach.domain().intersection(window).without(self.scope)
     }
 
     /// The pieces that share some time with the scope.
@@ -61,14 +94,14 @@ impl<T> Pieces<T> {
     }
 
     pub(super) fn at(&self, time: Duration) -> Option<Piece<'_, T>> {
-        self.reaching(self.scope.intersection((time..=time).into())).next()
+        self.reaching(self.scope.intersection(Interval::instant(time))).next()
     }
 
     /// A piece for each overlap of one of these with one of the other's, given its start.
     pub(super) fn zip<U, V>(
         &self,
         other: &Pieces<U>,
-        combine: impl Fn(Duration, &Piece<'_, T>, &Piece<'_, U>) -> V,
+        mut combine: impl FnMut(Duration, &Piece<'_, T>, &Piece<'_, U>) -> V,
     ) -> Pieces<V> {
         let scope = self.scope.intersection(other.scope);
         let mut lefts = self.reaching(scope).peekable();
@@ -80,15 +113,31 @@ impl<T> Pieces<T> {
             lefts.next_if(|piece| piece.extent.to == common.to);
             rights.next_if(|piece| piece.extent.to == common.to);
         }
-        Pieces { scope, starts: Rc::new(pieces), origin: self.origin.max(other.origin) }
+        let reach = self.reach.shared(other.reach);
+        let is_fresh = self.is_fresh && other.is_fresh;
+        Pieces {
+            scope,
+            reach,
+            is_fresh,
+            starts: Arc::new(pieces),
+            origin: self.origin.max(other.origin),
+        }
     }
 
-    pub(super) fn map<U>(&self, convert: impl Fn(&T) -> U) -> Pieces<U> {
-        let pieces = self.iter().map(|piece| (piece.extent.start(), convert(piece.value)));
-        Pieces { scope: self.scope, starts: Rc::new(pieces.collect()), origin: self.origin }
+    pub(super) fn map<U>(&self, mut convert: impl FnMut(&Piece<'_, T>) -> U) -> Pieces<U> {
+        let pieces = self.iter().map(|piece| (piece.extent.start(), convert(&piece)));
+        let starts = Arc::new(pieces.collect());
+        Pieces {
+            scope: self.scope,
+            reach: self.reach,
+            is_fresh: self.is_fresh,
+            starts,
+            origin: self.origin,
+        }
     }
 
-    /// Every piece `delay` later. What `hold` makes of the first fills the time that opens up.
+    /// Every piece `delay` later. What `hold` makes of the first fills the time that opens up,
+    /// unless the function begins late, when that time is unknown.
     #[track_caller]
     pub(super) fn delayed(&self, delay: Duration, hold: impl Fn(&T) -> T) -> Self
     where
@@ -108,12 +157,18 @@ impl<T> Pieces<T> {
         let later = self
             .reaching(reach)
             .map(|piece| (piece.extent.start().saturating_add(delay), piece.value.clone()));
-        Self { origin: self.origin, ..Self::new(self.scope, held.into_iter().chain(later)) }
+        let starts = Self::new(self.scope, held.into_iter().chain(later)).starts;
+        let mut delayed = Self { starts, ..*self };
+        if self.begins_late() {
+            delayed.origin = self.origin.saturating_add(delay);
+            delayed.scope.from = self.scope.from.max(Cut::before(delayed.origin));
+        }
+        delayed
     }
 }
 
 impl<T> Clone for Pieces<T> {
     fn clone(&self) -> Self {
-        self.during(self.scope)
+        Self { starts: Arc::clone(&self.starts), ..*self }
     }
 }

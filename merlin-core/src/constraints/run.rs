@@ -1,31 +1,34 @@
 use std::any::{Any, TypeId, type_name};
+use std::cell::RefCell;
 use std::fmt;
 
-use super::checker::Checker;
-use super::curve::Curve;
-use super::pieces::Pieces;
-use super::violation::Label;
+use rustc_hash::FxHashMap;
+
 use super::{Activities, Activity, DiscreteProfile, Interval, RealProfile};
 use crate::activity::EffectModel;
 use crate::model::Scope;
-use crate::protocol::{Linear, NodeId, ResourceType};
+use crate::protocol::{History, NodeId, ResourceType, Segments, SpanRecord};
 use crate::resources::{Handle, IntoDiscrete, Quantity};
-use crate::time::{Duration, Timestamp};
+use crate::time::Timestamp;
 use crate::value::ValueMapper;
 
-/// A simulation's results, as a [`constraint`](macro@crate::constraint) sees them.
+/// The profiles that have been made, by their nodes and their types.
+pub(super) type Profiles = RefCell<FxHashMap<(NodeId, TypeId), Box<dyn Any>>>;
+
+/// A simulation's results, as a [`constraint`](macro@crate::constraint) or a query sees them.
 ///
 /// Asking for a resource that is not recorded, or an activity that the mission does not offer,
 /// panics. The constraint is then reported as not checked, and the plan does not pass.
 pub struct Run<'a> {
-    pub(super) checker: &'a Checker<'a>,
+    pub(super) history: &'a dyn History,
+    pub(super) profiles: &'a Profiles,
     pub(super) part: Scope,
 }
 
 impl<'a> Run<'a> {
     /// The time that was simulated, both ends included.
     pub fn scope(&self) -> Interval {
-        self.checker.scope
+        self.history.window().into()
     }
 
     /// The date at which time is zero.
@@ -38,14 +41,9 @@ impl<'a> Run<'a> {
     /// For whole numbers, use [`discrete`](Self::discrete) and [`to_real`](DiscreteProfile::to_real).
     #[track_caller]
     pub fn real<Q: Quantity>(&self, resource: impl Handle<Value = Q>) -> RealProfile<Q> {
-        let (label, lines) = self.pieces(resource.id(), |segments| {
-            if let Some(lines) = segments.downcast_ref::<Vec<(Duration, Linear)>>() {
-                return lines.clone();
-            }
-            let level = |value: Q| Linear { initial: value.to_number(), rate: 0.0 };
-            typed::<Q>(segments).iter().map(|&(start, value)| (start, level(value))).collect()
-        });
-        RealProfile::of(Curve::new(label, lines))
+        self.profile(resource.id(), |resource, segments| {
+            RealProfile::<Q>::of_type(resource, segments, self.scope())
+        })
     }
 
     /// The profile of a resource that changes in steps.
@@ -54,8 +52,10 @@ impl<'a> Run<'a> {
         &self,
         resource: impl IntoDiscrete<Value = T> + Handle,
     ) -> DiscreteProfile<T> {
-        let (label, steps) = self.pieces(resource.id(), |segments| typed(segments).to_vec());
-        DiscreteProfile { label, steps }
+        self.profile(resource.id(), |resource, segments| {
+            DiscreteProfile::recorded(resource, segments, self.scope())
+                .expect("a profile holds the type of its handle")
+        })
     }
 
     /// The activities of type `A`, whether a directive or another activity started them.
@@ -65,40 +65,37 @@ impl<'a> Run<'a> {
     pub fn activities<A: EffectModel>(&self) -> Activities<'a, A> {
         let offered = self.part.nearest_directive_types(TypeId::of::<A>());
         assert!(!offered.is_empty(), "`{}` is not an activity of this mission", type_name::<A>());
-        let spans = offered.iter().filter_map(|&offer| self.checker.spans.get(offer)).flatten();
+        let scope = self.scope();
+        let spans = offered.iter().flat_map(|&offer| self.history.spans(Some(offer)));
         let mut list: Vec<_> = spans
             .map(|span| Activity {
-                index: span.id,
+                index: span.index,
                 activity_type: span.activity_type,
-                interval: span.interval(self.scope()),
+                interval: running(&span, scope),
                 arguments: (span.arguments as &dyn Any)
                     .downcast_ref()
                     .expect("a span holds the type of its activity"),
             })
             .collect();
         list.sort_by_key(|activity| (activity.interval.from, activity.index));
-        Activities { name: A::NAME, scope: self.scope(), list }
+        Activities { name: A::NAME, scope, list }
     }
 
-    /// Each profile is converted once, however many constraints read it.
+    /// Each profile is made once, however many constraints read it.
     #[track_caller]
-    fn pieces<T: 'static>(
+    fn profile<P: Clone + 'static>(
         &self,
         node: Option<NodeId>,
-        convert: impl FnOnce(&dyn Any) -> Vec<(Duration, T)>,
-    ) -> (Label, Pieces<T>) {
-        let Some((&node, &(resource, segments))) =
-            node.and_then(|node| self.checker.profiles.get_key_value(&node))
-        else {
+        make: impl FnOnce(&ResourceType, &dyn Segments) -> P,
+    ) -> P {
+        let recorded = node.and_then(|node| self.history.profile(node));
+        let (Some(node), Some((resource, segments))) = (node, recorded) else {
             panic!("this resource is not in the results; name it with `model.record`")
         };
-        let mut converted = self.checker.converted.borrow_mut();
-        let entry = converted.entry((node, TypeId::of::<T>())).or_insert_with(|| {
-            let ResourceType { name, schema, .. } = resource;
-            let pieces = Pieces::new(self.scope(), convert(segments));
-            Box::new((Label::new(name, schema.unit.as_deref()), pieces))
-        });
-        entry.downcast_ref().cloned().expect("profiles are kept by their type")
+        let mut profiles = self.profiles.borrow_mut();
+        let entry = profiles.entry((node, TypeId::of::<P>()));
+        let profile = entry.or_insert_with(|| Box::new(make(resource, segments)));
+        profile.downcast_ref().cloned().expect("profiles are kept by their type")
     }
 }
 
@@ -108,6 +105,11 @@ impl fmt::Debug for Run<'_> {
     }
 }
 
-fn typed<T: 'static>(segments: &dyn Any) -> &[(Duration, T)] {
-    segments.downcast_ref::<Vec<_>>().expect("a profile holds the type of its handle")
+/// When a span ran, in results that cover `scope`.
+pub(super) fn running(span: &SpanRecord<'_>, scope: Interval) -> Interval {
+    match span.end {
+        Some(end) if end > span.start => (span.start..end).into(),
+        Some(end) => Interval::instant(end),
+        None => (span.start..=scope.end()).into(),
+    }
 }

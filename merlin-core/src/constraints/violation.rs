@@ -1,6 +1,8 @@
 use std::rc::Rc;
 
+use super::context;
 use super::occupancy::Occupancy;
+use super::truths::Truth;
 use super::{Interval, Windows};
 use crate::time::Duration;
 use crate::value::Value;
@@ -77,20 +79,22 @@ impl Label {
     note = "return the `Windows` in which it holds, a `bool`, a `Vec<Violation>` or an array of these"
 )]
 pub trait Verdict {
-    /// The violations that fall in `scope`, cut to it.
+    /// The violations that fall in `scope`, cut to it. Times there that are
+    /// [unknown](Windows::unknown) are no violations, but the running rule is not checked at them.
     fn violations(self, scope: Interval) -> Vec<Violation>;
 }
 
 impl Verdict for Windows {
     fn violations(self, scope: Interval) -> Vec<Violation> {
-        let broken = !self.within(scope);
-        broken.intervals().map(|window| self.evidence.explain(window)).collect()
+        let stretches = self.truths.over(scope);
+        context::lacks(stretches.select(Truth::is_in_doubt));
+        stretches.select(Truth::is_false).map(|window| self.evidence.explain(window)).collect()
     }
 }
 
 impl Verdict for bool {
     fn violations(self, scope: Interval) -> Vec<Violation> {
-        if self { Vec::new() } else { vec![Violation::new(scope, [])] }
+        if self || scope.is_empty() { Vec::new() } else { vec![Violation::new(scope, [])] }
     }
 }
 

@@ -1,18 +1,22 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, Not};
-use std::rc::Rc;
 
-use super::interval::Cut;
-use super::past;
+use super::bounds::Bounds;
+use super::context;
+use super::reach::Reach;
+use super::truths::{Truth, Truths};
 use super::violation::Evidence;
 use super::{Interval, Tally};
 use crate::time::Duration;
 
-/// The times, within a scope, at which something is true. Touching intervals merge.
+/// The times at which something is true. Touching intervals merge, and clones are cheap.
 ///
-/// The scope is the simulated window unless it has been narrowed. Nothing is true outside it, and
-/// `!` does not reach beyond it. `&` and `|` work in the scope that both sides share. Clones are
-/// cheap.
+/// Where data is lacking it is [unknown](Self::unknown), and so is whatever depends on that: false
+/// and unknown is false, true or unknown is true, and the rest stay unknown. A rule is not checked
+/// where it is unknown, and the plan does not pass.
+///
+/// Only [`during`](Self::during) excuses a time. It excuses its own side alone, so `a & b.during(x)`
+/// is still broken outside `x` wherever `a` is false.
 ///
 /// ```
 /// use merlin_core::constraints::{Interval, Windows};
@@ -28,74 +32,65 @@ use crate::time::Duration;
 #[derive(Clone)]
 #[must_use = "a constraint checks only the windows that it returns"]
 pub struct Windows {
-    scope: Interval,
-    /// In order and apart. Narrowing the scope leaves them be, so some may lie outside it.
-    intervals: Rc<Vec<Interval>>,
+    pub(super) truths: Truths,
+    reach: Reach,
     pub(super) evidence: Evidence,
 }
 
 impl Windows {
-    /// The union of some intervals, in any order, such as a table of ground station passes.
+    /// The union of some intervals, in any order, such as a table of ground station passes. The
+    /// scope is the time that the table covers, and outside it the windows are unknown.
     pub fn new(
         scope: impl Into<Interval>,
         intervals: impl IntoIterator<Item: Into<Interval>>,
     ) -> Self {
+        let scope = scope.into();
         let mut intervals: Vec<Interval> = intervals.into_iter().map(Into::into).collect();
         intervals.sort_by_key(|interval| interval.from);
-        Self::from_sorted(scope.into(), intervals, Evidence::default())
+        Self::of(Truths::within(scope, intervals), Reach::of(scope), Evidence::default())
     }
 
-    /// The union of intervals that come in order of their starts.
-    pub(super) fn from_sorted(
-        scope: Interval,
-        sorted: impl IntoIterator<Item = Interval>,
-        evidence: Evidence,
-    ) -> Self {
-        let mut intervals: Vec<Interval> = Vec::new();
-        sorted.into_iter().for_each(|interval| {
-            let interval = interval.intersection(scope);
-            match intervals.last_mut() {
-                _ if interval.is_empty() => {}
-                Some(last) if interval.from <= last.to => last.to = last.to.max(interval.to),
-                _ => intervals.push(interval),
-            }
-        });
-        Self { scope, intervals: Rc::new(intervals), evidence }
+    /// Excuses what `reach` does not ask about.
+    pub(super) fn of(truths: Truths, reach: Reach, evidence: Evidence) -> Self {
+        Self { truths: truths.during(reach.asked), reach, evidence }
     }
 
     /// Each window, in order.
     pub fn iter(&self) -> impl Iterator<Item = Interval> {
-        past::needed_by("iter");
-        self.intervals()
+        context::needs_past("iter");
+        self.read(Interval::ALWAYS).into_iter()
     }
 
-    pub(super) fn intervals(&self) -> impl Iterator<Item = Interval> {
-        let first = self.intervals.partition_point(|interval| interval.to <= self.scope.from);
-        let cut = self.intervals[first..].iter().map(|interval| interval.intersection(self.scope));
-        cut.take_while(|interval| !interval.is_empty())
+    /// Each stretch in which it may be true or not for lack of data, in order.
+    pub fn unknown(&self) -> impl Iterator<Item = Interval> {
+        let stretches = self.truths.over(self.reach.domain());
+        Vec::from_iter(stretches.select(Truth::is_uncertain)).into_iter()
     }
 
     /// Whether it is true at this instant.
     pub fn contains(&self, time: Duration) -> bool {
-        past::needed_from(time, "contains");
-        self.within((time..=time).into()).intervals().next().is_some()
+        context::needs_past_from(time, "contains");
+        !self.read(Interval::instant(time)).is_empty()
     }
 
     /// How long it is true in all.
     pub fn total(&self) -> Duration {
-        past::needed_by("total");
-        self.intervals().map(Interval::duration).sum()
+        context::needs_past("total");
+        self.read(Interval::ALWAYS).into_iter().map(Interval::duration).sum()
     }
 
-    /// The same windows in a narrower scope.
+    /// The windows that leave the algebra. A rule that takes them is not checked where they are unknown.
+    fn read(&self, window: Interval) -> Vec<Interval> {
+        let stretches = self.truths.over(self.reach.domain().intersection(window));
+        context::lacks(stretches.select(Truth::may_be_true_or_not));
+        stretches.select(Truth::is_true).collect()
+    }
+
+    /// The same windows, of which nothing is asked outside `scope`.
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
         let scope = scope.into();
-        past::needed_from(scope.start(), "during");
-        self.within(scope)
-    }
-
-    pub(super) fn within(&self, scope: Interval) -> Self {
-        Self { scope: self.scope.intersection(scope), ..self.clone() }
+        context::needs_past_from(scope.start(), "during");
+        Self::of(self.truths.clone(), self.reach.during(scope), self.evidence.clone())
     }
 
     /// True except where this is true and `consequence` is not: "whenever this, that".
@@ -109,43 +104,64 @@ impl Windows {
     /// `shift(10.minutes(), Duration::ZERO)` is "has been true for ten minutes", and
     /// `shift(Duration::ZERO, 10.minutes())` is "was true within the last ten minutes".
     pub fn shift(&self, start: Duration, end: Duration) -> Self {
-        past::needed_by("shift");
-        let shifted = self.intervals().map(|window| window.shift(start, end));
-        Self::from_sorted(self.scope, shifted, self.evidence.shift(start, end))
+        context::needs_past("shift");
+        let shifted = |windows: &[Interval]| each(windows, |window| Some(window.shift(start, end)));
+        let truths = self.bounds().judge(|sure, _| shifted(sure), |_, possible| shifted(possible));
+        Self::of(truths, self.reach, self.evidence.shift(start, end))
     }
 
     /// Only the windows that last more than `length`.
     pub fn longer_than(&self, length: Duration) -> Self {
-        past::needed_by("longer_than");
-        self.select(|window| (window.duration() > length).then_some(window))
+        context::needs_past("longer_than");
+        let long = |windows: &[Interval]| lasting(windows, |duration| duration > length);
+        let truths = self.bounds().judge(|sure, _| long(sure), |_, possible| long(possible));
+        Self::of(truths, self.reach, self.evidence.clone())
     }
 
     /// Only the windows that last less than `length`.
     pub fn shorter_than(&self, length: Duration) -> Self {
-        past::needed_by("shorter_than");
-        self.select(|window| (window.duration() < length).then_some(window))
+        context::needs_past("shorter_than");
+        let outside_long = |windows: &[Interval], others: &[Interval]| {
+            each(windows, Some) & !lasting(others, |duration| duration >= length)
+        };
+        let truths = self.bounds().judge(
+            |sure, possible| outside_long(sure, possible),
+            |sure, possible| outside_long(possible, sure),
+        );
+        Self::of(truths, self.reach, self.evidence.clone())
     }
 
     /// The instant at which each window starts.
     pub fn starts(&self) -> Self {
-        past::needed_by("starts");
-        self.select(|window| Some((window.start()..=window.start()).into()))
+        context::needs_past("starts");
+        self.edges(|window| Some(window.start()), self.evidence.clone())
     }
 
     /// The instant at which each window ends, unless it is still open at the end of the scope.
     pub fn ends(&self) -> Self {
-        past::needed_by("ends");
-        let closed = self.intervals().filter(|window| window.to < self.scope.to);
-        let ends = closed.map(|window| (window.end()..=window.end()).into());
+        context::needs_past("ends");
+        let last = self.reach.domain().to;
         // An activity has just stopped running at its end, and is involved all the same.
         let evidence = self.evidence.shift(Duration::ZERO, Duration::MICROSECOND);
-        Self::from_sorted(self.scope, ends, evidence)
+        self.edges(|window| (window.to < last).then_some(window.end()), evidence)
+    }
+
+    /// A window may start or end wherever it is unknown, and at the borders of such a time.
+    fn edges(&self, edge: impl Fn(Interval) -> Option<Duration>, evidence: Evidence) -> Self {
+        let edges = |windows: &[Interval]| each(windows, |it| edge(it).map(Interval::instant));
+        let truths = self.bounds().judge(
+            |sure, possible| edges(sure) & edges(possible),
+            |sure, possible| {
+                edges(sure) | edges(possible) | each(possible, Some) & !each(sure, Some)
+            },
+        );
+        Self::of(truths, self.reach, evidence)
     }
 
     /// At each time, how long it has been true since the scope began.
     pub fn accumulated(&self) -> Tally {
-        past::needed_by("accumulated");
-        Tally::accumulated(self, self.scope)
+        context::needs_past("accumulated");
+        Tally::accumulated(self.bounds(), &self.evidence)
     }
 
     /// At each time, how long it was true in the `width` just past.
@@ -154,36 +170,38 @@ impl Windows {
     /// If `width` is not positive.
     #[track_caller]
     pub fn rolling(&self, width: Duration) -> Tally {
-        past::needed_by("rolling");
+        context::needs_past("rolling");
         assert!(width > Duration::ZERO, "the width of a rolling window must be positive");
         self.accumulated().rolling(width)
     }
 
-    fn select(&self, select: impl FnMut(Interval) -> Option<Interval>) -> Self {
-        Self::from_sorted(self.scope, self.intervals().filter_map(select), self.evidence.clone())
+    fn bounds(&self) -> Bounds<Vec<Interval>> {
+        Bounds::of(&self.truths, self.reach)
     }
 
-    /// Both sides' windows in order of their starts, within the scope that they share.
-    fn combine(self, other: Self, mut step: impl FnMut(&mut Cut, Interval) -> Interval) -> Self {
-        let (left, right) = (self.within(other.scope), other.within(self.scope));
-        let (mut lefts, mut rights) = (left.intervals().peekable(), right.intervals().peekable());
-        let mut reach = left.scope.from;
-        let merged = std::iter::from_fn(|| {
-            let next = match (lefts.peek(), rights.peek()) {
-                (Some(first), Some(second)) if second.from < first.from => rights.next(),
-                _ => lefts.next().or_else(|| rights.next()),
-            };
-            Some(step(&mut reach, next?))
-        });
-        Self::from_sorted(left.scope, merged, left.evidence.merge(&right.evidence))
+    fn combine(self, other: Self, combine: fn(Truths, Truths) -> Truths) -> Self {
+        Self {
+            truths: combine(self.truths, other.truths),
+            reach: self.reach.joined(other.reach),
+            evidence: self.evidence.merge(&other.evidence),
+        }
     }
+}
+
+/// True in what `change` makes of each window, which must keep their order.
+fn each(windows: &[Interval], change: impl Fn(Interval) -> Option<Interval>) -> Truths {
+    Truths::within(Interval::ALWAYS, windows.iter().copied().filter_map(change))
+}
+
+fn lasting(windows: &[Interval], test: impl Fn(Duration) -> bool) -> Truths {
+    each(windows, |window| test(window.duration()).then_some(window))
 }
 
 impl BitOr for Windows {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        self.combine(other, |_, window| window)
+        self.combine(other, Truths::bitor)
     }
 }
 
@@ -191,12 +209,7 @@ impl BitAnd for Windows {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        // One side's windows are apart, so whatever an earlier window reaches over is common.
-        self.combine(other, |reach, window| {
-            let common = Interval { from: window.from, to: window.to.min(*reach) };
-            *reach = window.to.max(*reach);
-            common
-        })
+        self.combine(other, Truths::bitand)
     }
 }
 
@@ -204,18 +217,15 @@ impl Not for Windows {
     type Output = Self;
 
     fn not(mut self) -> Self {
-        let mut evidence = std::mem::take(&mut self.evidence);
-        evidence.negate();
-        let closing = Interval { from: self.scope.to, to: self.scope.to };
-        let gaps = self.intervals().chain([closing]).scan(self.scope.from, |from, window| {
-            Some(Interval { from: std::mem::replace(from, window.to), to: window.from })
-        });
-        Self::from_sorted(self.scope, gaps, evidence)
+        self.evidence.negate();
+        Self { truths: !self.truths, ..self }
     }
 }
 
 impl fmt::Debug for Windows {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_list().entries(self.intervals()).finish()
+        let stretches = self.truths.over(self.reach.domain());
+        out.debug_list().entries(stretches.select(Truth::is_true)).finish()?;
+        self.unknown().try_for_each(|stretch| write!(out, ", unknown in {stretch:?}"))
     }
 }

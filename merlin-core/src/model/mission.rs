@@ -12,7 +12,8 @@ use crate::activity::Failure;
 use crate::builder::{self, Builder};
 use crate::constraints;
 use crate::protocol::{
-    DirectiveType, Initializer, InputType, MerlinPlugin, Model, ModelError, ModelType,
+    ConstraintType, DirectiveType, Initializer, InputType, MerlinPlugin, Model, ModelError,
+    ModelType,
 };
 use crate::time::Timestamp;
 use crate::value::AnyValue;
@@ -23,6 +24,7 @@ struct Mission {
     name: &'static str,
     configuration: Input,
     directive_types: Vec<Box<dyn DirectiveType>>,
+    constraints: Vec<ConstraintType>,
     layout: Arc<Layout>,
     build: Build,
 }
@@ -34,6 +36,7 @@ impl Mission {
             name: M::NAME,
             configuration: Input::of::<M::Configuration>(),
             directive_types: offer_activities(&mut layout)?,
+            constraints: list_constraints(&layout),
             layout: Arc::new(layout),
             build: |model, configuration| Ok(Box::new(M::build(model, typed(configuration))?)),
         }))
@@ -87,6 +90,18 @@ fn offer_activities(layout: &mut Layout) -> Result<Vec<Box<dyn DirectiveType>>, 
     Ok(offered.into_iter().map(|offer| Box::new(offer) as _).collect())
 }
 
+fn list_constraints(layout: &Layout) -> Vec<ConstraintType> {
+    let mut listed = Vec::new();
+    for (index, part) in layout.parts.iter().enumerate() {
+        let registered =
+            inventory::iter::<constraints::Registration>().filter(|rule| rule.model == part.model);
+        listed.extend(registered.map(|rule| rule.applied_to(index, &part.path)));
+    }
+    // The linker decides the order of the inventory.
+    listed.sort_by(|one, other| (&one.name, one.source).cmp(&(&other.name, other.source)));
+    listed
+}
+
 impl ModelType for Mission {
     fn name(&self) -> &str {
         self.name
@@ -98,6 +113,10 @@ impl ModelType for Mission {
 
     fn directive_types(&self) -> &[Box<dyn DirectiveType>] {
         &self.directive_types
+    }
+
+    fn constraints(&self) -> &[ConstraintType] {
+        &self.constraints
     }
 
     fn instantiate(

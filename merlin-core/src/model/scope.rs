@@ -51,11 +51,6 @@ impl Scope {
         self.instance.start
     }
 
-    /// The path and the type of each part of the mission.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = (&str, TypeId)> {
-        self.instance.layout.parts.iter().map(|part| (&part.path[..], part.model))
-    }
-
     /// The directive types that an activity has within this part, or else the closest owner that has any.
     pub(crate) fn nearest_directive_types(&self, activity: TypeId) -> Vec<usize> {
         let Layout { parts, directive_types } = &*self.instance.layout;

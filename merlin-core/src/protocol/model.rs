@@ -2,7 +2,7 @@ use std::any::Any;
 use std::panic::Location;
 use std::rc::Rc;
 
-use super::{BoxTask, Initializer};
+use super::{BoxTask, ConstraintType, Initializer};
 use crate::activity::DeclaredDuration;
 use crate::parameters::{Notice, Parameter};
 use crate::time::Timestamp;
@@ -38,6 +38,9 @@ pub trait ModelType: Send + Sync {
         let index = types.binary_search_by(|kind| kind.name().cmp(name)).ok()?;
         Some((index, &*types[index]))
     }
+
+    /// The constraints of the mission and of each of its subsystems, in the order of their names.
+    fn constraints(&self) -> &[ConstraintType];
 
     /// Builds the model for a simulation that starts at `start`, from a value that
     /// [`configuration`](Self::configuration) instantiated.

@@ -21,11 +21,11 @@ pub struct ResourceType {
 pub enum ProfileKind {
     /// Each segment holds a value.
     Discrete,
-    /// Each segment holds a [`Linear`].
+    /// Each segment follows a polynomial. Files hold it as one [`Linear`] or more.
     Real,
 }
 
-/// A segment of a real profile.
+/// A straight segment of a real profile.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Linear {
     /// The value where the segment starts.
@@ -63,37 +63,35 @@ impl ValueMapper for Linear {
     }
 }
 
-/// Turns a node's values into the segments of a profile, each given as its start and its content.
-pub(crate) trait Sampler: Clone + 'static {
+/// A [`Recorder`] of a node whose type is known.
+pub(crate) trait Sampler: 'static {
     /// What the node holds.
     type Input: 'static;
-    /// What a segment holds.
+    /// What a file's segment holds.
     type Sample: ValueMapper;
     /// [`ProfileKind::Real`] if and only if `Sample` is [`Linear`].
     const KIND: ProfileKind;
 
-    /// Sees the value at the end of an instant in which it may have changed, the first included.
-    /// Segments may be held back, but must come out in order with no two at one instant.
-    fn sample(
-        &mut self,
-        now: Duration,
-        input: &Self::Input,
-        segments: &mut Vec<(Duration, Self::Sample)>,
-    );
+    fn sample(&mut self, now: Duration, input: &Self::Input) -> Result<usize, NotFinite>;
 
-    /// Gives whatever was held back, as the profile ends.
-    fn close(&mut self, end: Duration, segments: &mut Vec<(Duration, Self::Sample)>) {
-        let _ = (end, segments);
+    fn close(&mut self, _end: Duration) -> Result<usize, NotFinite> {
+        Ok(0)
     }
+
+    fn take(&mut self) -> Box<dyn Segments>;
+
+    fn fork(&self) -> Self;
 }
 
 /// Starts a segment whenever a discrete value differs from the last.
-#[derive(Clone)]
-pub(crate) struct Steps<T>(Option<T>);
+pub(crate) struct Steps<T> {
+    last: Option<T>,
+    segments: Vec<(Duration, T)>,
+}
 
 impl<T> Default for Steps<T> {
     fn default() -> Self {
-        Self(None)
+        Self { last: None, segments: Vec::new() }
     }
 }
 
@@ -103,23 +101,35 @@ impl<T: ValueMapper + PartialEq> Sampler for Steps<T> {
     const KIND: ProfileKind = ProfileKind::Discrete;
 
     #[inline]
-    fn sample(&mut self, now: Duration, input: &T, segments: &mut Vec<(Duration, T)>) {
-        match &mut self.0 {
-            Some(last) if last == input => return,
+    fn sample(&mut self, now: Duration, input: &T) -> Result<usize, NotFinite> {
+        match &mut self.last {
+            Some(last) if last == input => return Ok(0),
             Some(last) => last.clone_from(input),
-            None => self.0 = Some(input.clone()),
+            None => self.last = Some(input.clone()),
         }
-        segments.push((now, input.clone()));
+        let weight = weigh(input)?;
+        self.segments.push((now, input.clone()));
+        Ok(weight)
+    }
+
+    fn take(&mut self) -> Box<dyn Segments> {
+        Box::new(mem::take(&mut self.segments))
+    }
+
+    fn fork(&self) -> Self {
+        Self { last: self.last.clone(), segments: Vec::new() }
     }
 }
 
 /// Makes one resource's profile, and holds the segments made so far.
 pub trait Recorder {
     /// Sees the value at the end of an instant in which it may have changed, the first included.
-    /// Gives the [weight](weigh) of the new segments.
+    /// Gives the [weight](weigh) of the new segment. An unfit value is not kept, so partial results
+    /// can still be written.
     fn sample(&mut self, now: Duration, value: &dyn AnyValue) -> Result<usize, NotFinite>;
 
-    /// Ends the profile, adding any segments that were held back.
+    /// Ends the profile, and checks that its last segment stayed fit until then. The weight is above
+    /// zero if there is an [end](Segments::end) to take.
     fn close(&mut self, end: Duration) -> Result<usize, NotFinite>;
 
     /// Hands over the segments made since the last call.
@@ -127,15 +137,24 @@ pub trait Recorder {
 
     /// A recorder that would go on from here, holding no segments.
     fn fork(&self) -> Box<dyn Recorder>;
+
+    /// What reads a value as a segment's type.
+    fn decoder(&self) -> Decoder;
 }
 
-/// Consecutive segments of one profile. It downcasts through [`Any`] to `Vec<(Duration, T)>`.
+/// Reads a value as some type, whose identity it hides.
+pub type Decoder = fn(&Value) -> Result<Box<dyn AnyValue>, DecodeError>;
+
+/// Consecutive segments of one profile.
+///
+/// Those of a discrete resource downcast through [`Any`] to `Vec<(Duration, T)>`. Those of a real
+/// one hold the very curves that tasks read. [`Chords`] turns them into lines for a file.
 #[expect(clippy::len_without_is_empty, reason = "drivers only index")]
 pub trait Segments: Any + Send {
     /// How many there are.
     fn len(&self) -> usize;
 
-    /// Where one starts, and what it holds.
+    /// Where one starts, and its value there. For a real resource, that is a [`Linear`] with the rate.
     fn segment(&self, index: usize) -> (Duration, &dyn AnyValue);
 
     /// Keeps only the first `len`.
@@ -143,6 +162,34 @@ pub trait Segments: Any + Send {
 
     /// Adds later segments of the same profile.
     fn append(&mut self, later: Box<dyn Segments>);
+
+    /// A copy of the last one alone.
+    fn last_alone(&self) -> Box<dyn Segments>;
+
+    /// Whether the resource holds a [`Duration`], which a real profile counts in seconds.
+    fn holds_durations(&self) -> bool;
+
+    /// Where the profile ends, if it has just ended on a curve. Such a batch may hold no segments.
+    fn end(&self) -> Option<Duration> {
+        None
+    }
+
+    /// For a real resource, what makes lines of these segments and those that follow.
+    fn chords(&self) -> Option<Box<dyn Chords>> {
+        None
+    }
+}
+
+/// Turns a real profile into the lines that files hold, each given with its start.
+///
+/// A curve is cut at its extremes and wherever its tolerance asks. Each cut follows from the curve
+/// before it, so the end of the results shortens the last line and changes no other.
+pub trait Chords: Send {
+    /// Takes the next segments. The lines of a curve come once it is known where the curve ends.
+    fn feed(&mut self, segments: &dyn Segments, lines: &mut Vec<(Duration, Linear)>);
+
+    /// Gives what was held back, as the profile ends.
+    fn close(&mut self, end: Duration, lines: &mut Vec<(Duration, Linear)>);
 }
 
 impl<T: ValueMapper> Segments for Vec<(Duration, T)> {
@@ -162,50 +209,45 @@ impl<T: ValueMapper> Segments for Vec<(Duration, T)> {
         let later: Box<dyn Any> = later;
         self.append(&mut later.downcast().expect("a profile holds one type"));
     }
+
+    fn last_alone(&self) -> Box<dyn Segments> {
+        Box::new(Vec::from_iter(self.last().cloned()))
+    }
+
+    fn holds_durations(&self) -> bool {
+        T::schema().shape == Shape::Duration
+    }
 }
 
-pub(crate) struct Track<S: Sampler> {
-    sampler: S,
-    segments: Vec<(Duration, S::Sample)>,
-}
+/// Hides the types of a [`Sampler`].
+pub(crate) struct Track<S>(S);
 
 impl<S: Sampler> Track<S> {
     pub(crate) fn boxed(sampler: S) -> Box<dyn Recorder> {
-        Box::new(Self { sampler, segments: Vec::new() })
-    }
-
-    /// Drops the new segments if any is unfit, so that partial results can still be written.
-    #[inline]
-    fn check_from(&mut self, first: usize) -> Result<usize, NotFinite> {
-        let mut weight = 0;
-        for index in first..self.segments.len() {
-            weight +=
-                weigh(&self.segments[index].1).inspect_err(|_| self.segments.truncate(first))?;
-        }
-        Ok(weight)
+        Box::new(Self(sampler))
     }
 }
 
 impl<S: Sampler> Recorder for Track<S> {
     fn sample(&mut self, now: Duration, value: &dyn AnyValue) -> Result<usize, NotFinite> {
         let input = (value as &dyn Any).downcast_ref().expect("a recorder is given its own node");
-        let first = self.segments.len();
-        self.sampler.sample(now, input, &mut self.segments);
-        self.check_from(first)
+        self.0.sample(now, input)
     }
 
     fn close(&mut self, end: Duration) -> Result<usize, NotFinite> {
-        let first = self.segments.len();
-        self.sampler.close(end, &mut self.segments);
-        self.check_from(first)
+        self.0.close(end)
     }
 
     fn take(&mut self) -> Box<dyn Segments> {
-        Box::new(mem::take(&mut self.segments))
+        self.0.take()
     }
 
     fn fork(&self) -> Box<dyn Recorder> {
-        Self::boxed(self.sampler.clone())
+        Self::boxed(self.0.fork())
+    }
+
+    fn decoder(&self) -> Decoder {
+        |value| Ok(Box::new(S::Sample::decode(value)?))
     }
 }
 

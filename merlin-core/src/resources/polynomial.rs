@@ -1,6 +1,7 @@
 //! The course of a continuous value.
 
 mod arithmetic;
+mod turns;
 
 use smallvec::SmallVec;
 
@@ -173,6 +174,17 @@ impl Polynomial {
         let middle = start + (end - start) / 2;
         let reach = (end - middle).as_secs_f64();
         self.about(middle).iter().rev().fold(0.0, |bound, c| bound * reach + c.abs())
+    }
+
+    /// About how far rounding may move the value at an instant.
+    pub(crate) fn rounding_at(&self, time: Duration) -> f64 {
+        let seconds = self.seconds_to(time).abs();
+        f64::EPSILON * self.coefficients.iter().rev().fold(0.0, |size, c| size * seconds + c.abs())
+    }
+
+    /// The integral over seconds between two instants.
+    pub(crate) fn area(&self, start: Duration, end: Duration) -> f64 {
+        self.integral(start, 0.0).at(end)
     }
 
     /// Applies a scaling to each coefficient.

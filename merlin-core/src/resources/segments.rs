@@ -1,113 +1,164 @@
-//! Recording a continuous value as the linear segments that profiles hold.
+//! Recording a continuous value as the very courses that it followed.
 
-use super::Polynomial;
-use crate::protocol::{Linear, ProfileKind, Sampler};
+mod chords;
+
+use std::any::Any;
+use std::mem;
+use std::sync::Arc;
+
+use chords::Straightener;
+pub(super) use chords::Tolerance;
+
+use super::{Polynomial, Quantity};
+use crate::protocol::{Chords, Linear, NotFinite, ProfileKind, Sampler, Segments, weigh};
 use crate::time::Duration;
+use crate::value::{AnyValue, Shape};
 
-const RELATIVE_TOLERANCE: f64 = 1e-4;
-const MOST_CHORDS: f64 = 1e7;
+/// The segments of a real profile. Queries share its lists, so they need no copy.
+pub(crate) struct Courses {
+    /// Where each course starts, with its value and rate there. That says all of most courses.
+    pub(crate) lines: Arc<Vec<(Duration, Linear)>>,
+    /// The others, by their starts: curves, and lines that count from another instant and so round
+    /// in another way.
+    pub(crate) polynomials: Arc<Vec<(Duration, Polynomial)>>,
+    end: Option<Duration>,
+    format: Format,
+}
 
-/// How far a chord may stray from its curve.
+impl Polynomial {
+    /// The courses in a profile, if it is a real one.
+    pub(crate) fn recorded_in(segments: &dyn Segments) -> Option<&Courses> {
+        (segments as &dyn Any).downcast_ref()
+    }
+}
+
+/// What a file needs to know of a resource.
 #[derive(Clone, Copy)]
-pub(super) enum Tolerance {
-    Relative,
-    Absolute(f64),
-}
-
-impl Tolerance {
-    #[track_caller]
-    pub(super) fn absolute(tolerance: f64) -> Self {
-        assert!(tolerance > 0.0, "a tolerance must be above zero, not {tolerance}");
-        Self::Absolute(tolerance)
-    }
-}
-
-/// Records a line at once, and a curve as chords once it is known where the curve ends.
-#[derive(Clone)]
-pub(super) struct Lines {
+struct Format {
     tolerance: Tolerance,
-    /// The present course, and when it began.
-    last: Option<(Duration, Polynomial)>,
+    holds_durations: bool,
 }
 
-type Segments = Vec<(Duration, Linear)>;
+impl Segments for Courses {
+    fn len(&self) -> usize {
+        self.lines.len()
+    }
 
-impl Lines {
-    pub(super) fn new(tolerance: Tolerance) -> Self {
-        Self { tolerance, last: None }
+    fn segment(&self, index: usize) -> (Duration, &dyn AnyValue) {
+        self.lines.segment(index)
+    }
+
+    fn truncate(&mut self, len: usize) {
+        if let Some(&(cut, _)) = self.lines.get(len) {
+            let kept = self.polynomials.partition_point(|(start, _)| *start < cut);
+            Arc::make_mut(&mut self.polynomials).truncate(kept);
+            Arc::make_mut(&mut self.lines).truncate(len);
+        }
+    }
+
+    fn append(&mut self, later: Box<dyn Segments>) {
+        let later: Box<dyn Any> = later;
+        let later: Box<Self> = later.downcast().expect("a profile holds one type");
+        Arc::make_mut(&mut self.lines).extend_from_slice(&later.lines);
+        Arc::make_mut(&mut self.polynomials).append(&mut Arc::unwrap_or_clone(later.polynomials));
+    }
+
+    fn last_alone(&self) -> Box<dyn Segments> {
+        let line = self.lines.last().copied();
+        let is_last = |(start, _): &&(Duration, _)| line.is_some_and(|line| line.0 == *start);
+        Box::new(Self {
+            lines: Arc::new(Vec::from_iter(line)),
+            polynomials: Arc::new(Vec::from_iter(self.polynomials.last().filter(is_last).cloned())),
+            end: self.end,
+            format: self.format,
+        })
+    }
+
+    fn holds_durations(&self) -> bool {
+        self.format.holds_durations
+    }
+
+    fn end(&self) -> Option<Duration> {
+        self.end
+    }
+
+    fn chords(&self) -> Option<Box<dyn Chords>> {
+        Some(Box::new(Straightener::new(self.format.tolerance)))
     }
 }
 
-fn tangent(course: &Polynomial, time: Duration) -> Linear {
-    Linear { initial: course.at(time), rate: course.rate_at(time) }
+/// Starts a segment whenever a value leaves its course.
+pub(super) struct CourseRecorder {
+    format: Format,
+    /// The present course, and when it began.
+    present: Option<(Duration, Polynomial)>,
+    lines: Vec<(Duration, Linear)>,
+    polynomials: Vec<(Duration, Polynomial)>,
+    end: Option<Duration>,
 }
 
-impl Sampler for Lines {
+impl CourseRecorder {
+    pub(super) fn of<Q: Quantity>(tolerance: Tolerance) -> Self {
+        let format = Format { tolerance, holds_durations: Q::schema().shape == Shape::Duration };
+        Self { format, present: None, lines: Vec::new(), polynomials: Vec::new(), end: None }
+    }
+
+    /// Checks that a file can hold the present course up to its last instant.
+    #[inline]
+    fn check_curve(&mut self, end: Duration) -> Result<(), NotFinite> {
+        // An unfit curve is not put back, so that the run halts over it only once.
+        if let Some((start, curve)) = self.present.take_if(|(_, course)| course.degree() > 1) {
+            weigh(&curve.at(end))?;
+            self.format.tolerance.assert_reachable(&curve, start, end);
+            self.present = Some((start, curve));
+        }
+        Ok(())
+    }
+}
+
+impl Sampler for CourseRecorder {
     type Input = Polynomial;
     type Sample = Linear;
     const KIND: ProfileKind = ProfileKind::Real;
 
-    fn sample(&mut self, now: Duration, course: &Polynomial, segments: &mut Segments) {
-        let is_line = course.degree() <= 1;
-        match &self.last {
-            Some((_, last)) if last == course => return,
-            Some((since, last)) if last.degree() > 1 => {
-                chords(last, (*since, now - Duration::MICROSECOND), self.tolerance, segments)
-            }
-            Some((_, last)) if is_line && tangent(last, now) == tangent(course, now) => return,
-            _ => {}
+    fn sample(&mut self, now: Duration, course: &Polynomial) -> Result<usize, NotFinite> {
+        if self.present.as_ref().is_some_and(|(_, present)| present == course) {
+            return Ok(0);
         }
-        if is_line {
-            segments.push((now, tangent(course, now)));
+        self.check_curve(now - Duration::MICROSECOND)?;
+        let line = tangent(course, now);
+        let weight = weigh(&line)?;
+        self.lines.push((now, line));
+        if course.degree() > 1 || course.degree() == 1 && course.epoch() != now {
+            self.polynomials.push((now, course.clone()));
         }
-        self.last = Some((now, course.clone()));
+        self.present = Some((now, course.clone()));
+        Ok(weight)
     }
 
-    fn close(&mut self, end: Duration, segments: &mut Segments) {
-        if let Some((since, last)) = self.last.take_if(|(_, last)| last.degree() > 1) {
-            chords(&last, (since, end), self.tolerance, segments);
-        }
+    fn close(&mut self, end: Duration) -> Result<usize, NotFinite> {
+        self.check_curve(end)?;
+        let is_curve = self.present.as_ref().is_some_and(|(_, course)| course.degree() > 1);
+        self.end = is_curve.then_some(end);
+        Ok(usize::from(is_curve))
+    }
+
+    fn take(&mut self) -> Box<dyn Segments> {
+        Box::new(Courses {
+            lines: Arc::new(mem::take(&mut self.lines)),
+            polynomials: Arc::new(mem::take(&mut self.polynomials)),
+            end: self.end.take(),
+            format: self.format,
+        })
+    }
+
+    fn fork(&self) -> Self {
+        let present = self.present.clone();
+        Self { format: self.format, present, lines: Vec::new(), polynomials: Vec::new(), end: None }
     }
 }
 
-/// `end` is the curve's last instant. By the next, it may have passed a bound at which it stops.
-fn chords(
-    curve: &Polynomial,
-    (start, end): (Duration, Duration),
-    tolerance: Tolerance,
-    segments: &mut Segments,
-) {
-    if start == end {
-        return segments.push((start, tangent(curve, start)));
-    }
-    let length = end - start;
-    let part = |index: i64, parts: i64| {
-        let micros = i128::from(length.as_micros()) * i128::from(index) / i128::from(parts);
-        start + Duration::from_micros(micros as i64)
-    };
-    let tolerance = match tolerance {
-        Tolerance::Absolute(tolerance) => tolerance,
-        Tolerance::Relative => {
-            let parts = curve.degree() as i64;
-            let sizes = (0..=parts).map(|index| curve.at(part(index, parts)).abs());
-            RELATIVE_TOLERANCE * sizes.fold(f64::MIN_POSITIVE, f64::max)
-        }
-    };
-    // A chord of length h strays by at most h² / 8 times the largest second derivative.
-    let bend = curve.derivative().derivative().bound(start, end);
-    let longest = (8.0 * tolerance / bend).sqrt() * 1e6;
-    let count = (length.as_micros() as f64 / longest.floor().max(1.0)).ceil().max(1.0);
-    assert!(
-        count <= MOST_CHORDS || !bend.is_finite(),
-        "recording this curve within {tolerance} would take {count} segments; give it a wider `tolerance`"
-    );
-    let count = if bend.is_finite() { count as i64 } else { 1 };
-    for index in 0..count {
-        let (from, to) = (part(index, count), part(index + 1, count));
-        let initial = curve.at(from);
-        segments.push((
-            from,
-            Linear { initial, rate: (curve.at(to) - initial) / (to - from).as_secs_f64() },
-        ));
-    }
+#[inline]
+fn tangent(course: &Polynomial, time: Duration) -> Linear {
+    Linear { initial: course.at(time), rate: course.rate_at(time) }
 }

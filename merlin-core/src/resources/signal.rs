@@ -1,7 +1,7 @@
 //! What all handles have in common: they serve as inputs, and can be recorded and described.
 
 use super::lagging::delay_line;
-use super::segments::{Lines, Tolerance};
+use super::segments::{CourseRecorder, Tolerance};
 use super::{
     Accumulator, Amount, Counter, Discrete, Integral, Polynomial, Pool, Quantity, Queue, Real,
     Register, Stopwatch, Summand,
@@ -209,14 +209,14 @@ macro_rules! real_signal {
         }
 
         impl<$($generics)*> $handle {
-            /// Sets how far the recorded segments may stray from a curved course.
+            /// Sets how far the lines in a file or a plot may stray from a curved course.
             ///
-            /// The default is a ten-thousandth of the largest size that the value reaches on that
-            /// course. Lines are recorded exactly, and tasks always read the curve itself.
+            /// The default is a ten-thousandth of the value's size along each line. Tasks,
+            /// constraints and queries always read the curve itself.
             #[track_caller]
             pub fn tolerance(self, tolerance: $value) -> Self {
-                let lines = Lines::new(Tolerance::absolute(tolerance.to_number()));
-                amend(self.id(), |recording| recording.recorder = Track::boxed(lines));
+                let recorder = CourseRecorder::of::<$value>(Tolerance::absolute(tolerance.to_number()));
+                amend(self.id(), |recording| recording.recorder = Track::boxed(recorder));
                 self
             }
         }
@@ -260,7 +260,7 @@ discrete_signal!([T: ValueMapper] Queue<T>, usize);
 #[track_caller]
 fn record_real<Q: Quantity>(name: &str, real: Real<Q>) -> Real<Q> {
     let course = real.course();
-    builder::record(name, course.node(), Lines::new(Tolerance::Relative));
+    builder::record(name, course.node(), CourseRecorder::of::<Q>(Tolerance::Relative));
     annotate(course.id(), |schema| schema.unit = Q::unit());
     Real::following(course)
 }

@@ -3,20 +3,21 @@
 mod json;
 mod text;
 
-use merlin_core::__private::{Checker, SpanRecord};
-use merlin_core::constraints::Violation;
+use std::collections::BTreeMap;
+
+use merlin_core::constraints::{Checker, Interval, Judgement, Violation};
+use merlin_core::protocol::ConstraintType;
 
 use crate::results::Span;
 use crate::{Results, SourceLocation};
 use merlin_engine::panics;
+pub(crate) use text::origins;
 
 /// What a mission's constraints make of one run. It displays as the text that `check` prints.
 #[derive(Debug)]
 pub struct Check<'a> {
     pub(crate) results: &'a Results,
     findings: Vec<Finding>,
-    /// The directive from which each span descends.
-    directives: Vec<Option<i64>>,
 }
 
 /// How one constraint fared.
@@ -29,73 +30,88 @@ pub struct Finding {
     pub description: Option<&'static str>,
     /// Where it is written.
     pub source: SourceLocation,
+    /// The crate in which it is written.
+    pub crate_name: &'static str,
     /// Its violations, in the order of their starts. Their activities are for [`Results::span`].
     pub violations: Vec<Violation>,
-    /// Why it could not be checked, if it could not.
+    /// The times for which it lacks data, in order. It was checked at all others.
+    pub unchecked: Vec<Interval>,
+    /// Why it could not be checked, if it could not be at some time or at all.
     pub error: Option<String>,
 }
 
 impl Results {
     /// Checks the constraints of the mission and its subsystems over the time that was simulated.
     pub fn check(&self) -> Check<'_> {
-        let built = self.blueprint.built().expect("the model was built from this before");
-        let nodes = built.catalog.nodes.iter().zip(self.profiles());
-        let profiles = nodes
-            .filter_map(|(node, profile)| Some((*node, profile.resource(), profile.stored()?)));
-        let spans = self.spans().map(|span| SpanRecord {
-            id: span.index(),
-            directive_type: span.directive_type(),
-            activity_type: span.activity_type(),
-            is_root: span.parent().is_none(),
-            start: span.start(),
-            end: span.end(),
-            arguments: span.arguments(),
+        let constraints = self.blueprint.model_type.constraints();
+        let findings = self.with_checker(|checker| {
+            constraints.iter().map(|each| self.finding(each, self.judge(checker, each))).collect()
         });
-        let checker = Checker::new(&built.model, self.window().into(), profiles, spans);
-        let is_recorded = self.profiles().all(|profile| profile.segments().len() > 0);
-        let findings = checker.constraints().into_iter().map(|constraint| {
-            let outcome = if is_recorded {
-                panics::catch(|| checker.check(&constraint)).map_err(|panic| panic.to_string())
-            } else {
-                Err("the run stopped before its resources were recorded".into())
-            };
-            let outcome = outcome.and_then(|violations| self.verify(violations));
-            Finding {
-                name: constraint.name,
-                description: constraint.description,
-                source: constraint.source.into(),
-                error: outcome.as_ref().err().cloned(),
-                violations: outcome.unwrap_or_default(),
-            }
+        let findings = findings.unwrap_or_else(|reason| {
+            constraints.iter().map(|each| self.finding(each, Err(reason.clone()))).collect()
         });
-        let mut directives = Vec::new();
-        for span in self.spans() {
-            directives
-                .push(span.parent().map_or(span.directive(), |parent| directives[parent.index()]));
-        }
-        Check { results: self, findings: findings.collect(), directives }
+        Check { results: self, findings }
     }
 
-    /// A rule that makes its own violations might name any number as an activity.
-    fn verify(&self, violations: Vec<Violation>) -> Result<Vec<Violation>, String> {
-        let mut named = violations.iter().flat_map(|violation| &violation.activities);
+    fn judge(
+        &self,
+        checker: &Checker<'_>,
+        constraint: &ConstraintType,
+    ) -> Result<Judgement, String> {
+        let judgement = panics::catch(|| checker.check(constraint)).map_err(|it| it.to_string())?;
+        // A rule that makes its own violations might name any number as an activity.
+        let mut named = judgement.violations.iter().flat_map(|violation| &violation.activities);
         match named.find(|&&id| self.span(id).is_none()) {
             Some(id) => Err(format!("a violation names the activity {id}, and there is none")),
-            None => Ok(violations),
+            None => Ok(judgement),
+        }
+    }
+
+    fn finding(&self, constraint: &ConstraintType, outcome: Result<Judgement, String>) -> Finding {
+        let (judgement, error) = match outcome {
+            Ok(judgement) => {
+                let lack = text::lack_of_data(self, &judgement.unchecked);
+                (judgement, lack)
+            }
+            Err(error) => (Judgement::default(), Some(error)),
+        };
+        Finding {
+            name: constraint.name.clone(),
+            description: constraint.description,
+            source: constraint.source.into(),
+            crate_name: constraint.crate_name,
+            violations: judgement.violations,
+            unchecked: judgement.unchecked,
+            error,
         }
     }
 }
 
+/// How many of the constraints each crate gave.
+pub(crate) fn count_by_crate(constraints: &[ConstraintType]) -> BTreeMap<&'static str, usize> {
+    let mut counts = BTreeMap::new();
+    for constraint in constraints {
+        *counts.entry(constraint.crate_name).or_default() += 1;
+    }
+    counts
+}
+
 impl Check<'_> {
     /// Whether the run was complete, and every constraint was checked and holds.
+    ///
+    /// With no constraints at all nothing was checked, so that is no pass.
     pub fn passed(&self) -> bool {
         let holds = |finding: &Finding| finding.violations.is_empty() && finding.error.is_none();
-        self.results.is_complete() && self.findings.iter().all(holds)
+        self.results.is_complete() && !self.findings.is_empty() && self.findings.iter().all(holds)
     }
 
     /// Each constraint, in the order of their names.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    fn constraints(&self) -> &[ConstraintType] {
+        self.results.blueprint.model_type.constraints()
     }
 
     fn spans(&self, indices: &[usize]) -> impl Iterator<Item = Span<'_>> {

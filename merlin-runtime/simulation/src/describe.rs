@@ -5,12 +5,13 @@ mod text;
 use std::sync::Arc;
 
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::{ModelType, ResourceType};
-use merlin_core::value::Value;
+use merlin_core::protocol::{Decoder, ModelType, ResourceType};
+use merlin_core::value::{DecodeError, Value};
+use rustc_hash::FxHashMap;
 
-use crate::check::Finding;
 use crate::declaration::{Defaults, model_object};
 use crate::plan::Plan;
+use crate::wording::unknown;
 use crate::{Error, RunOptions, Simulator};
 use text::Listing;
 
@@ -18,22 +19,22 @@ use text::Listing;
 pub struct Description {
     model: Arc<dyn ModelType>,
     resources: Vec<ResourceType>,
-    constraints: Vec<Finding>,
+    /// By its name, the place of each resource and what reads its values.
+    by_name: FxHashMap<String, (usize, Decoder)>,
 }
 
 impl Simulator {
     /// Describes the model as the plan and the options configure it. The directives play no part.
     pub fn describe(&self, plan: &Plan, options: &RunOptions) -> Result<Description, Error> {
-        let results = self.launch_empty(plan, options)?.results;
-        Ok(Description {
-            model: self.model_type.clone(),
-            resources: results.header.catalog.resources.clone(),
-            constraints: results.check().findings().to_vec(),
-        })
+        let engine = self.launch_empty(plan, options)?.driver.engine;
+        let resources = engine.catalog().resources.clone();
+        let names = resources.iter().map(|resource| resource.name.clone());
+        let by_name = names.zip(engine.decoders().into_iter().enumerate()).collect();
+        Ok(Description { model: self.model_type.clone(), resources, by_name })
     }
 }
 
-/// Lists the configuration and the activity types, which are known without building the model.
+/// Lists the configuration, the activity types and the constraints, which are known without building the model.
 impl std::fmt::Display for Simulator {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         Listing { model: self.model_type(), built: None }.fmt(f)
@@ -56,9 +57,24 @@ impl Description {
         &self.resources
     }
 
+    /// The recorded resource with this name.
+    pub fn resource(&self, name: &str) -> Option<&ResourceType> {
+        Some(&self.resources[self.by_name.get(name)?.0])
+    }
+
+    /// A value as results hold it, once it has been read as the type of a discrete resource. So the
+    /// order of its fields and the spelling of its numbers no longer matter.
+    pub fn effective_value(&self, resource: &str, given: &Value) -> Result<Value, DecodeError> {
+        let Some((_, decode)) = self.by_name.get(resource) else {
+            let names = self.resources.iter().map(|each| each.name.as_str());
+            return Err(DecodeError::new(unknown("resource", resource, names)));
+        };
+        Ok(Value::of(&*decode(given)?))
+    }
+
     /// The names of the constraints, in the order in which they are checked.
     pub fn constraints(&self) -> impl Iterator<Item = &str> {
-        self.constraints.iter().map(|constraint| &*constraint.name)
+        self.model.constraints().iter().map(|constraint| &*constraint.name)
     }
 
     /// The `model` object of a PlanDev plan file, with a `default` on each parameter that has one.

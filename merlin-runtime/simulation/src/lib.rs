@@ -29,8 +29,6 @@ pub use error::Error;
 pub use merlin_engine::{Culprit, Fault, FaultKind, SourceLocation};
 pub use options::{Progress, RunOptions};
 pub use output::{Format, ResultsFile, fault_json};
-#[doc(hidden)]
-pub use output::{end_values, plottable};
 pub use output_file::OutputFile;
 pub use resimulation::{Resimulation, Trial};
 pub use results::Results;

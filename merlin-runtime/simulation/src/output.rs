@@ -15,6 +15,4 @@ mod tables;
 
 pub use fault_report::fault_json;
 pub use results_file::{Format, ResultsFile};
-pub use segments::end_values;
 pub(crate) use summary::Summary;
-pub use tables::plottable;

@@ -3,7 +3,9 @@
 mod blueprint;
 mod conclusion;
 mod extent;
+mod index;
 mod profile;
+mod query;
 mod span;
 mod typed;
 
@@ -19,10 +21,12 @@ use crate::plan::{Plan, Problem};
 pub(crate) use blueprint::Blueprint;
 pub use conclusion::{Conclusion, SkipReason, Skipped};
 pub(crate) use extent::Extent;
+use index::Index;
 pub use profile::{Profile, Segment};
+pub use query::ValueError;
 pub use span::{Event, Span};
 use span::{EventData, SpanData};
-pub use typed::{Activity, ValueError};
+pub use typed::Activity;
 
 /// What a simulation found: a profile per resource, a span per activity, and published events.
 ///
@@ -37,6 +41,7 @@ pub struct Results {
     profiles: Vec<Option<Box<dyn Segments>>>,
     spans: Vec<SpanData>,
     events: Vec<EventData>,
+    index: Index,
 }
 
 impl Results {
@@ -55,10 +60,12 @@ impl Results {
             warnings,
             spans: Vec::new(),
             events: Vec::new(),
+            index: Index::default(),
         }
     }
 
     pub(crate) fn absorb(&mut self, batch: Batch) {
+        self.index.reset();
         for Chunk { resource, segments } in batch.chunks {
             match &mut self.profiles[resource] {
                 Some(profile) => profile.append(segments),
@@ -131,7 +138,7 @@ impl Results {
 
     /// The profile of the resource with this name.
     pub fn profile(&self, name: &str) -> Option<Profile<'_>> {
-        self.profiles().find(|profile| profile.resource().name == name)
+        Some(Profile { results: self, index: self.resource_named(name)? })
     }
 
     /// Each activity that started, in the order in which they did.

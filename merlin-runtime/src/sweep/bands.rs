@@ -12,7 +12,7 @@ use merlin_core::time::Duration;
 use rayon::prelude::*;
 
 use super::baseline::Baseline;
-use super::metrics::{line, resource};
+use super::metrics::resource;
 use super::quantity::Kind;
 use super::spec::{Spec, resolve_each};
 use crate::Results;
@@ -41,19 +41,27 @@ pub struct Bands {
 
 /// Which resources are sampled, and when.
 pub(super) struct Sampling {
-    /// Names and units.
-    resources: Vec<(String, Option<String>)>,
+    resources: Vec<Sampled>,
     times: Vec<Duration>,
+}
+
+struct Sampled {
+    name: String,
+    unit: Option<String>,
+    kind: Kind,
 }
 
 impl Sampling {
     pub(super) fn new(spec: &Spec, baseline: &Baseline, problems: &mut Vec<Problem>) -> Self {
-        let resources =
-            resolve_each("bands", &spec.bands, problems, |name| match resource(name, baseline)? {
-                (_, Kind::Other) => Err(format!("`{name}` is not a number")),
-                (_, Kind::Duration) => Ok((name.clone(), Some("µs".into()))),
-                (found, _) => Ok((name.clone(), found.schema.unit.clone())),
-            });
+        let resources = resolve_each("bands", &spec.bands, problems, |name| {
+            let (found, kind) = resource(name, baseline)?;
+            let unit = match kind {
+                Kind::Other => return Err(format!("`{name}` is not a number")),
+                Kind::Duration => Some("µs".into()),
+                _ => found.schema.unit.clone(),
+            };
+            Ok(Sampled { name: name.clone(), unit, kind })
+        });
         let asked = spec.band_points.unwrap_or(DEFAULT_POINTS);
         let last = asked.clamp(2, MAX_POINTS) - 1;
         if last + 1 != asked {
@@ -77,15 +85,11 @@ impl Sampling {
         let Some(results) = results else { return samples };
         let end = *results.window().end();
         let reached = self.times.iter().take_while(|time| results.is_complete() || **time < end);
-        for ((name, _), row) in self.resources.iter().zip(samples.chunks_mut(self.times.len())) {
-            let Some(profile) = results.profile(name) else { continue };
-            let (mut segments, mut current) = (profile.segments().peekable(), None);
+        for (resource, row) in self.resources.iter().zip(samples.chunks_mut(self.times.len())) {
+            let Ok(profile) = results.real(&resource.name) else { continue };
             for (time, sample) in reached.clone().zip(row) {
-                while let Some(next) = segments.next_if(|next| next.start <= *time) {
-                    current = Some(next);
-                }
-                if let Some(segment) = current {
-                    *sample = line(profile, segment).after(*time - segment.start).to_le_bytes();
+                if let Some(number) = profile.at(*time) {
+                    *sample = resource.kind.of_profile(number).to_le_bytes();
                 }
             }
         }
@@ -139,7 +143,7 @@ impl<'a> Transposer<'a> {
         let columns: Vec<_> =
             (0..sampling.width()).into_par_iter().map(column).collect::<io::Result<_>>()?;
         let resources = sampling.resources.iter().zip(columns.chunks(sampling.times.len()));
-        let bands = resources.map(|((name, unit), columns)| {
+        let bands = resources.map(|(Sampled { name, unit, .. }, columns)| {
             let points = sampling.times.iter().zip(columns);
             Bands {
                 resource: name.clone(),

@@ -1,17 +1,16 @@
 //! The figures that stand for a run.
 
-use merlin_core::constraints::RealProfile;
-use merlin_core::protocol::{Linear, ProfileKind, ResourceType};
+use merlin_core::protocol::{ProfileKind, ResourceType};
 use merlin_core::time::Duration;
-use merlin_core::value::{Shape, Value};
+use merlin_core::value::Value;
 
 use super::baseline::Baseline;
 use super::quantity::{Kind, micros};
-use super::spec::{MeasureSpec, MetricSpec, look_up, resolve_each};
+use super::spec::{MeasureSpec, MetricSpec, resolve_each};
 use crate::Results;
 use crate::plan::Problem;
-use crate::results::{Profile, Segment, Span};
-use crate::{end_values, plottable};
+use crate::results::Span;
+use crate::wording::unknown;
 
 pub(super) struct Metric {
     pub(super) name: String,
@@ -22,19 +21,20 @@ pub(super) struct Metric {
 }
 
 enum Measure {
-    Profile(OfProfile),
+    At(Duration),
+    TimeEqual(Value),
+    /// The kind is that in which the resource's numbers are given.
+    Numbers(OfNumbers, Kind),
     Spans(OfSpans),
 }
 
-enum OfProfile {
+enum OfNumbers {
     Min,
     Max,
     Mean,
     Integral,
-    At(Duration),
     TimeAbove(f64),
     TimeBelow(f64),
-    TimeEqual(Value),
 }
 
 enum OfSpans {
@@ -62,16 +62,20 @@ impl Metric {
 
     /// Its cell in the row of a complete run.
     pub(super) fn measure(&self, results: &Results) -> Value {
-        let value = match &self.measure {
-            Measure::Profile(measure) => {
-                results.profile(&self.subject).and_then(|profile| measure.of(profile, results))
+        self.kind.cell(self.value(results).unwrap_or_default())
+    }
+
+    fn value(&self, results: &Results) -> Option<Value> {
+        let (subject, end) = (&self.subject, *results.window().end());
+        match &self.measure {
+            Measure::At(time) => results.profile(subject)?.at(*time),
+            Measure::TimeEqual(value) => {
+                let profile = results.discrete::<Value>(subject).ok()?;
+                Some(micros(profile.matches(|held| held == value).total()))
             }
-            Measure::Spans(measure) => {
-                let spans = results.spans().filter(|span| span.activity_type() == self.subject);
-                measure.of(spans, *results.window().end())
-            }
-        };
-        self.kind.cell(value.unwrap_or_default())
+            Measure::Numbers(measure, kind) => measure.of(subject, *kind, results),
+            Measure::Spans(measure) => measure.of(results.spans_of_type(subject), end),
+        }
     }
 }
 
@@ -80,8 +84,9 @@ pub(super) fn resource<'h>(
     name: &str,
     baseline: &'h Baseline,
 ) -> Result<(&'h ResourceType, Kind), String> {
-    let resources = baseline.description.resources();
-    let found = &resources[look_up("resource", name, resources.iter().map(|each| &*each.name))?];
+    let description = &baseline.description;
+    let names = description.resources().iter().map(|each| &*each.name);
+    let found = description.resource(name).ok_or_else(|| unknown("resource", name, names))?;
     let is_real = found.kind == ProfileKind::Real;
     Ok((found, if is_real { Kind::Real } else { Kind::of(Some(&found.schema)) }))
 }
@@ -93,24 +98,25 @@ fn of_profile(
 ) -> Result<(Measure, Kind), String> {
     let (resource, kind) = resource(name, baseline)?;
     let scalar = if kind == Kind::Duration { kind } else { Kind::Real };
-    let (measure, gives) = match spec {
-        MeasureSpec::Final => (OfProfile::At(*baseline.window.end()), kind),
+    let decode = |value: &Value| baseline.description.effective_value(name, value);
+    let numbers = |measure| Measure::Numbers(measure, scalar);
+    let limit = |written| Ok::<_, String>(scalar.number(written)? / scalar.scale());
+    Ok(match spec {
+        MeasureSpec::Final => (Measure::At(*baseline.window.end()), kind),
         MeasureSpec::At(time) => {
             let time = Duration::from_micros(Kind::Duration.number(time)? as i64);
             if !baseline.window.contains(&time) {
                 return Err(format!("{time} is outside the {} simulated", baseline.window.end()));
             }
-            (OfProfile::At(time), kind)
+            (Measure::At(time), kind)
         }
         MeasureSpec::TimeEqual(_) if resource.kind == ProfileKind::Real => {
             return Err(format!("`{name}` moves smoothly; use `time_above` or `time_below`"));
         }
         MeasureSpec::TimeEqual(value) => {
-            if let Shape::Variant(names) = &resource.schema.shape {
-                let given = value.as_str().map_or_else(|| value.to_string(), Into::into);
-                look_up("variant", &given, names.iter().map(String::as_str))?;
-            }
-            (OfProfile::TimeEqual(kind.read(value)?), Kind::Duration)
+            let written = if *value == Value::Null { Value::Null } else { kind.read(value)? };
+            let value = decode(&written).map_err(|error| error.to_string())?;
+            (Measure::TimeEqual(value), Kind::Duration)
         }
         MeasureSpec::Count
         | MeasureSpec::Duration
@@ -121,18 +127,19 @@ fn of_profile(
         _ if kind == Kind::Other => {
             return Err(format!("`{name}` is not a number; use `final`, `at` or `time_equal`"));
         }
-        MeasureSpec::Min => (OfProfile::Min, scalar),
-        MeasureSpec::Max => (OfProfile::Max, scalar),
-        MeasureSpec::Mean => (OfProfile::Mean, scalar),
-        MeasureSpec::Integral => (OfProfile::Integral, Kind::Real),
-        MeasureSpec::TimeAbove(limit) => {
-            (OfProfile::TimeAbove(scalar.number(limit)?), Kind::Duration)
+        MeasureSpec::Mean | MeasureSpec::Integral if decode(&Value::Null) == Ok(Value::Null) => {
+            return Err(format!(
+                "`{name}` may hold no number, and then has no mean or integral; \
+                 record a resource that says what counts in its place"
+            ));
         }
-        MeasureSpec::TimeBelow(limit) => {
-            (OfProfile::TimeBelow(scalar.number(limit)?), Kind::Duration)
-        }
-    };
-    Ok((Measure::Profile(measure), gives))
+        MeasureSpec::Min => (numbers(OfNumbers::Min), scalar),
+        MeasureSpec::Max => (numbers(OfNumbers::Max), scalar),
+        MeasureSpec::Mean => (numbers(OfNumbers::Mean), scalar),
+        MeasureSpec::Integral => (numbers(OfNumbers::Integral), Kind::Real),
+        MeasureSpec::TimeAbove(it) => (numbers(OfNumbers::TimeAbove(limit(it)?)), Kind::Duration),
+        MeasureSpec::TimeBelow(it) => (numbers(OfNumbers::TimeBelow(limit(it)?)), Kind::Duration),
+    })
 }
 
 fn of_spans(
@@ -140,11 +147,11 @@ fn of_spans(
     name: &str,
     baseline: &Baseline,
 ) -> Result<(Measure, Kind), String> {
-    look_up(
-        "activity type",
-        name,
-        baseline.simulator.model_type().directive_types().iter().map(|each| each.name()),
-    )?;
+    let model = baseline.simulator.model_type();
+    if model.directive_type(name).is_none() {
+        let names = model.directive_types().iter().map(|each| each.name());
+        return Err(unknown("activity type", name, names));
+    }
     let (measure, gives) = match spec {
         MeasureSpec::Count => (OfSpans::Count, Kind::Int),
         MeasureSpec::Duration => (OfSpans::Duration, Kind::Duration),
@@ -155,57 +162,20 @@ fn of_spans(
     Ok((Measure::Spans(measure), gives))
 }
 
-/// A segment as a line, which is NaN if it holds no number. True is 1.
-pub(super) fn line(profile: Profile<'_>, segment: Segment<'_>) -> Linear {
-    plottable(profile.resource(), segment.dynamics)
-        .unwrap_or_else(|value| Linear { initial: value.as_f64().unwrap_or(f64::NAN), rate: 0.0 })
-}
-
-impl OfProfile {
-    fn of(&self, profile: Profile<'_>, results: &Results) -> Option<Value> {
-        let length = |segment: &Segment<'_>| segment.end - segment.start;
-        let lines = || profile.segments().map(|segment| (segment, line(profile, segment)));
-        let ends = || {
-            let mut lines = lines().peekable();
-            let next = move || {
-                let (segment, line) = lines.next()?;
-                Some(end_values(line, length(&segment), lines.peek().is_none()))
-            };
-            std::iter::from_fn(next).flatten()
-        };
-        let integral = || {
-            let area = |(segment, line): (_, Linear)| {
-                let length = length(&segment);
-                line.initial.midpoint(line.after(length)) * length.as_secs_f64()
-            };
-            lines().map(area).sum::<f64>() + 0.0
-        };
-        // A limit is crossed at the same microsecond as in a constraint.
-        let real = |limit: f64| {
-            // What holds no number is on neither side of it.
-            let number = |initial: f64| if initial.is_nan() { limit } else { initial };
-            let lines =
-                lines().map(|(segment, line)| (segment.start, number(line.initial), line.rate));
-            RealProfile::new(&profile.resource().name, results.window(), lines)
-        };
+impl OfNumbers {
+    fn of(&self, resource: &str, kind: Kind, results: &Results) -> Option<Value> {
+        let profile = results.real(resource).ok()?;
+        let (start, end) = results.window().into_inner();
         let number = match self {
-            Self::At(time) => return profile.at(*time),
-            Self::TimeAbove(limit) => return Some(micros(real(*limit).above(*limit).total())),
-            Self::TimeBelow(limit) => return Some(micros(real(*limit).below(*limit).total())),
-            Self::TimeEqual(value) => {
-                let equal = profile.segments().filter(|each| Value::of(each.dynamics) == *value);
-                return Some(micros(equal.map(|segment| length(&segment)).sum()));
-            }
-            Self::Integral => return Some(Value::Real(integral())),
-            Self::Min => ends().reduce(f64::min)?,
-            Self::Max => ends().reduce(f64::max)?,
-            Self::Mean => match *results.window().end() - *results.window().start() {
-                Duration::ZERO => ends().next()?,
-                whole => integral() / whole.as_secs_f64(),
-            },
+            Self::TimeAbove(limit) => return Some(micros(profile.above(*limit).total())),
+            Self::TimeBelow(limit) => return Some(micros(profile.below(*limit).total())),
+            Self::Integral => return Some(Value::Real(profile.integral()? * kind.scale())),
+            Self::Min => profile.min()?.value,
+            Self::Max => profile.max()?.value,
+            Self::Mean if start == end => profile.at(start)?,
+            Self::Mean => profile.integral()? / (end - start).as_secs_f64(),
         };
-        let is_duration = profile.resource().schema.shape == Shape::Duration;
-        Some(if is_duration { Kind::Duration } else { Kind::Real }.nearest(number))
+        Some(kind.nearest(kind.of_profile(number)))
     }
 }
 

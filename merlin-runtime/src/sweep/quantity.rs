@@ -68,6 +68,16 @@ impl Kind {
         Ok(kind.read(written)?.as_f64().expect("these kinds are read as numbers"))
     }
 
+    /// How many of this kind's units make one of a profile's, where durations count in seconds.
+    pub(super) fn scale(self) -> f64 {
+        if self == Self::Duration { 1e6 } else { 1.0 }
+    }
+
+    /// A profile's value in this kind's units.
+    pub(super) fn of_profile(self, number: f64) -> f64 {
+        if self == Self::Duration { (number * self.scale()).round() } else { number }
+    }
+
     /// The nearest value of this kind.
     pub(super) fn nearest(self, number: f64) -> Value {
         match self {

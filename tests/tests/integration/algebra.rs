@@ -106,10 +106,11 @@ proptest! {
     }
 
     #[test]
-    fn a_narrow_scope_confines_logic(a in truth(), b in truth(), from in 0..END, to in 0..END) {
+    fn a_narrow_scope_confines_its_own_side(a in truth(), b in truth(), from in 0..END, to in 0..END) {
         let narrow = !windows(&a).during(micros(from)..micros(to)) | windows(&b);
         let inside = |index| (2 * from..2 * to).contains(&(index as i64));
-        prop_assert_eq!(slots(&narrow), table(|i| inside(i) && (!a[i] || b[i])));
+        prop_assert_eq!(slots(&narrow), table(|i| inside(i) && !a[i] || b[i]));
+        prop_assert_eq!(slots(&!narrow), table(|i| inside(i) && a[i] && !b[i]));
     }
 
     #[test]

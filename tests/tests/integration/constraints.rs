@@ -1,13 +1,15 @@
 //! Constraints on a simulated mission.
 
 mod involvement;
+mod unknown;
 
 use std::ops::Bound::Excluded;
 
 use merlin_core::constraints::Interval;
 use merlin_core::prelude::*;
-use merlin_runtime::Simulation;
+use merlin_core::protocol::MerlinPlugin;
 use merlin_runtime::plan::{Directive, Plan};
+use merlin_runtime::{Description, Results, Simulation};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -42,7 +44,8 @@ fn a_good_plan_passes_the_rules_of_the_mission_and_each_subsystem() {
     let results = simulation(json!([["Drive", 0], ["Photo", 5], ["Drill", 100]])).run().unwrap();
     let check = results.check();
     assert!(check.passed());
-    assert_eq!(check.to_string(), "passed: 9 constraints, no violations\n");
+    let text = "Constraints by crate: 9 from integration\npassed: 9 constraints, no violations\n";
+    assert_eq!(check.to_string(), text);
     let names: Vec<_> = check.findings().iter().map(|finding| &finding.name[..]).collect();
     assert!(names.is_sorted() && names.contains(&"left/one_spin_at_a_time"));
 }
@@ -60,6 +63,7 @@ fn a_violation_gives_its_window_worst_value_and_activities() {
     charge is 20 J (limit 30 J) at 2031-03-04T00:01:30Z
     running: Drive, directive 1, started 2031-03-04T00:00:10Z
 
+Constraints by crate: 9 from integration
 failed: 1 violation of 1 of 9 constraints
 "
     );
@@ -282,4 +286,43 @@ fn a_constraint_that_uses_a_handle_directly_is_pointed_to_the_run() {
     let results = Simulation::new::<Meter>(&plan).unwrap().run().unwrap();
     let text = results.check().to_string();
     assert_eq!(text.matches("`run.real(x)` or `run.discrete(x)`").count(), 2, "{text}");
+}
+
+fn json_of(results: &Results) -> serde_json::Value {
+    let mut bytes = Vec::new();
+    results.check().write_json(&mut bytes).unwrap();
+    serde_json::from_slice(&bytes).unwrap()
+}
+
+#[test]
+fn a_check_of_no_rules_does_not_pass() {
+    struct Lawless;
+
+    #[mission_model]
+    impl Lawless {
+        fn new(_: &mut Builder) -> Self {
+            Self
+        }
+    }
+
+    let results = Simulation::new::<Lawless>(&plan(json!([]))).unwrap().run().unwrap();
+    let text = results.check().to_string();
+    assert!(text.contains("is not linked"), "{text}");
+    assert!(text.ends_with("failed: the model has no constraints\n"), "{text}");
+    let written = json_of(&results);
+    assert_eq!((&written["passed"], &written["crates"]), (&json!(false), &json!({})));
+    assert!(written["error"].as_str().unwrap().contains("is not linked"));
+}
+
+#[test]
+fn rules_are_listed_and_counted_by_crate_without_a_run() {
+    let model = orbiter::Orbiter::model_types().unwrap().remove(0);
+    let rule = model.constraints().iter().find(|rule| rule.name == "power/never_empty").unwrap();
+    assert!(rule.crate_name == "power" && rule.source.file().ends_with("lib.rs"), "{rule:?}");
+
+    let described = Description::new::<orbiter::Orbiter>().unwrap().to_string();
+    assert!(described.contains("by crate: 7 from orbiter, 1 from power\n"), "{described}");
+    let plan = Plan::from_json(include_str!("../../../examples/orbiter/plans/week.json")).unwrap();
+    let results = Simulation::new::<orbiter::Orbiter>(&plan).unwrap().run().unwrap();
+    assert_eq!(json_of(&results)["crates"], json!({ "orbiter": 7, "power": 1 }));
 }

@@ -109,3 +109,26 @@ fn a_resumed_run_is_not_explained() {
     let answer = simulation(json!([])).resume(&state).explain("load", 20.seconds());
     assert!(matches!(answer, Err(ExplainError::Resumed)));
 }
+
+#[test]
+fn cells_whose_names_hold_a_hash_stay_apart() {
+    struct Tanks;
+
+    #[mission_model]
+    impl Tanks {
+        fn new(model: &mut Builder) -> Self {
+            let cells = [("tank", 1.0), ("tank#1", 2.0), ("tank#2", 3.0), ("tank#added", 4.0)];
+            let [a, b, c, d] = cells.map(|(name, level)| model.register(name, level).unrecorded());
+            let rate = a + b + c + d;
+            let _: Integral = model.integral("used#1", 0.0, rate);
+            Self
+        }
+    }
+
+    let plan = merlin_runtime::plan::Plan::new(Timestamp::UNIX_EPOCH, 1.hours());
+    let simulation = merlin_runtime::Simulation::new::<Tanks>(&plan).unwrap();
+    let factors = simulation.explain("used#1", 1.seconds()).unwrap().factors;
+    let found: Vec<_> = factors.iter().map(|it| (&*it.name, it.value.as_f64().unwrap())).collect();
+    let cells = [("tank", 1.0), ("tank#1", 2.0), ("tank#2", 3.0), ("tank#added", 4.0)];
+    assert_eq!((found[0], &found[1..]), (("used#1", 10.0), &cells[..]));
+}

@@ -2,6 +2,7 @@
 
 mod draws;
 mod journals;
+mod metrics;
 mod refusals;
 
 use std::collections::HashMap;

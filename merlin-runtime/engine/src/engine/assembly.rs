@@ -78,7 +78,10 @@ impl Initializer for Assembly {
         let index = node.index(self.graph.run) as u32;
         self.graph.always_settle(index);
         self.resources.push((resource, node));
-        let next = self.graph.nodes[index as usize].resource.replace(self.recording.len() as u32);
+        // The first resource stays at the head of the node's list, so a fault uses its name.
+        let new = self.recording.len() as u32;
+        let first = *self.graph.nodes[index as usize].resource.get_or_insert(new);
+        let next = if first == new { None } else { self.recording[first as usize].1.replace(new) };
         self.recording.push((recorder, next));
     }
 

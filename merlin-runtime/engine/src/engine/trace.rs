@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::Location;
 
-use merlin_core::protocol::NodeId;
+use merlin_core::protocol::{Decoder, NodeId};
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
 
@@ -76,6 +76,18 @@ impl Engine {
     /// The index by which the engine knows a node.
     pub fn node_index(&self, node: NodeId) -> u32 {
         node.index(self.graph.run) as u32
+    }
+
+    /// The names of all cells.
+    pub fn cell_names(&self) -> impl Iterator<Item = &str> {
+        let nodes = self.graph.nodes.iter().zip(&self.graph.names);
+        let cells = nodes.filter(|(node, _)| matches!(node.body, Body::Cell(_)));
+        cells.filter_map(|(_, name)| name.as_deref())
+    }
+
+    /// For each resource, what reads a value as the type of its segments.
+    pub fn decoders(&self) -> Vec<Decoder> {
+        self.recording.tracks.iter().map(|track| track.recorder.decoder()).collect()
     }
 
     /// Looks at a node at `time`, up to which the run must have advanced.

@@ -1,13 +1,15 @@
 //! A check, for programs.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use merlin_core::constraints::Violation;
+use merlin_core::constraints::{Interval, Violation};
 use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 use serde::{Serialize, Serializer};
 
-use super::Check;
+use super::text::NO_CONSTRAINTS;
+use super::{Check, count_by_crate};
 use crate::results::Span;
 
 const VERSION: u32 = 1;
@@ -18,6 +20,8 @@ struct Document<'a> {
     passed: bool,
     complete: bool,
     fault: Option<String>,
+    error: Option<&'a str>,
+    crates: BTreeMap<&'a str, usize>,
     constraints: Vec<Constraint<'a>>,
 }
 
@@ -26,17 +30,26 @@ struct Constraint<'a> {
     name: &'a str,
     description: Option<&'a str>,
     source: String,
+    #[serde(rename = "crate")]
+    crate_name: &'a str,
     error: Option<&'a str>,
+    unchecked: Vec<Stretch>,
     violations: Vec<Window<'a>>,
 }
 
 #[derive(Serialize)]
-struct Window<'a> {
+struct Stretch {
     start: Date,
     end: Date,
     includes_start: bool,
     includes_end: bool,
     duration_us: i64,
+}
+
+#[derive(Serialize)]
+struct Window<'a> {
+    #[serde(flatten)]
+    stretch: Stretch,
     worst: Option<Worst<'a>>,
     activities: Vec<Activity<'a>>,
     running: Vec<Activity<'a>>,
@@ -74,7 +87,9 @@ impl Check<'_> {
             name: &finding.name,
             description: finding.description,
             source: finding.source.to_string(),
+            crate_name: finding.crate_name,
             error: finding.error.as_deref(),
+            unchecked: finding.unchecked.iter().map(|interval| self.stretch(*interval)).collect(),
             violations: finding.violations.iter().map(|violation| self.window(violation)).collect(),
         });
         let document = Document {
@@ -82,26 +97,34 @@ impl Check<'_> {
             passed: self.passed(),
             complete: self.results.is_complete(),
             fault: self.results.fault().map(ToString::to_string),
+            error: self.findings.is_empty().then_some(NO_CONSTRAINTS),
+            crates: count_by_crate(self.constraints()),
             constraints: constraints.collect(),
         };
         serde_json::to_writer_pretty(&mut out, &document)?;
         writeln!(out)
     }
 
+    fn stretch(&self, interval: Interval) -> Stretch {
+        Stretch {
+            start: Date(self.results.date(interval.start())),
+            end: Date(self.results.date(interval.end())),
+            includes_start: interval.includes_start(),
+            includes_end: interval.includes_end(),
+            duration_us: interval.duration().as_micros(),
+        }
+    }
+
     fn window<'a>(&'a self, violation: &'a Violation) -> Window<'a> {
         let date = |time| Date(self.results.date(time));
         let activity = |span: Span<'a>| Activity {
             r#type: span.activity_type(),
-            directive: self.directives[span.index()],
+            directive: span.root_directive(),
             start: date(span.start()),
             end: span.end().map(date),
         };
         Window {
-            start: date(violation.window.start()),
-            end: date(violation.window.end()),
-            includes_start: violation.window.includes_start(),
-            includes_end: violation.window.includes_end(),
-            duration_us: violation.window.duration().as_micros(),
+            stretch: self.stretch(violation.window),
             worst: violation.worst.as_ref().map(|worst| Worst {
                 quantity: &worst.quantity,
                 value: &worst.value,

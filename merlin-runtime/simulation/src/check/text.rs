@@ -2,15 +2,52 @@
 
 use std::fmt;
 
-use merlin_core::constraints::Violation;
+use merlin_core::constraints::{Interval, Violation};
+use merlin_core::protocol::ConstraintType;
 use merlin_core::time::Duration;
 
-use super::{Check, Finding};
+use super::{Check, Finding, count_by_crate};
+use crate::Results;
 use crate::results::Span;
 use crate::wording::{self, counted};
 
 /// How many of the activities that have not ended the text names.
 const MOST_UNFINISHED: usize = 8;
+
+/// How many of the times that lack data the text gives for one constraint.
+const MOST_UNCHECKED: usize = 8;
+
+pub(super) const NO_CONSTRAINTS: &str = "The program holds no constraints for this model.\n\
+    If they are in another crate, name it in the mission's code, as with `use flight_rules as _;`. \
+    A crate that only Cargo.toml lists is not linked.\n\
+    Each constraint must also take this mission, or a subsystem that it declares.";
+
+/// How many constraints each crate gave, or else how they go missing.
+pub(crate) fn origins(constraints: &[ConstraintType]) -> String {
+    if constraints.is_empty() {
+        return NO_CONSTRAINTS.into();
+    }
+    let counts = count_by_crate(constraints).into_iter();
+    let counts: Vec<_> = counts.map(|(name, count)| format!("{count} from {name}")).collect();
+    format!("Constraints by crate: {}", counts.join(", "))
+}
+
+/// Why a constraint was not checked at some times, if there are any.
+pub(super) fn lack_of_data(results: &Results, unchecked: &[Interval]) -> Option<String> {
+    let shown = unchecked.iter().take(MOST_UNCHECKED).map(|interval| dated(results, *interval));
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match unchecked.len() {
+        0 => None,
+        1..=MOST_UNCHECKED => Some(format!("it lacks data for {shown}")),
+        all => Some(format!("it lacks data for {shown} and {} more", all - MOST_UNCHECKED)),
+    }
+}
+
+fn dated(results: &Results, interval: Interval) -> String {
+    let open = if interval.includes_start() { '[' } else { '(' };
+    let close = if interval.includes_end() { ']' } else { ')' };
+    format!("{open}{}, {}{close}", results.date(interval.start()), results.date(interval.end()))
+}
 
 impl Check<'_> {
     /// The outcome in one line.
@@ -24,16 +61,17 @@ impl Check<'_> {
         let reached = self.results.date(*self.results.window().end());
         let problems = [
             (!self.results.is_complete()).then(|| format!("the run stopped at {reached}")),
+            self.findings.is_empty().then(|| "the model has no constraints".into()),
             (broken > 0).then(|| format!("{violations} of {broken} of {all}")),
             (unchecked > 0).then(|| format!("{unchecked} of {all} could not be checked")),
         ];
-        match (problems.into_iter().flatten().collect::<Vec<_>>().join("; "), self.findings.len()) {
-            (problems, _) if !problems.is_empty() => format!("failed: {problems}"),
-            (_, 0) => "passed: the model has no constraints".into(),
-            _ if start > Duration::ZERO => {
-                format!("passed: {all}, no violations since {}", self.results.date(start))
-            }
-            _ => format!("passed: {all}, no violations"),
+        let problems = problems.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        if !problems.is_empty() {
+            format!("failed: {problems}")
+        } else if start > Duration::ZERO {
+            format!("passed: {all}, no violations since {}", self.results.date(start))
+        } else {
+            format!("passed: {all}, no violations")
         }
     }
 
@@ -56,7 +94,7 @@ impl Check<'_> {
 
     fn write_span(&self, out: &mut fmt::Formatter<'_>, lead: &str, span: Span<'_>) -> fmt::Result {
         write!(out, "{lead}{},", span.activity_type())?;
-        match (span.directive(), self.directives[span.index()]) {
+        match (span.directive(), span.root_directive()) {
             (Some(id), _) => write!(out, " directive {id},")?,
             (None, Some(id)) => write!(out, " within directive {id},")?,
             (None, None) => {}
@@ -70,10 +108,7 @@ impl Check<'_> {
         if window.start() == window.end() {
             writeln!(out, "  at {}", date(window.start()))?;
         } else {
-            let open = if window.includes_start() { '[' } else { '(' };
-            let close = if window.includes_end() { ']' } else { ')' };
-            let (start, end) = (date(window.start()), date(window.end()));
-            writeln!(out, "  {open}{start}, {end}{close} for {:#}", window.duration())?;
+            writeln!(out, "  {} for {:#}", dated(self.results, window), window.duration())?;
         }
         if let Some(worst) = &violation.worst {
             writeln!(
@@ -91,10 +126,11 @@ impl Check<'_> {
 
 impl fmt::Display for Check<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding { name, description, source, violations, error } in &self.findings {
+        for Finding { name, description, source, violations, error, .. } in &self.findings {
             if let Some(error) = error {
                 writeln!(out, "{name}: not checked ({source})\n  {error}\n")?;
-            } else if !violations.is_empty() {
+            }
+            if !violations.is_empty() {
                 writeln!(
                     out,
                     "{name}: {} ({source})",
@@ -112,6 +148,7 @@ impl fmt::Display for Check<'_> {
         } else {
             self.write_unfinished(out)?;
         }
+        writeln!(out, "{}", origins(self.constraints()))?;
         writeln!(out, "{}", self.summary())
     }
 }

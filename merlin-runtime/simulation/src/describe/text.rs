@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use merlin_core::parameters::Parameter;
-use merlin_core::protocol::{DirectiveType, ModelType, ProfileKind, ResourceType};
+use merlin_core::protocol::{ConstraintType, DirectiveType, ModelType, ProfileKind, ResourceType};
 use merlin_core::value::{Schema, Shape, Value, ValueMapper};
 
 use super::Description;
-use crate::check::Finding;
+use crate::check::origins;
 use crate::wording;
 
 /// A longer cell overflows its column, so that it does not push all the other rows apart.
@@ -30,18 +30,19 @@ impl Display for Listing<'_> {
         writeln!(f, "\nActivity types ({})", activities.len())?;
         activities.iter().try_for_each(|kind| activity(f, &**kind))?;
 
-        let Some(Description { resources, constraints, .. }) = self.built else { return Ok(()) };
-        writeln!(f, "\nResources ({})", resources.len())?;
-        table(f, 2, &resources.iter().map(resource_row).collect::<Vec<_>>())?;
-
-        if !constraints.is_empty() {
-            writeln!(f, "\nConstraints ({})", constraints.len())?;
+        if let Some(Description { resources, .. }) = self.built {
+            writeln!(f, "\nResources ({})", resources.len())?;
+            table(f, 2, &resources.iter().map(resource_row).collect::<Vec<_>>())?;
         }
-        let row = |rule: &Finding| {
+
+        let constraints = self.model.constraints();
+        writeln!(f, "\nConstraints ({})", constraints.len())?;
+        let row = |rule: &ConstraintType| {
             let help = rule.description.unwrap_or_default().replace("\n\n", " ");
             [rule.name.clone(), help, String::new(), String::new()]
         };
-        table(f, 2, &constraints.iter().map(row).collect::<Vec<_>>())
+        table(f, 2, &constraints.iter().map(row).collect::<Vec<_>>())?;
+        writeln!(f, "\n{}", origins(constraints))
     }
 }
 

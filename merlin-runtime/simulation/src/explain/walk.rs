@@ -19,11 +19,15 @@ use merlin_engine::{Emitted, Engine, Inspected};
 /// Of a longer chain of activities only the innermost are named, or recursion would cost its square.
 const LONGEST_CHAIN: usize = 16;
 
+/// What follows the `#` in the names of the stock resources' hidden cells.
+const HIDDEN_PARTS: [&str; 5] = ["added", "effects", "network", "setting", "turn"];
+
 struct Walk<'a> {
     engine: &'a mut Engine,
     results: &'a Results,
     ledgers: &'a FxHashMap<u32, Ledger>,
     recorded: FxHashMap<u32, &'a ResourceType>,
+    cells: FxHashSet<String>,
     factors: Vec<Factor>,
     places: FxHashMap<String, usize>,
 }
@@ -41,6 +45,7 @@ pub(super) fn factors(
     let recorded = nodes.zip(&catalog.resources).rev().collect();
     let root = engine.node_index(catalog.nodes[resource]);
     let mut walk = Walk {
+        cells: engine.cell_names().map(Into::into).collect(),
         engine,
         results,
         ledgers,
@@ -97,10 +102,21 @@ impl Walk<'_> {
         let resource = self.recorded.get(&node).copied();
         let name = match resource {
             Some(resource) => &resource.name,
-            None => inspected.name.as_ref()?.split('#').next()?,
+            None => self.owner(inspected.name.as_ref()?),
         };
         let known = self.places.get(name).copied();
         Some(known.unwrap_or_else(|| self.add(name, resource, inspected)))
+    }
+
+    /// The stock resource of which a cell is a hidden part, or else the cell itself.
+    fn owner<'n>(&self, name: &'n str) -> &'n str {
+        match name.rsplit_once('#') {
+            // No resource whose hidden part is read by others is a cell as well.
+            Some((owner, part)) if HIDDEN_PARTS.contains(&part) && !self.cells.contains(owner) => {
+                owner
+            }
+            _ => name,
+        }
     }
 
     fn add(&mut self, name: &str, resource: Option<&ResourceType>, inspected: &Inspected) -> usize {

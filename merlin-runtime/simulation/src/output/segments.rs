@@ -1,8 +1,9 @@
-//! Gives segments their lengths, which are known only once the next one starts.
+//! Segments as files hold them: curves as lines, and each with its length, which is known only
+//! once the next one starts.
 
 use std::sync::Arc;
 
-use merlin_core::protocol::Linear;
+use merlin_core::protocol::Chords;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
@@ -15,18 +16,11 @@ pub(super) struct Closed<'a> {
     pub(super) dynamics: &'a dyn AnyValue,
 }
 
-/// A line's values at the first and the last instant of its segment, between which all others lie.
-///
-/// A segment's end belongs to the next one, if there is any, and by then the line may have passed a
-/// bound at which the resource stops.
-pub fn end_values(line: Linear, extent: Duration, is_last: bool) -> [f64; 2] {
-    let last = if is_last { extent } else { extent - Duration::MICROSECOND };
-    [line.initial, line.after(last.max(Duration::ZERO))]
-}
-
 /// The last segment of each resource.
 pub(super) struct OpenSegments {
     open: Vec<Option<(Duration, Box<dyn AnyValue>)>>,
+    /// For each real resource that has begun.
+    chords: Vec<Option<Box<dyn Chords>>>,
     chosen: Option<Arc<[bool]>>,
 }
 
@@ -34,6 +28,7 @@ impl OpenSegments {
     pub(super) fn new(header: &Header) -> Self {
         Self {
             open: header.catalog.resources.iter().map(|_| None).collect(),
+            chords: header.catalog.resources.iter().map(|_| None).collect(),
             chosen: header.chosen.clone(),
         }
     }
@@ -44,10 +39,26 @@ impl OpenSegments {
         if self.chosen.as_ref().is_some_and(|chosen| !chosen[chunk.resource]) {
             return;
         }
-        let mut open = chunk.segments.segment(0);
+        let chords = &mut self.chords[chunk.resource];
+        if chords.is_none() {
+            *chords = chunk.segments.chords();
+        }
+        let mut segments = &*chunk.segments;
+        let mut lines = Vec::new();
+        if let Some(chords) = chords {
+            chords.feed(segments, &mut lines);
+            if let Some(end) = segments.end() {
+                chords.close(end, &mut lines);
+            }
+            segments = &lines;
+        }
+        if segments.len() == 0 {
+            return;
+        }
+        let mut open = segments.segment(0);
         self.close(chunk.resource, open.0, &mut each);
-        for index in 1..chunk.segments.len() {
-            let next = chunk.segments.segment(index);
+        for index in 1..segments.len() {
+            let next = segments.segment(index);
             each(Closed { start: open.0, extent: next.0 - open.0, dynamics: open.1 });
             open = next;
         }

@@ -2,11 +2,11 @@
 
 use std::{fmt, io};
 
-use merlin_core::protocol::ResourceType;
+use merlin_core::constraints::{Interval, RealProfile};
+use merlin_core::protocol::{ResourceType, Segments};
+use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
-use super::segments::{Closed, OpenSegments, end_values};
-use super::tables::plottable;
 use crate::wording;
 use merlin_engine::stream::{Batch, Ending, Header, Record, Sink, date};
 
@@ -15,7 +15,6 @@ const SHOWN: usize = 20;
 
 pub(crate) struct Summary {
     header: Header,
-    segments: OpenSegments,
     /// For the resources that are shown, by index.
     ranges: Vec<(usize, Range)>,
     started: u64,
@@ -25,24 +24,59 @@ pub(crate) struct Summary {
 
 #[derive(Default)]
 struct Range {
+    /// The lowest and the highest number so far.
     extremes: Option<(f64, f64)>,
+    /// The latest segment, whose end is not yet known.
+    open: Option<Box<dyn Segments>>,
     last: String,
+    unit: Option<String>,
 }
 
 impl Range {
-    /// Gives the value at the segment's last instant, if it is a number.
+    fn feed(&mut self, resource: &ResourceType, segments: &dyn Segments) {
+        if segments.len() == 0 {
+            return;
+        }
+        let (first, last) = (start_of(segments), segments.last_alone());
+        if let Some(open) = self.open.take() {
+            self.widen(resource, &*open, (start_of(&*open)..first).into());
+        }
+        self.widen(resource, segments, (first..start_of(&*last)).into());
+        self.open = Some(last);
+    }
+
+    fn finish(&mut self, resource: &ResourceType, end: Duration) {
+        let Some(open) = self.open.take() else { return };
+        let profile = self.widen(resource, &*open, (start_of(&*open)..=end).into());
+        self.last = match (profile.at(end), Value::of(open.segment(0).1)) {
+            (_, Value::Bool(truth)) => {
+                self.extremes = None;
+                truth.to_string()
+            }
+            (Some(number), _) => rounded(number),
+            (None, other) => shortened(other.to_string()),
+        };
+        self.unit =
+            if open.holds_durations() { Some("s".into()) } else { resource.schema.unit.clone() };
+    }
+
     fn widen(
         &mut self,
         resource: &ResourceType,
-        segment: &Closed<'_>,
-        is_last: bool,
-    ) -> Option<f64> {
-        let linear = plottable(resource, segment.dynamics).ok()?;
-        let [first, last] = end_values(linear, segment.extent, is_last);
-        let (low, high) = self.extremes.unwrap_or((first, first));
-        self.extremes = Some((low.min(first).min(last), high.max(first).max(last)));
-        Some(last)
+        segments: &dyn Segments,
+        window: Interval,
+    ) -> RealProfile {
+        let profile = RealProfile::recorded(resource, segments, window);
+        if let (Some(min), Some(max)) = (profile.min(), profile.max()) {
+            let (low, high) = self.extremes.unwrap_or((min.value, max.value));
+            self.extremes = Some((low.min(min.value), high.max(max.value)));
+        }
+        profile
     }
+}
+
+fn start_of(segments: &dyn Segments) -> Duration {
+    segments.segment(0).0
 }
 
 impl Summary {
@@ -50,7 +84,6 @@ impl Summary {
         let shown = header.written_resources().take(SHOWN);
         Self {
             header: header.clone(),
-            segments: OpenSegments::new(header),
             ranges: shown.map(|(index, _)| (index, Range::default())).collect(),
             started: 0,
             ended: 0,
@@ -67,9 +100,8 @@ impl Sink for Summary {
         }
         for chunk in &batch.chunks {
             if let Ok(found) = self.ranges.binary_search_by_key(&chunk.resource, |range| range.0) {
-                let (resource, range) =
-                    (&self.header.catalog.resources[chunk.resource], &mut self.ranges[found].1);
-                self.segments.feed(chunk, |segment| _ = range.widen(resource, &segment, false));
+                let resource = &self.header.catalog.resources[chunk.resource];
+                self.ranges[found].1.feed(resource, &*chunk.segments);
             }
         }
         Ok(())
@@ -78,17 +110,7 @@ impl Sink for Summary {
     fn finish(&mut self, ending: Ending) -> io::Result<()> {
         self.ending = ending;
         for (index, range) in &mut self.ranges {
-            self.segments.close(*index, ending.time, |last| {
-                let number = range.widen(&self.header.catalog.resources[*index], &last, true);
-                range.last = match (number, Value::of(last.dynamics)) {
-                    (_, Value::Bool(truth)) => {
-                        range.extremes = None;
-                        truth.to_string()
-                    }
-                    (Some(number), _) => rounded(number),
-                    (None, other) => shortened(other.to_string()),
-                };
-            });
+            range.finish(&self.header.catalog.resources[*index], ending.time);
         }
         Ok(())
     }
@@ -116,7 +138,7 @@ impl fmt::Display for Summary {
                 range.last.clone(),
                 low,
                 high,
-                resource.schema.unit.clone().unwrap_or_default(),
+                range.unit.clone().unwrap_or_default(),
             ]
         });
         let rows: Vec<_> = [heading].into_iter().chain(rows).collect();

@@ -14,7 +14,7 @@ use crate::table::ColumnType::{self, Int, Real, Text, Timestamp};
 use crate::table::{Datum, Table, TableFormat};
 use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
 
-const PROFILE_COLUMNS: [(&str, ColumnType); 7] = [
+const PROFILE_COLUMNS: [(&str, ColumnType); 8] = [
     ("resource", Text),
     ("start_time", Timestamp),
     ("start_us", Int),
@@ -22,6 +22,7 @@ const PROFILE_COLUMNS: [(&str, ColumnType); 7] = [
     ("value", Real),
     ("rate", Real),
     ("text", Text),
+    ("unit", Text),
 ];
 
 const SPAN_COLUMNS: [(&str, ColumnType); 10] = [
@@ -43,13 +44,21 @@ const EXACT_IN_A_FLOAT: u128 = 1 << f64::MANTISSA_DIGITS;
 pub(super) struct ProfileTable<W: Write + Send> {
     header: Header,
     segments: OpenSegments,
+    /// Whether each resource holds durations, once it has begun.
+    holds_durations: Vec<Option<bool>>,
     table: Option<Table<W>>,
 }
 
 impl<W: Write + Send> ProfileTable<W> {
     pub(super) fn new(out: W, format: TableFormat, header: &Header) -> io::Result<Self> {
         let table = Some(Table::new(out, format, &PROFILE_COLUMNS)?);
-        Ok(Self { header: header.clone(), segments: OpenSegments::new(header), table })
+        let holds_durations = vec![None; header.catalog.resources.len()];
+        Ok(Self {
+            header: header.clone(),
+            segments: OpenSegments::new(header),
+            holds_durations,
+            table,
+        })
     }
 }
 
@@ -57,9 +66,12 @@ impl<W: Write + Send> Sink for ProfileTable<W> {
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
         let (table, mut outcome) = (self.table.as_mut().expect("it is not finished"), Ok(()));
         for chunk in &batch.chunks {
+            let is_duration = *self.holds_durations[chunk.resource]
+                .get_or_insert_with(|| chunk.segments.holds_durations());
             self.segments.feed(chunk, |segment| {
                 if outcome.is_ok() {
-                    outcome = push_segment(table, &self.header, chunk.resource, segment);
+                    outcome =
+                        push_segment(table, &self.header, chunk.resource, is_duration, segment);
                 }
             });
         }
@@ -70,8 +82,9 @@ impl<W: Write + Send> Sink for ProfileTable<W> {
         let mut table = self.table.take().expect("it is finished once");
         for (index, _) in self.header.written_resources() {
             let mut outcome = Ok(());
+            let is_duration = self.holds_durations[index] == Some(true);
             self.segments.close(index, ending.time, |last| {
-                outcome = push_segment(&mut table, &self.header, index, last);
+                outcome = push_segment(&mut table, &self.header, index, is_duration, last);
             });
             outcome?;
         }
@@ -79,10 +92,16 @@ impl<W: Write + Send> Sink for ProfileTable<W> {
     }
 }
 
-/// What a segment holds, if it can be plotted. True is 1 and false 0.
-pub fn plottable(resource: &ResourceType, dynamics: &dyn AnyValue) -> Result<Linear, Value> {
+/// What a segment holds, if that is a number. True is 1, false 0, and a duration is microseconds.
+fn number(
+    resource: &ResourceType,
+    is_duration: bool,
+    dynamics: &dyn AnyValue,
+) -> Result<Linear, Value> {
     if resource.kind == ProfileKind::Real {
-        return Ok(*(dynamics as &dyn Any).downcast_ref().expect("a real profile is linear"));
+        let line: Linear = *(dynamics as &dyn Any).downcast_ref().expect("a file holds lines");
+        let in_micros = Linear { initial: (line.initial * 1e6).round(), rate: line.rate * 1e6 };
+        return Ok(if is_duration { in_micros } else { line });
     }
     let initial = match Value::of(dynamics) {
         Value::Bool(truth) => f64::from(truth),
@@ -97,10 +116,12 @@ fn push_segment(
     table: &mut Table<impl Write + Send>,
     header: &Header,
     resource: usize,
+    is_duration: bool,
     segment: Closed<'_>,
 ) -> io::Result<()> {
     let resource = &header.catalog.resources[resource];
-    let (content, mut json) = (plottable(resource, segment.dynamics), Vec::new());
+    let (content, mut json) = (number(resource, is_duration, segment.dynamics), Vec::new());
+    let unit = if is_duration { Some("µs") } else { resource.schema.unit.as_deref() };
     let (value, rate, text) = match &content {
         Ok(linear) => (Datum::Real(linear.initial), Datum::Real(linear.rate), Datum::Null),
         Err(Value::Null) => (Datum::Null, Datum::Null, Datum::Null),
@@ -118,6 +139,7 @@ fn push_segment(
         value,
         rate,
         text,
+        unit.map_or(Datum::Null, Datum::Text),
     ])
 }
 

@@ -43,6 +43,7 @@ impl Results {
             profile.iter_mut().for_each(|segments| segments.truncate(*len));
         }
         self.conclusion = Conclusion::stopped_at(self.header.from);
+        self.index.reset();
         self.spans.truncate(extent.spans);
         self.events.truncate(extent.events);
         open.for_each(|span| self.spans[span.0 as usize].set_end(None));

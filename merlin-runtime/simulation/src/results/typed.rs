@@ -3,11 +3,8 @@
 use std::any::Any;
 
 use merlin_core::activity::EffectModel;
-use merlin_core::time::Duration;
-use merlin_core::value::{DecodeError, ValueMapper};
 
 use super::{Results, Span};
-use crate::wording::unknown;
 
 /// One run of the activity type `A`.
 #[derive(Debug)]
@@ -30,28 +27,4 @@ impl Results {
             Some(Activity { span, arguments, attributes })
         })
     }
-
-    /// The value of a resource once all that happens at `time` has. A real resource is an `f64`.
-    pub fn value<T: ValueMapper>(&self, resource: &str, time: Duration) -> Result<T, ValueError> {
-        let names = self.header.catalog.resources.iter().map(|each| each.name.as_str());
-        let missing = || ValueError::UnknownResource(unknown("resource", resource, names));
-        let profile = self.profile(resource).ok_or_else(missing)?;
-        let value = profile.at(time).ok_or(ValueError::OutsideWindow(time))?;
-        Ok(T::decode(&value).map_err(|error| error.in_field(resource))?)
-    }
-}
-
-/// Why [`Results::value`] has no answer.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ValueError {
-    /// The model records no such resource. The message suggests one.
-    #[error("{0}")]
-    UnknownResource(String),
-    /// The results do not cover this time.
-    #[error("the results hold no value at {0}")]
-    OutsideWindow(Duration),
-    /// The value is not of the type asked for.
-    #[error(transparent)]
-    Decode(#[from] DecodeError),
 }

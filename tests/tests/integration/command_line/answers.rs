@@ -11,7 +11,8 @@ fn venting(hours: i64) -> Desk {
 
 #[test]
 fn check_gates_a_plan() {
-    assert_eq!(venting(5).run("check plan.json", 0).0, "passed: 1 constraint, no violations\n");
+    let passed = "Constraints by crate: 1 from rig\npassed: 1 constraint, no violations\n";
+    assert_eq!(venting(5).run("check plan.json", 0).0, passed);
 
     let desk = venting(6);
     let (text, _) = desk.run("check plan.json", 1);
@@ -108,7 +109,7 @@ fn a_run_stops_at_a_date_or_after_a_time() {
 fn describe_lists_the_constraints() {
     let listing = venting(1).run("describe", 0).0;
     let rule = "Constraints (1)\n  short_vents  The valve is never open for long.\n";
-    assert!(listing.ends_with(rule), "{listing}");
+    assert!(listing.contains(rule), "{listing}");
 }
 
 #[test]

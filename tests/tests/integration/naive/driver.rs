@@ -294,7 +294,13 @@ impl Driver<'_> {
     fn verdict(mut self) -> Verdict {
         let profiles = self.world.resources.iter_mut().map(|(_, recorder)| {
             recorder.close(self.plan.duration).unwrap();
-            let segments = recorder.take();
+            let mut segments = recorder.take();
+            if let Some(mut chords) = segments.chords() {
+                let mut lines = Vec::new();
+                chords.feed(&*segments, &mut lines);
+                chords.close(self.plan.duration, &mut lines);
+                segments = Box::new(lines);
+            }
             (0..segments.len())
                 .map(|index| segments.segment(index))
                 .map(|(start, value)| (start, Value::of(value)))

@@ -97,7 +97,7 @@ fn every_problem_is_listed_at_once() {
         "samples: missing",
         "metrics[0]: unknown resource `levels`; did you mean `level`?",
         "metrics[1]: `mode` is not a number",
-        "metrics[2]: unknown variant `busy`; did you mean `Busy`?",
+        "metrics[2]: expected one of Idle, Busy, found \"busy\"; did you mean `Busy`?",
         "metrics[3]: ",
         "metrics[4]: this measure applies to a `resource`",
         "bands[0]: `mode` is not a number",

@@ -1,0 +1,55 @@
+use std::any::Any;
+use std::ops::RangeInclusive;
+use std::panic::Location;
+
+use super::{NodeId, ResourceType, Segments};
+use crate::time::Duration;
+use crate::value::AnyValue;
+
+/// A constraint of one mission, or of one of its subsystems.
+#[derive(Clone, Debug)]
+pub struct ConstraintType {
+    /// Its name, after the path of its subsystem.
+    pub name: String,
+    /// Its doc comment.
+    pub description: Option<&'static str>,
+    /// Where it is written.
+    pub source: &'static Location<'static>,
+    /// The crate in which it is written, as code names that.
+    pub crate_name: &'static str,
+    /// The part of the mission that it takes.
+    pub(crate) part: usize,
+    /// Its code, which is opaque to a driver.
+    pub(crate) rule: &'static (dyn Any + Send + Sync),
+}
+
+/// The results of a run, as constraints and queries read them.
+pub trait History {
+    /// The time that they cover.
+    fn window(&self) -> RangeInclusive<Duration>;
+
+    /// The profile of a node, under the first name by which it was recorded.
+    fn profile(&self, node: NodeId) -> Option<(&ResourceType, &dyn Segments)>;
+
+    /// The spans of one of the [directive types](super::ModelType::directive_types), or else of all.
+    fn spans(&self, directive_type: Option<usize>)
+    -> Box<dyn Iterator<Item = SpanRecord<'_>> + '_>;
+}
+
+/// One span of a [`History`].
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "arguments are opaque")]
+pub struct SpanRecord<'a> {
+    /// Its index in the results.
+    pub index: usize,
+    /// The name of its type.
+    pub activity_type: &'a str,
+    /// Whether no other activity started it.
+    pub is_root: bool,
+    /// When it started.
+    pub start: Duration,
+    /// When it ended, if it did.
+    pub end: Option<Duration>,
+    /// The activity itself.
+    pub arguments: &'a dyn AnyValue,
+}

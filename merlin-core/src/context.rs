@@ -11,6 +11,7 @@ use std::task::{Context, Poll, Waker};
 
 use pin_project_lite::pin_project;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
+use smallvec::SmallVec;
 
 use crate::activity::{Failure, Outcome};
 use crate::builder;
@@ -28,12 +29,16 @@ pub(crate) struct Running<'a> {
 pub(crate) struct Own {
     pub(crate) scope: Scope,
     /// Most tasks never use a pool, and pay only for a pointer.
-    claims: OnceCell<Box<RefCell<Vec<Claim>>>>,
+    claims: OnceCell<Box<RefCell<Claims>>>,
 }
 
+type Claims = SmallVec<[Claim; 2]>;
+
 impl Own {
-    fn claims(&self) -> Vec<Claim> {
-        self.claims.get().map(|claims| claims.borrow().clone()).unwrap_or_default()
+    fn claims(&self, list: &mut dyn FnMut(&Claim)) {
+        if let Some(claims) = self.claims.get() {
+            claims.borrow().iter().for_each(list);
+        }
     }
 }
 
@@ -128,7 +133,7 @@ pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
 }
 
 /// Changes the running task's [claims](Task::claims).
-pub(crate) fn with_claims(change: impl FnOnce(&mut Vec<Claim>)) {
+pub(crate) fn with_claims(change: impl FnOnce(&mut Claims)) {
     with(|running| change(&mut running.own.claims.get_or_init(Box::default).borrow_mut()));
 }
 
@@ -207,8 +212,8 @@ impl<F: Future<Output = TaskStatus>> Task for FutureTask<F> {
         poll(this.body, this.own, scheduler)
     }
 
-    fn claims(&self) -> Vec<Claim> {
-        self.own.claims()
+    fn claims(&self, list: &mut dyn FnMut(&Claim)) {
+        self.own.claims(list);
     }
 }
 

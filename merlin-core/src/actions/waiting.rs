@@ -4,7 +4,7 @@ use std::task::{Context, Poll};
 
 use jiff::SignedDuration;
 
-use super::recall::{Watched, recalled_by};
+use super::recall::Watched;
 use crate::context;
 use crate::protocol::{Condition, TaskStatus};
 use crate::time::{Duration, Timestamp};
@@ -72,10 +72,12 @@ impl Moment for Timestamp {
 
 /// Waits until `condition` holds, which may be for ever. It takes a round even if it holds already.
 pub fn wait_until(condition: impl Condition) -> Wait {
-    if recalled_by(&condition).is_empty() {
-        Wait(Some(Box::new(condition)))
-    } else {
+    let mut recalls_any = false;
+    condition.recalls(&mut |_| recalls_any = true);
+    if recalls_any {
         Wait(Some(Box::new(Watched::new(condition))))
+    } else {
+        Wait(Some(Box::new(condition)))
     }
 }
 

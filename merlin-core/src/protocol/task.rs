@@ -11,11 +11,11 @@ pub trait Task {
     /// Runs until the task ends or has to wait. A driver treats a panic as it does an error.
     fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus;
 
-    /// What the task holds of pools and then what it waits for, by which a driver finds deadlocks.
+    /// Lists what the task holds of pools and then what it waits for, by which a driver finds deadlocks.
     ///
     /// It leaves out a claim that anything but the task's own progress could end.
-    fn claims(&self) -> Vec<Claim> {
-        Vec::new()
+    fn claims(&self, list: &mut dyn FnMut(&Claim)) {
+        let _ = list;
     }
 }
 

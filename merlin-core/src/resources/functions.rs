@@ -60,8 +60,8 @@ impl<Q: Quantity> Real<Q> {
     /// Any function of the time since the start, as lines that stay within `tolerance` of it.
     ///
     /// The function is sampled at 512 even steps in each window of the length given, and more finely
-    /// where it bends. So no feature that is wider than 1/256 of a window is missed, and a window
-    /// that is shorter than that needs only costs time. The lines are the same whenever they are read.
+    /// where it bends. No feature that is wider than 1/256 of a window is missed, whatever its period.
+    /// The lines are the same whenever they are read.
     ///
     /// # Panics
     /// If `tolerance` or `window` is not above zero.

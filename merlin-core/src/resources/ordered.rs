@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use crate::context;
 use crate::protocol::{EffectTrait, TaskIdentity};
 use crate::value::Encoder;
@@ -15,7 +17,7 @@ pub(super) fn this_task() -> TaskIdentity {
 /// Steps that keep their order within a branch. Concurrent branches go by their first task.
 #[derive(Clone)]
 pub(super) struct Ordered<S> {
-    branches: Vec<Branch<S>>,
+    branches: SmallVec<[Branch<S>; 1]>,
 }
 
 #[derive(Clone)]
@@ -41,7 +43,7 @@ impl<S> Branch<S> {
 impl<S: Clone> Ordered<S> {
     /// The effect of one task's step.
     pub(super) fn step((task, step): &(TaskIdentity, S)) -> Self {
-        Self { branches: vec![Branch { first_task: *task, steps: [step.clone()].into() }] }
+        Self { branches: [Branch { first_task: *task, steps: [step.clone()].into() }].into() }
     }
 
     /// All steps, in order.
@@ -63,7 +65,7 @@ pub(super) trait Described: Clone + 'static {
 
 impl<S: Described> EffectTrait for Ordered<S> {
     fn empty() -> Self {
-        Self { branches: Vec::new() }
+        Self { branches: SmallVec::new() }
     }
 
     fn sequentially(self, later: Self) -> Self {

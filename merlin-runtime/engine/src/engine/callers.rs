@@ -7,8 +7,8 @@ use super::contention::{GroupIdentity, Holder, NearestHolder, Units};
 use super::groups::Group;
 
 impl Engine {
-    pub(super) fn claims(&self, task: u32) -> Vec<Claim> {
-        self.tasks[task as usize].body.as_ref().expect("the task is not running").claims()
+    pub(super) fn claims(&self, task: u32, list: &mut dyn FnMut(&Claim)) {
+        self.tasks[task as usize].body.as_ref().expect("the task is not running").claims(list);
     }
 
     /// The task itself and those who wait for it through calls, as far as they hold anything.
@@ -24,8 +24,12 @@ impl Engine {
     }
 
     fn as_holder(&self, task: u32) -> Option<Holder> {
-        let granted = self.claims(task).into_iter().filter(|claim| claim.is_granted);
-        let held: Vec<_> = granted.map(|claim| self.units_of(&claim)).collect();
+        let mut held = Vec::new();
+        self.claims(task, &mut |claim| {
+            if claim.is_granted {
+                held.push(self.units_of(claim));
+            }
+        });
         if held.is_empty() { None } else { Some(Holder { task, held }) }
     }
 

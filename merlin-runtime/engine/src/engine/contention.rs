@@ -21,7 +21,7 @@ pub(super) struct Holder {
     pub(super) held: Vec<Units>,
 }
 
-/// A task's wait in a pool's line.
+/// A task's wait in a pool's line. Only those are kept that could have a part in a deadlock.
 pub(super) struct Wait {
     /// By this the pool's line knows the task.
     pub(super) key: u64,

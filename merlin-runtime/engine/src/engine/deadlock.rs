@@ -24,15 +24,23 @@ impl Engine {
     #[inline(never)]
     pub(super) fn note_keyed_wait(&mut self, task: u32, cell: u32, key: u64) {
         let Some(claim) = self.awaited_claim(task) else { return };
-        let wanted = self.units_of(&claim);
-        if wanted.pool == cell && !self.graph.contention.waits.contains_key(&task) {
-            let pinned = self.holders_behind(task);
+        let mut wanted = self.units_of(&claim);
+        if wanted.pool != cell || self.graph.contention.waits.contains_key(&task) {
+            return;
+        }
+        // A request for nothing waits only behind one that needs a unit.
+        wanted.count = wanted.count.max(1);
+        let pinned = self.holders_behind(task);
+        // The usual wait pins nothing and needs no more than any behind it, so no deadlock hangs on it.
+        if !pinned.is_empty() || wanted.count > 1 || claim.capacity == 0 {
             self.graph.contention.begin(task, Wait { key, wanted, pinned }, claim.capacity);
         }
     }
 
     fn awaited_claim(&self, task: u32) -> Option<Claim> {
-        self.claims(task).pop().filter(|claim| !claim.is_granted)
+        let mut last = None;
+        self.claims(task, &mut |claim| last = Some(*claim));
+        last.filter(|claim| !claim.is_granted)
     }
 
     /// All conditions must have been asked, so that those who have been served no longer count.

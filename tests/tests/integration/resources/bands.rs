@@ -1,6 +1,8 @@
 //! Bands that a value moves right through between two microseconds, and waits that time out.
 
 use merlin_core::protocol::Condition;
+use merlin_runtime::Resimulation;
+use merlin_runtime::plan::Directive;
 use proptest::prelude::*;
 
 use super::*;
@@ -132,6 +134,43 @@ fn a_passage_is_seen_across_a_save() {
         for time in [saved, saved + 1.microseconds()] {
             assert_eq!(rest.value("inside", time), Ok(time == PASSED));
         }
+    }
+}
+
+struct Watchers;
+
+#[mission_model]
+impl Watchers {
+    fn new(model: &mut Builder) -> Self {
+        declare_watchers(model);
+        Self
+    }
+}
+
+/// Takes so many steps that a checkpoint follows its instant.
+#[activity_type]
+struct Fidget;
+
+#[effect_model]
+impl Fidget {
+    async fn run(&self, _: &Watchers) {
+        for _ in 0..20_000 {
+            next_round().await;
+        }
+    }
+}
+
+#[test]
+fn a_passage_is_seen_once_from_a_checkpoint_beside_it() {
+    for offset in -1..=1_i64 {
+        let mut plan = Plan::new(Timestamp::UNIX_EPOCH, 5.seconds());
+        plan.directives.push(Directive::new(1, "Fidget", PASSED + offset.microseconds()));
+        let mut session = Resimulation::new::<Watchers>(plan).unwrap();
+        session.results().unwrap();
+        session.add(Directive::new(2, "Fidget", 4.seconds())).unwrap();
+        let results = session.results().unwrap();
+        assert_eq!(steps::<i32>(results, "passes"), [(0.0, 0), (3.333_334, 1)]);
+        assert_eq!(steps(results, "inside"), [(0.0, false), (3.333_334, true), (3.333_335, false)]);
     }
 }
 

@@ -265,7 +265,7 @@ impl Plain<'_> {
     }
 
     /// Whether someone would still wait if all who can went home.
-    fn is_stuck(mut self) -> bool {
+    fn ends_stuck(mut self) -> bool {
         loop {
             for task in 0..self.routes.len() {
                 if self.lines.iter().all(|line| !line.contains(&task)) {
@@ -296,7 +296,7 @@ fn first_deadlock(routes: &[Route]) -> Option<Option<i64>> {
                 return None;
             }
         }
-        if plain.clone().is_stuck() {
+        if plain.clone().ends_stuck() {
             return Some(Some(second));
         }
     }
@@ -304,7 +304,8 @@ fn first_deadlock(routes: &[Route]) -> Option<Option<i64>> {
 }
 
 fn route() -> impl Strategy<Value = Route> {
-    let request = prop::sample::select(vec![(A, 1), (B, 1), (C, 1), (C, 1), (C, 1), (C, 2)]);
+    let request =
+        prop::sample::select(vec![(A, 1), (B, 1), (C, 1), (C, 1), (C, 1), (C, 2), (A, 0)]);
     let leg = (request, 1..200_i64).prop_map(|((pool, units), pause)| (pool, units, pause));
     prop::collection::vec(leg, 1..3)
 }

@@ -69,7 +69,6 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
     /// The value at this instant, if that is in the scope.
     pub fn at(&self, time: Duration) -> Option<&T> {
         context::needs_past_from(time, "at");
-        context::lacks(self.steps.gaps(Interval::instant(time)));
         self.steps.at(time).map(|step| step.value)
     }
 

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use super::Interval;
 use super::interval::Cut;
 use super::reach::Reach;
+use super::{Interval, context};
 use crate::time::Duration;
 
 /// A function of time in pieces, each lasting until the next begins, seen through a scope.
@@ -85,16 +85,25 @@ impl<T> Pieces<T> {
         let starts = &self.starts[..];
         let first = starts.partition_point(|piece| piece.0 <= window.start()).saturating_sub(1);
         let end = starts.partition_point(|piece| Cut::before(piece.0) < window.to);
-        (first..if window.is_empty() { first } else { end }).map(move |index| {
-            let (start, value) = &starts[index];
-            let to = starts.get(index + 1).map_or(self.scope.to, |next| Cut::before(next.0));
-            let previous = index.checked_sub(1).map(|before| &starts[before].1);
-            Piece { extent: Interval { from: Cut::before(*start), to }, value, previous }
-        })
+        (first..if window.is_empty() { first } else { end }).map(|index| self.piece(index))
     }
 
+    /// The piece at an instant in the scope. A rule that asks where data is lacking is not checked there.
+    #[inline]
     pub(super) fn at(&self, time: Duration) -> Option<Piece<'_, T>> {
-        self.reaching(self.scope.intersection(Interval::instant(time))).next()
+        if !self.scope.contains(time) {
+            context::lacks(self.gaps(Interval::instant(time)));
+            return None;
+        }
+        Some(self.piece(self.starts.partition_point(|piece| piece.0 <= time) - 1))
+    }
+
+    #[inline]
+    fn piece(&self, index: usize) -> Piece<'_, T> {
+        let (start, value) = &self.starts[index];
+        let to = self.starts.get(index + 1).map_or(self.scope.to, |next| Cut::before(next.0));
+        let previous = index.checked_sub(1).map(|before| &self.starts[before].1);
+        Piece { extent: Interval { from: Cut::before(*start), to }, value, previous }
     }
 
     /// A piece for each overlap of one of these with one of the other's, given its start.

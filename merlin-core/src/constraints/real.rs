@@ -118,7 +118,6 @@ impl<Q: Quantity> RealProfile<Q> {
     /// The value at this instant, if that is known and in the scope.
     pub fn at(&self, time: Duration) -> Option<Q> {
         context::needs_past_from(time, "at");
-        context::lacks(self.curve.lines.gaps(Interval::instant(time)));
         self.curve.at(time).map(Q::from_number)
     }
 

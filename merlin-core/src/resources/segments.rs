@@ -106,13 +106,20 @@ impl CourseRecorder {
     /// Checks that a file can hold the present course up to its last instant.
     #[inline]
     fn check_curve(&mut self, end: Duration) -> Result<(), NotFinite> {
-        // An unfit curve is not put back, so that the run halts over it only once.
-        if let Some((start, curve)) = self.present.take_if(|(_, course)| course.degree() > 1) {
-            weigh(&curve.at(end))?;
-            self.format.tolerance.assert_reachable(&curve, start, end);
-            self.present = Some((start, curve));
+        let Some((start, curve)) = &self.present else { return Ok(()) };
+        if curve.degree() <= 1 {
+            return Ok(());
         }
-        Ok(())
+        let (value, excess) = (curve.at(end), self.format.tolerance.excess(curve, *start, end));
+        if !value.is_finite() || excess.is_some() {
+            // The curve is forgotten, so that the run halts over it only once.
+            self.present = None;
+            weigh(&value)?;
+        }
+        match excess {
+            Some(complaint) => panic!("{complaint}"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -29,15 +29,21 @@ impl Tolerance {
         Self::Absolute(tolerance)
     }
 
-    /// Halts a run whose file would be too large to write.
-    pub(super) fn assert_reachable(self, curve: &Polynomial, start: Duration, end: Duration) {
-        if let Self::Absolute(tolerance) = self {
-            let count = chord_count(curve, start, end, tolerance);
-            assert!(
-                count <= MOST_CHORDS,
-                "recording this curve within {tolerance} would take {count} segments; give it a wider `tolerance`"
-            );
-        }
+    /// What to tell the modeler, if a curve would take too many chords to write.
+    #[inline]
+    pub(super) fn excess(
+        self,
+        curve: &Polynomial,
+        start: Duration,
+        end: Duration,
+    ) -> Option<String> {
+        let Self::Absolute(tolerance) = self else { return None };
+        let bend = curve.derivative().derivative().bound(start, end);
+        let longest = (8.0 * tolerance / bend).sqrt() * 1e6;
+        let count = ((end - start).as_micros() as f64 / longest.floor().max(1.0)).ceil();
+        (count > MOST_CHORDS).then(|| {
+            format!("recording this curve within {tolerance} would take {count} segments; give it a wider `tolerance`")
+        })
     }
 
     fn around(self, size: f64) -> f64 {
@@ -96,13 +102,9 @@ fn cut(curve: &Polynomial, start: Duration, end: Duration, wanted: Tolerance, li
     if start >= end {
         return lines.push((start, tangent(curve, start)));
     }
-    let tolerance = match wanted {
-        // The run has halted over this, and its partial results must still be written.
-        Tolerance::Absolute(it) if chord_count(curve, start, end, it) > MOST_CHORDS => {
-            Tolerance::Relative
-        }
-        _ => wanted,
-    };
+    // A run halts over too many chords, and its partial results must still be read.
+    let tolerance =
+        if wanted.excess(curve, start, end).is_some() { Tolerance::Relative } else { wanted };
     let bend = curve.derivative().derivative();
     let far = start.saturating_add(FAR);
     let mut from = start;
@@ -155,11 +157,4 @@ fn chord_end(
         }
         micros -= (micros / 8).max(1);
     }
-}
-
-/// How many equal chords would keep an absolute tolerance.
-fn chord_count(curve: &Polynomial, start: Duration, end: Duration, tolerance: f64) -> f64 {
-    let bend = curve.derivative().derivative().bound(start, end);
-    let longest = (8.0 * tolerance / bend).sqrt() * 1e6;
-    ((end - start).as_micros() as f64 / longest.floor().max(1.0)).ceil()
 }

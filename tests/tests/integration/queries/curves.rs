@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use merlin_core::prelude::*;
 use merlin_core::protocol::Linear;
 use merlin_core::resources::Polynomial;
-use merlin_runtime::Results;
+use merlin_runtime::plan::Plan;
 use merlin_runtime::testing::PlanBuilder;
+use merlin_runtime::{Results, Simulation};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -162,5 +163,29 @@ proptest! {
         }
         let max = results.real("x").unwrap().max().unwrap().value;
         prop_assert!((highest - max).abs() < 1e-9, "{highest} for {max}");
+    }
+}
+
+#[test]
+fn a_curve_that_no_file_can_hold_is_a_fault_with_readable_results() {
+    struct Fussy;
+
+    #[mission_model]
+    impl Fussy {
+        fn new(model: &mut Builder) -> Self {
+            let square = Real::<f64>::following(Polynomial::new(Duration::ZERO, [1.0, 0.0, 1.0]));
+            model.record("x", square).tolerance(1e-12);
+            Self
+        }
+    }
+
+    let plan = Plan::new(Timestamp::UNIX_EPOCH, 30.days());
+    let fussy = Simulation::new::<Fussy>(&plan).unwrap().run_partial().unwrap();
+    COURSES.set(vec![(Duration::ZERO, Polynomial::new(Duration::ZERO, [0.0, 0.0, 1e300]))]);
+    let vast = Simulation::new::<Follower>(&plan).unwrap().run_partial().unwrap();
+    for (results, complaint) in [(fussy, "a wider `tolerance`"), (vast, "not a finite number")] {
+        assert!(results.fault().unwrap().to_string().contains(complaint), "{results:?}");
+        let chords = results.profile("x").unwrap().typed::<Linear>().unwrap();
+        assert!(chords.len() < 10_000 && chords.iter().all(|(_, line)| line.rate.is_finite()));
     }
 }

@@ -79,6 +79,6 @@ impl<T> Bounds<T> {
             let open = if self.possible.is_some() { Truth::UNKNOWN } else { Truth::EXCUSED };
             truths = truths | outside & possibly(&self.sure, unrefuted) & Truths::always(open);
         }
-        truths.unknown_in(Interval::ALWAYS.without(self.domain))
+        truths.confined(self.domain, Truth::UNKNOWN)
     }
 }

@@ -1,10 +1,15 @@
 //! One piece of a curve: its values, its extremes and where it passes a limit.
 
+use smallvec::SmallVec;
+
 use super::Interval;
 use super::interval::Cut;
 use crate::protocol::Linear;
 use crate::resources::Polynomial;
 use crate::time::{Duration, first_true};
+
+/// Intervals in order. During one activity there are seldom more than two.
+pub(super) type Parts = SmallVec<[Interval; 2]>;
 
 /// A direction in which a value can be beyond another.
 #[derive(Clone, Copy)]
@@ -84,15 +89,25 @@ impl Course<'_> {
         visit(first, last);
     }
 
+    /// Whether all of it is strictly on one side of the limit, or else none of it, if a glance at
+    /// the ends of a line can tell.
+    #[inline]
+    pub(super) fn is_wholly_beyond(&self, limit: f64, side: Side) -> Option<bool> {
+        let at_start = side.is_beyond(self.line.initial, limit);
+        let agrees = self.polynomial.is_none()
+            && (self.line.rate == 0.0
+                || side.is_beyond(self.at(self.extent.end()), limit) == at_start);
+        agrees.then_some(at_start)
+    }
+
     /// Adds the parts in which the value is strictly on one side of the limit. They are right
     /// within `window`, and may reach beyond it.
-    #[inline]
     pub(super) fn add_parts_beyond(
         &self,
         limit: f64,
         side: Side,
         window: Interval,
-        parts: &mut Vec<Interval>,
+        parts: &mut Parts,
     ) {
         let is_beyond = |time| side.is_beyond(self.at(time), limit);
         // Where the value leaves the limit itself, a part opens just after that instant.
@@ -114,10 +129,7 @@ impl Course<'_> {
                 (true, false) => (opening(first), Cut::before(change(false))),
                 (false, true) => (opening(change(true)), end()),
             };
-            match parts.last_mut() {
-                Some(part) if part.to == from => part.to = to,
-                _ => parts.push(Interval { from, to }),
-            }
+            parts.push(Interval { from, to });
         });
     }
 

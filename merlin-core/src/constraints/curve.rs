@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::course::{Course, Side};
+use super::course::{Course, Parts, Side};
 use super::pieces::{Piece, Pieces};
 use super::truths::Truths;
 use super::violation::{Evidence, Label};
@@ -35,12 +35,14 @@ impl Curve {
     }
 
     pub(super) fn during(&self, scope: Interval) -> Self {
-        Self { lines: self.lines.during(scope), ..self.clone() }
+        let mut narrowed = self.clone();
+        narrowed.lines.narrow(scope);
+        narrowed
     }
 
     pub(super) fn at(&self, time: Duration) -> Option<f64> {
         let piece = self.lines.at(time)?;
-        Some(self.follower(time)(&piece).at(time)).filter(|value| !value.is_nan())
+        Some(self.follower(time).course(&piece).at(time)).filter(|value| !value.is_nan())
     }
 
     /// Where the value is strictly on one side of the limit.
@@ -55,13 +57,20 @@ impl Curve {
     pub(super) fn truths_beyond(&self, limit: f64, side: Side) -> Truths {
         // An open end takes its truth from the instants around it.
         let window = self.lines.scope.shift(-Duration::MICROSECOND, Duration::MICROSECOND);
-        let (mut parts, mut unknown) = (Vec::new(), Vec::new());
-        for course in self.courses(self.lines.scope) {
-            if course.line.initial.is_nan() {
-                unknown.push(course.extent);
+        let (mut parts, mut unknown) = (Parts::new(), Vec::new());
+        self.courses(self.lines.scope).for_each(|course| {
+            match course.is_wholly_beyond(limit, side) {
+                _ if course.line.initial.is_nan() => unknown.push(course.extent),
+                Some(true) => match parts.last_mut() {
+                    Some(Interval { to, .. }) if *to == course.extent.from => {
+                        *to = course.extent.to
+                    }
+                    _ => parts.push(course.extent),
+                },
+                Some(false) => {}
+                None => course.add_parts_beyond(limit, side, window, &mut parts),
             }
-            course.add_parts_beyond(limit, side, window, &mut parts);
-        }
+        });
         let truths = Truths::within(self.lines.scope, parts);
         if unknown.is_empty() { truths } else { truths.unknown_in(unknown) }
     }
@@ -139,10 +148,10 @@ impl Curve {
     /// Adds the other for a sign of 1, and subtracts it for -1.
     pub(super) fn sum(&self, other: &Self, sign: f64) -> Self {
         let start = self.lines.scope.intersection(other.lines.scope).start();
-        let (mut follow_left, mut follow_right) = (self.follower(start), other.follower(start));
+        let (mut lefts, mut rights) = (self.follower(start), other.follower(start));
         let mut polynomials = Vec::new();
         let lines = self.lines.zip(&other.lines, |start, left, right| {
-            let (left, right) = (follow_left(left), follow_right(right));
+            let (left, right) = (lefts.course(left), rights.course(right));
             if left.polynomial.is_none() && right.polynomial.is_none() {
                 let initial = left.at(start) + sign * right.at(start);
                 return Linear { initial, rate: left.line.rate + sign * right.line.rate };
@@ -163,9 +172,9 @@ impl Curve {
         of_line: impl Fn(Linear) -> Linear,
         of_polynomial: impl Fn(&Polynomial) -> Polynomial,
     ) -> Self {
-        let mut follow = self.follower(self.lines.scope.start());
+        let mut follower = self.follower(self.lines.scope.start());
         let mut polynomials = Vec::new();
-        let lines = self.lines.map(|piece| match follow(piece).polynomial {
+        let lines = self.lines.map(|piece| match follower.course(piece).polynomial {
             Some(own) => keep(piece.extent.start(), of_polynomial(own), &mut polynomials),
             None => of_line(*piece.value),
         });
@@ -179,23 +188,13 @@ impl Curve {
 
     /// The pieces that share some time with `window`.
     fn courses(&self, window: Interval) -> impl Iterator<Item = Course<'_>> {
-        let mut follow = self.follower(window.start());
-        self.lines.reaching(window).map(move |piece| follow(&piece))
+        let mut follower = self.follower(window.start());
+        self.lines.reaching(window).map(move |piece| follower.course(&piece))
     }
 
-    /// Gives the course of each piece. They must come in order, and none may end by `from`.
-    fn follower<'a>(&'a self, from: Duration) -> impl FnMut(&Piece<'_, Linear>) -> Course<'a> {
-        let mut ahead = self.polynomials_from(from);
-        move |piece| {
-            let start = piece.extent.start();
-            while let [(from, _), later @ ..] = ahead
-                && *from < start
-            {
-                ahead = later;
-            }
-            let polynomial = ahead.first().filter(|next| next.0 == start).map(|next| &next.1);
-            Course { extent: piece.extent, line: *piece.value, tick: self.tick, polynomial }
-        }
+    /// For pieces that do not end by `from`.
+    fn follower(&self, from: Duration) -> Follower<'_> {
+        Follower { ahead: self.polynomials_from(from), tick: self.tick }
     }
 
     /// The last polynomial that starts by `time`, and all later ones.
@@ -210,6 +209,28 @@ impl Curve {
             _ => Value::String(format!("{:#}", Duration::from_micros(number as i64))),
         };
         Reading { limit: Some(typed(limit)), ..self.label.reading(typed(worst.value), worst.time) }
+    }
+}
+
+/// Finds the course of each piece. They must come in order.
+struct Follower<'a> {
+    ahead: &'a [(Duration, Polynomial)],
+    tick: Duration,
+}
+
+impl<'a> Follower<'a> {
+    #[inline(always)]
+    fn course(&mut self, piece: &Piece<'_, Linear>) -> Course<'a> {
+        let start = piece.extent.start();
+        let mut polynomial = None;
+        while let [(from, next), later @ ..] = self.ahead {
+            if *from >= start {
+                polynomial = (*from == start).then_some(next);
+                break;
+            }
+            self.ahead = later;
+        }
+        Course { extent: piece.extent, line: *piece.value, tick: self.tick, polynomial }
     }
 }
 

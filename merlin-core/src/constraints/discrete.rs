@@ -77,7 +77,9 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
         let scope = scope.into();
         context::needs_past_from(scope.start(), "during");
-        Self { label: self.label.clone(), steps: self.steps.during(scope) }
+        let mut narrowed = self.clone();
+        narrowed.steps.narrow(scope);
+        narrowed
     }
 
     /// Where it has this value.

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::interval::Cut;
@@ -49,12 +50,9 @@ impl<T> Pieces<T> {
         Self { scope, reach: Reach::of(scope), is_fresh: false, origin: starts[0].0, starts }
     }
 
-    pub(super) fn during(&self, scope: Interval) -> Self {
-        Self {
-            scope: self.scope.intersection(scope),
-            reach: self.reach.during(scope),
-            ..self.clone()
-        }
+    pub(super) fn narrow(&mut self, scope: Interval) {
+        self.scope = self.scope.intersection(scope);
+        self.reach = self.reach.during(scope);
     }
 
     /// Whether it begins later than the time of interest, so that what came before is unknown.
@@ -82,10 +80,14 @@ impl<T> Pieces<T> {
 
     /// The pieces that share some time with `window`, whether or not that is in the scope.
     pub(super) fn reaching(&self, window: Interval) -> impl Iterator<Item = Piece<'_, T>> {
+        self.indices(window).map(|index| self.piece(index))
+    }
+
+    fn indices(&self, window: Interval) -> Range<usize> {
         let starts = &self.starts[..];
         let first = starts.partition_point(|piece| piece.0 <= window.start()).saturating_sub(1);
         let end = starts.partition_point(|piece| Cut::before(piece.0) < window.to);
-        (first..if window.is_empty() { first } else { end }).map(|index| self.piece(index))
+        first..if window.is_empty() { first } else { end }
     }
 
     /// The piece at an instant in the scope. A rule that asks where data is lacking is not checked there.
@@ -98,7 +100,7 @@ impl<T> Pieces<T> {
         Some(self.piece(self.starts.partition_point(|piece| piece.0 <= time) - 1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn piece(&self, index: usize) -> Piece<'_, T> {
         let (start, value) = &self.starts[index];
         let to = self.starts.get(index + 1).map_or(self.scope.to, |next| Cut::before(next.0));
@@ -113,14 +115,14 @@ impl<T> Pieces<T> {
         mut combine: impl FnMut(Duration, &Piece<'_, T>, &Piece<'_, U>) -> V,
     ) -> Pieces<V> {
         let scope = self.scope.intersection(other.scope);
-        let mut lefts = self.reaching(scope).peekable();
-        let mut rights = other.reaching(scope).peekable();
-        let mut pieces = Vec::new();
-        while let (Some(left), Some(right)) = (lefts.peek(), rights.peek()) {
-            let common = left.extent.intersection(right.extent);
-            pieces.push((common.start(), combine(common.start(), left, right)));
-            lefts.next_if(|piece| piece.extent.to == common.to);
-            rights.next_if(|piece| piece.extent.to == common.to);
+        let (mut lefts, mut rights) = (self.indices(scope), other.indices(scope));
+        let mut pieces = Vec::with_capacity(lefts.len().max(rights.len()));
+        while !lefts.is_empty() && !rights.is_empty() {
+            let (left, right) = (self.piece(lefts.start), other.piece(rights.start));
+            let start = left.extent.start().max(right.extent.start());
+            pieces.push((start, combine(start, &left, &right)));
+            lefts.start += usize::from(left.extent.to <= right.extent.to);
+            rights.start += usize::from(right.extent.to <= left.extent.to);
         }
         let reach = self.reach.shared(other.reach);
         let is_fresh = self.is_fresh && other.is_fresh;

@@ -1,5 +1,6 @@
 //! A truth value at every time, and its logic.
 
+use std::cmp::Ordering;
 use std::ops::{BitAnd, BitOr, Not};
 use std::rc::Rc;
 
@@ -102,6 +103,23 @@ impl Stretches {
         }
     }
 
+    /// Adds a true stretch, after which it is false.
+    #[inline]
+    fn push_window(&mut self, window: Interval) {
+        if window.to < self.end && self.steps.last().is_some_and(|last| last.0 < window.from) {
+            self.steps.extend([(window.from, Truth::TRUE), (window.to, Truth::FALSE)]);
+        } else {
+            self.push(window.from, Truth::TRUE);
+            self.push(window.to, Truth::FALSE);
+        }
+    }
+
+    fn negate(&mut self) {
+        for (_, truth) in &mut self.steps {
+            *truth = truth.opposite();
+        }
+    }
+
     /// The longest intervals in which the truth passes a test, in order.
     pub(super) fn select(&self, test: impl Fn(Truth) -> bool) -> impl Iterator<Item = Interval> {
         let mut steps = self.steps.iter();
@@ -114,19 +132,21 @@ impl Stretches {
 
     /// Both must cover the same interval.
     fn zip(&self, other: &Self, combine: impl Fn(Truth, Truth) -> Truth) -> Self {
-        let mut zipped = Self::until(self.end);
-        let (mut lefts, mut rights) = (self.steps.iter().peekable(), other.steps.iter().peekable());
-        let (mut left, mut right) = (Truth::UNKNOWN, Truth::UNKNOWN);
-        loop {
-            let from = match (lefts.peek(), rights.peek()) {
-                (Some(one), Some(other)) => one.0.min(other.0),
-                (Some(only), None) | (None, Some(only)) => only.0,
-                (None, None) => return zipped,
-            };
-            left = lefts.next_if(|step| step.0 == from).map_or(left, |step| step.1);
-            right = rights.next_if(|step| step.0 == from).map_or(right, |step| step.1);
-            zipped.push(from, combine(left, right));
+        let mut steps: Vec<(Cut, Truth)> = Vec::new();
+        let (mut lefts, mut rights) = (&self.steps[..], &other.steps[..]);
+        while let ([left, later_lefts @ ..], [right, later_rights @ ..]) = (lefts, rights) {
+            let truth = combine(left.1, right.1);
+            if steps.last().is_none_or(|last| last.1 != truth) {
+                steps.push((left.0.max(right.0), truth));
+            }
+            let end = |later: &[(Cut, Truth)]| later.first().map_or(self.end, |next| next.0);
+            match end(later_lefts).cmp(&end(later_rights)) {
+                Ordering::Less => lefts = later_lefts,
+                Ordering::Greater => rights = later_rights,
+                Ordering::Equal => (lefts, rights) = (later_lefts, later_rights),
+            }
         }
+        Self { steps, end: self.end }
     }
 }
 
@@ -142,7 +162,8 @@ pub(super) struct Truths {
 
 enum Formula {
     Given(Stretches),
-    During(Truths, Interval),
+    /// The first within the interval, and the given truth outside it.
+    Confined(Truths, Interval, Truth),
     Not(Truths),
     And(Truths, Truths),
     Or(Truths, Truths),
@@ -155,15 +176,17 @@ impl Truths {
         stretches.push(Interval::ALWAYS.from, Truth::UNKNOWN);
         if !known.is_empty() {
             stretches.push(known.from, Truth::FALSE);
-            let mut reached = known.from;
+            // The latest window waits here, since the next interval may extend it.
+            let mut open = Interval { from: known.from, to: known.from };
             sorted.into_iter().for_each(|interval| {
-                let new = interval.intersection(Interval { from: reached, ..known });
-                if !new.is_empty() {
-                    stretches.push(new.from, Truth::TRUE);
-                    stretches.push(new.to, Truth::FALSE);
-                    reached = new.to;
+                let interval = interval.intersection(known);
+                if interval.from <= open.to {
+                    open.to = open.to.max(interval.to);
+                } else if !interval.is_empty() {
+                    stretches.push_window(std::mem::replace(&mut open, interval));
                 }
             });
+            stretches.push_window(open);
             stretches.push(known.to, Truth::UNKNOWN);
         }
         Self::given(stretches)
@@ -182,13 +205,12 @@ impl Truths {
         self & !gaps.clone() | gaps & Self::always(Truth::UNKNOWN)
     }
 
-    /// The same, but excused outside `scope`.
-    pub(super) fn during(self, scope: Interval) -> Self {
+    /// The same within `scope`, and `outside` at all other times.
+    pub(super) fn confined(self, scope: Interval, outside: Truth) -> Self {
         if scope == Interval::ALWAYS {
-            self
-        } else {
-            Self::new(self.size + 1, Formula::During(self, scope))
+            return self;
         }
+        Self::new(self.size + 1, Formula::Confined(self, scope, outside))
     }
 
     pub(super) fn over(&self, window: Interval) -> Stretches {
@@ -203,22 +225,22 @@ impl Truths {
                 stretches.steps = steps[first..end].to_vec();
                 stretches.steps[0].0 = window.from;
             }
-            Formula::During(inner, scope) if scope.encloses(window) => return inner.over(window),
-            Formula::During(inner, scope) => {
-                stretches.push(window.from, Truth::EXCUSED);
-                let asked = window.intersection(*scope);
-                if !asked.is_empty() {
-                    for (from, truth) in inner.over(asked).steps {
+            Formula::Confined(inner, scope, _) if scope.encloses(window) => {
+                return inner.over(window);
+            }
+            Formula::Confined(inner, scope, outside) => {
+                stretches.push(window.from, *outside);
+                let inside = window.intersection(*scope);
+                if !inside.is_empty() {
+                    for (from, truth) in inner.over(inside).steps {
                         stretches.push(from, truth);
                     }
-                    stretches.push(asked.to, Truth::EXCUSED);
+                    stretches.push(inside.to, *outside);
                 }
             }
             Formula::Not(inner) => {
                 stretches = inner.over(window);
-                for (_, truth) in &mut stretches.steps {
-                    *truth = truth.opposite();
-                }
+                stretches.negate();
             }
             Formula::And(one, other) => {
                 return one.over(window).zip(&other.over(window), Truth::and);

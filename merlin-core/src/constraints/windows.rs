@@ -52,7 +52,7 @@ impl Windows {
 
     /// Excuses what `reach` does not ask about.
     pub(super) fn of(truths: Truths, reach: Reach, evidence: Evidence) -> Self {
-        Self { truths: truths.during(reach.asked), reach, evidence }
+        Self { truths: truths.confined(reach.asked, Truth::EXCUSED), reach, evidence }
     }
 
     /// Each window, in order.

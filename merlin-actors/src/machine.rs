@@ -14,7 +14,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use merlin_core::__private::panic_message;
+use merlin_core::protocol::panic_message;
 use petgraph::visit::Dfs;
 
 pub use pacing::Executor;

@@ -1,6 +1,5 @@
 //! What generated code and the other Merlin crates call. None of it is public API.
 
-mod failures;
 mod field;
 mod range;
 mod validation;
@@ -12,7 +11,6 @@ use std::path::PathBuf;
 pub use inventory;
 pub use merlin_macros::Mapped;
 
-pub use self::failures::{explained, panic_message};
 use self::field::Encode;
 pub use self::field::{ByValue, Field};
 pub use self::range::{AnyRange, Ranged};
@@ -20,15 +18,10 @@ pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
 use crate::activity::{EffectModel, Failure, Outcome};
 pub use crate::constraints::checker::Registration as ConstraintEntry;
-use crate::model::Scope;
-pub use crate::model::directive::Registration as ActivityEntry;
-pub use crate::model::mission::model_type;
+pub use crate::mission::directive::Registration as ActivityEntry;
 use crate::parameters::Notice;
-pub use crate::parameters::{Parameter, Parameters};
-use crate::protocol::{BoxTask, Model};
-pub use crate::random::stream::{Draws, Stream, mix, mix_name};
+pub use crate::parameters::{Parameter, Parameters, parameters_schema};
 pub use crate::time::Duration;
-pub use crate::value::error::did_you_mean;
 pub use crate::value::fields::{Fields, tagged, variant, was_read};
 pub use crate::value::foreign::Maps;
 pub use crate::value::nested::collect_notices_in;
@@ -144,11 +137,6 @@ pub fn variant_schema(keys: &[&str]) -> Schema {
     Shape::Variant(keys.iter().map(|&key| key.to_owned()).collect()).into()
 }
 
-pub fn parameters_schema(parameters: Vec<Parameter>) -> Schema {
-    let fields = parameters.into_iter().map(|parameter| (parameter.name, parameter.schema));
-    Shape::Struct(fields.collect()).into()
-}
-
 /// The schema of a type. Aerie's schemas cannot refer to themselves, so within its own schema the
 /// type is declared as [`Value`] is.
 pub fn unless_recursive(id: TypeId, schema: fn() -> Schema) -> Schema {
@@ -168,11 +156,6 @@ pub fn unless_recursive(id: TypeId, schema: fn() -> Schema) -> Schema {
     OPEN.with_borrow_mut(|open| open.push(id));
     let _open = Open;
     schema()
-}
-
-/// A task that runs `body` on the mission, for merlin-runtime's test harness.
-pub fn mission_task<M: 'static>(model: &Model, body: impl AsyncFnOnce(&M) + 'static) -> BoxTask {
-    Scope::named(model, "").task(body)
 }
 
 /// What is known of a parameter at compile time. Building the [`Parameter`] from it is compiled

@@ -14,8 +14,8 @@ pub(crate) use recall::{Recollection, Watched, recalled_by};
 pub use waiting::{Delay, Moment, Wait, date, delay, delay_until, now, wait_until};
 
 use crate::context;
-use crate::node::replayed;
 use crate::value::ValueMapper;
+use crate::value::restoring::replayed;
 
 /// Runs `pass` over and over, each time on the state that it last returned, until it returns `None`.
 ///

@@ -1,23 +1,20 @@
 //! Declaring the parts of a model.
 
-mod building;
-
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 use std::panic::Location;
 use std::rc::Rc;
 
-use building::{BuiltSubsystem, subsystem_failure};
-pub(crate) use building::{Recording, build, is_building, joined, with};
-
 use crate::activity::Outcome;
+pub(crate) use crate::building::{Recording, is_building, with};
 use crate::context;
-use crate::model::{MissionModel, Scope, must_be_declared};
 use crate::node::{CellRef, Node, Topic};
 use crate::protocol::{
     BoxTask, CellSlot, CellType, Derivation, Derived, NodeId, Publication, Resource, ResourceType,
     Sampler, Slot, TopicId, Track,
 };
+use crate::scope::Scope;
+use crate::scope::layout::joined;
 use crate::time::Timestamp;
 use crate::value::{AnyValue, ValueMapper};
 
@@ -32,6 +29,11 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// It works only while a model is being built on this thread.
+    pub(crate) fn new() -> Self {
+        Self { this_thread: PhantomData }
+    }
+
     /// The date and time at which the simulation starts.
     pub fn start(&self) -> Timestamp {
         with(|building| building.start)
@@ -48,32 +50,6 @@ impl Builder {
     /// A name with its scope, for messages.
     pub(crate) fn full_name(&self, name: &str) -> String {
         with(|building| joined(&building.parts.path, name))
-    }
-
-    /// Builds a subsystem in the [scope](Self::scope) `name`, which should be that of its field.
-    ///
-    /// One that has activities or constraints must be listed in `#[mission_model(subsystems(..))]`, or else the
-    /// model is refused.
-    ///
-    /// # Panics
-    /// If the subsystem's `new` fails, which drivers report as an error in building the model.
-    #[track_caller]
-    pub fn subsystem<S: MissionModel>(
-        &mut self,
-        name: impl AsRef<str>,
-        configuration: &S::Configuration,
-    ) -> S {
-        let built = BuiltSubsystem {
-            name: name.as_ref().into(),
-            model: TypeId::of::<S>(),
-            model_name: type_name::<S>(),
-            must_be_declared: must_be_declared::<S>,
-        };
-        with(|building| building.parts.subsystems.push(built));
-        match self.scope(&name, |model| S::build(model, configuration)) {
-            Ok(subsystem) => subsystem,
-            Err(failure) => panic!("{}", subsystem_failure(name.as_ref(), &failure)),
-        }
     }
 
     /// Adds a background task, which starts before any directive and has no span.

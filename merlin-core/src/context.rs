@@ -14,9 +14,9 @@ use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 use smallvec::SmallVec;
 
 use crate::activity::{Failure, Outcome};
-use crate::builder;
-use crate::model::Scope;
+use crate::building;
 use crate::protocol::{BoxTask, Claim, NodeId, Scheduler, Task, TaskStatus, TopicId};
+use crate::scope::Scope;
 use crate::time::Duration;
 use crate::value::AnyValue;
 
@@ -98,7 +98,7 @@ pub(crate) fn with<R>(action: impl FnOnce(Running<'_>) -> R) -> R {
 #[track_caller]
 fn outside_a_task() -> ! {
     assert!(
-        !builder::is_building(),
+        !building::is_building(),
         "a model cannot act while it is being built; do this in a daemon"
     );
     panic!(
@@ -125,8 +125,8 @@ pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'s
 pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
     if is_running() {
         RUNNING.with(|running| look(running.scheduler.get(node)));
-    } else if builder::is_building() {
-        builder::with(|building| look(building.initializer.get(node)));
+    } else if building::is_building() {
+        building::with(|building| look(building.initializer.get(node)));
     } else {
         outside_a_task();
     }
@@ -197,6 +197,16 @@ impl Drop for EndDiscarding {
 pub(crate) fn task(scope: Scope, body: impl Future<Output = TaskStatus> + 'static) -> BoxTask {
     let own = Own { scope, claims: OnceCell::new() };
     Box::pin(FutureTask { before: BeginDiscarding, body, after: EndDiscarding, own })
+}
+
+impl Scope {
+    /// A task that runs `body` on this part, which is an `M`.
+    pub(crate) fn task<M: 'static, R: Outcome>(
+        self,
+        body: impl AsyncFnOnce(&M) -> R + 'static,
+    ) -> BoxTask {
+        task(self.clone(), async move { ended(body(self.typed()).await) })
+    }
 }
 
 pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {

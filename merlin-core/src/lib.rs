@@ -6,15 +6,18 @@ extern crate self as merlin_core;
 pub mod actions;
 pub mod activity;
 mod builder;
+mod building;
 pub mod constraints;
 mod context;
 mod macros;
+mod mission;
 pub mod model;
 pub mod node;
 pub mod parameters;
 pub mod protocol;
 pub mod random;
 pub mod resources;
+mod scope;
 pub mod time;
 pub mod value;
 

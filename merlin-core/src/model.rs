@@ -1,19 +1,14 @@
 //! Missions and their subsystems: what `#[mission_model]` implements.
 
-pub(crate) mod directive;
-mod layout;
-pub(crate) mod mission;
-mod scope;
-
-pub(crate) use directive::Registration;
-#[doc(hidden)]
-pub use layout::Subsystem;
-pub(crate) use mission::must_be_declared;
-pub(crate) use scope::Scope;
+use std::any::{TypeId, type_name};
 
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::parameters::Parameters;
+use crate::protocol::{BoxTask, Model};
+use crate::scope::Scope;
+#[doc(hidden)]
+pub use crate::scope::layout::Subsystem;
 
 /// A mission, or a subsystem that missions can include. Implemented by `#[mission_model]`.
 #[diagnostic::on_unimplemented(
@@ -32,4 +27,30 @@ pub trait MissionModel: Sized + 'static {
     /// The fields whose activities it offers too.
     #[doc(hidden)]
     fn subsystems() -> Vec<Subsystem>;
+}
+
+impl Subsystem {
+    /// The subsystem `S` in `field` of `M`. The names of its activities start with `prefix`.
+    pub fn new<M: 'static, S: MissionModel>(
+        field: &'static str,
+        prefix: &'static str,
+        get: fn(&M) -> &S,
+    ) -> Self {
+        Self {
+            field,
+            prefix,
+            model: TypeId::of::<S>(),
+            model_name: type_name::<S>(),
+            project: Box::new(move |owner| {
+                get(owner.downcast_ref().expect("a subsystem is found in its owner"))
+            }),
+            subsystems: S::subsystems,
+        }
+    }
+}
+
+/// A task that runs `body` on the mission, for a driver that starts a task of its own, as a test
+/// harness does.
+pub fn mission_task<M: 'static>(model: &Model, body: impl AsyncFnOnce(&M) + 'static) -> BoxTask {
+    Scope::named(model, "").task(body)
 }

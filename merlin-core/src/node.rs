@@ -3,7 +3,7 @@
 //! Stock resources are built on these. Each is a small `Copy` value that works only in the
 //! simulation that built it.
 
-use std::any::{Any, type_name};
+use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -11,7 +11,8 @@ use std::panic::Location;
 
 use crate::context;
 use crate::protocol::{CellType, NodeId, Querier, TopicId};
-use crate::value::{AnyValue, DecodeError, Value, ValueMapper};
+use crate::value::restoring::{answered, replayed};
+use crate::value::{AnyValue, ValueMapper};
 
 /// A cell or a derived resource that holds a `T`.
 pub struct Node<T> {
@@ -135,24 +136,6 @@ handle!(Node<T>, id);
 handle!(Topic<E>, id);
 handle!(CellRef<C: CellType>, node);
 
-/// A value that a driver kept: typed if it stayed in memory, a [`Value`] if it came from a file.
-pub(crate) fn restored<T: ValueMapper>(kept: &dyn AnyValue) -> Result<T, DecodeError> {
-    let kept: &dyn Any = kept;
-    match (kept.downcast_ref::<T>(), kept.downcast_ref::<Value>()) {
-        (Some(typed), _) => Ok(typed.clone()),
-        (_, Some(value)) => T::decode(value),
-        _ => Err(DecodeError::new(format!("expected a `{}`", type_name::<T>()))),
-    }
-}
-
-/// An answer that a driver gave to the running task, afresh or in a replay.
-pub(crate) fn answered<T: ValueMapper>(answer: Box<dyn AnyValue>) -> T {
-    if !(&*answer as &dyn Any).is::<T>() {
-        return replayed(&*answer);
-    }
-    *(answer as Box<dyn Any>).downcast().expect("its type was just checked")
-}
-
 /// See [`Scheduler::ask`](crate::protocol::Scheduler::ask).
 #[track_caller]
 pub(crate) fn ask<T: ValueMapper>(
@@ -161,9 +144,4 @@ pub(crate) fn ask<T: ValueMapper>(
 ) -> T {
     let question = |query: &mut dyn Querier| -> Box<dyn AnyValue> { Box::new(question(query)) };
     answered(context::with(|running| running.scheduler.ask(subject, &question)))
-}
-
-#[cold]
-pub(crate) fn replayed<T: ValueMapper>(kept: &dyn AnyValue) -> T {
-    restored(kept).unwrap_or_else(|error| panic!("a saved value no longer fits its type: {error}"))
 }

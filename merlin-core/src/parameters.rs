@@ -1,8 +1,7 @@
 //! Named, defaulted and validated inputs: the arguments of activities and of configurations.
 
-use std::fmt::{self, Display};
-
-use crate::value::{DecodeError, Schema, Value, ValueMapper, origin, printable};
+pub use crate::value::notice::Notice;
+use crate::value::{DecodeError, Schema, Shape, Value, ValueMapper, origin};
 
 /// A struct of `#[parameter]` fields.
 #[diagnostic::on_unimplemented(
@@ -51,21 +50,8 @@ pub struct Parameter {
     pub range: Option<String>,
 }
 
-/// A failed validation. It is advice, and does not stop a simulation.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Notice {
-    /// The parameters concerned.
-    pub subjects: Vec<String>,
-    /// What is wrong.
-    pub message: String,
-}
-
-impl Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.subjects.is_empty() {
-            write!(f, "`{}`: ", printable(&self.subjects.join("`, `")))?;
-        }
-        f.write_str(&printable(&self.message))
-    }
+/// The schema of a struct that has these parameters.
+pub fn parameters_schema(parameters: Vec<Parameter>) -> Schema {
+    let fields = parameters.into_iter().map(|parameter| (parameter.name, parameter.schema));
+    Shape::Struct(fields.collect()).into()
 }

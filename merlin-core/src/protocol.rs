@@ -44,6 +44,7 @@ mod cell;
 mod condition;
 mod constraint;
 mod driver;
+mod failures;
 mod ids;
 mod model;
 mod profile;
@@ -57,6 +58,7 @@ pub(crate) use condition::holds;
 pub use condition::{And, Condition, Not, Or, Window};
 pub use constraint::{ConstraintType, History, SpanRecord};
 pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
+pub use failures::{explained, panic_message};
 pub use ids::{NodeId, RunId, TopicId};
 pub use model::{DirectiveType, InputType, MerlinPlugin, Model, ModelError, ModelType, OutputType};
 pub use profile::{

@@ -4,12 +4,12 @@
 //! or daemon, and the spawns that led to it. Adding, removing or reordering other directives leaves
 //! its numbers as they were.
 
-pub(crate) mod stream;
+pub mod generator;
 
 use std::ops::Range;
 
 use crate::context;
-use stream::Draws;
+use generator::Draws;
 
 /// 64 random bits, from which to seed a generator of your own.
 #[track_caller]

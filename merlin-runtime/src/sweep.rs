@@ -23,8 +23,8 @@ mod target;
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use merlin_core::__private::mix;
 use merlin_core::model::MissionModel;
+use merlin_core::random::generator::mix;
 
 use crate::plan::{Plan, PlanError, Problem};
 use crate::{Error, RunOptions, Simulator};

@@ -57,3 +57,7 @@ mod resimulation {}
 #[doc = include_str!("../../README.md")]
 #[cfg(doctest)]
 mod readme {}
+
+#[doc = include_str!("../../docs/library.md")]
+#[cfg(doctest)]
+mod library {}

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use merlin_core::__private::{Draws, Stream, mix};
+use merlin_core::random::generator::{Draws, Stream, mix};
 use merlin_core::value::ValueMapper;
 
 use super::Channels;

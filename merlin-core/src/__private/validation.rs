@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Notices, panic_message};
+use super::Notices;
 use crate::parameters::Notice;
+use crate::protocol::panic_message;
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no parameters to validate",

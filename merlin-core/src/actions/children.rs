@@ -7,10 +7,10 @@ use std::task::{Context, Poll};
 use super::waiting::{delay, not_negative, suspend_once};
 use crate::activity::{EffectModel, Outcome};
 use crate::context;
-use crate::model::Scope;
-use crate::node::answered;
 use crate::protocol::{Child, TaskStatus};
+use crate::scope::Scope;
 use crate::time::Duration;
+use crate::value::restoring::answered;
 use crate::value::{AnyValue, ValueMapper};
 
 /// Starts an activity and goes on without waiting for it.

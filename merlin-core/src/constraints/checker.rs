@@ -8,8 +8,10 @@ use super::context::Context;
 use super::occupancy::Occupancy;
 use super::run::{Profiles, running};
 use super::{Interval, Run, Violation, Windows};
-use crate::model::{MissionModel, Scope};
+use crate::model::MissionModel;
 use crate::protocol::{ConstraintType, History, Model};
+use crate::scope::Scope;
+use crate::scope::layout::joined;
 use crate::time::Duration;
 
 /// How many running activities stand in when a rule about resources names none.
@@ -46,11 +48,7 @@ impl Registration {
     /// The constraint on the part of a mission that has this index and path.
     pub(crate) fn applied_to(&'static self, part: usize, path: &str) -> ConstraintType {
         ConstraintType {
-            name: if path.is_empty() {
-                self.name.into()
-            } else {
-                format!("{path}/{}", self.name.trim_start_matches('/'))
-            },
+            name: joined(path, self.name),
             description: self.description,
             source: self.source,
             crate_name: self.module.split_once("::").map_or(self.module, |(root, _)| root),

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Activities, Activity, DiscreteProfile, Interval, RealProfile};
 use crate::activity::EffectModel;
-use crate::model::Scope;
 use crate::protocol::{History, NodeId, ResourceType, Segments, SpanRecord};
 use crate::resources::{Handle, IntoDiscrete, Quantity};
+use crate::scope::Scope;
 use crate::time::Timestamp;
 use crate::value::ValueMapper;
 

@@ -163,6 +163,9 @@ pub trait Segments: Any + Send {
     /// Adds later segments of the same profile.
     fn append(&mut self, later: Box<dyn Segments>);
 
+    /// A copy of them all.
+    fn copied(&self) -> Box<dyn Segments>;
+
     /// A copy of the last one alone.
     fn last_alone(&self) -> Box<dyn Segments>;
 
@@ -208,6 +211,10 @@ impl<T: ValueMapper> Segments for Vec<(Duration, T)> {
     fn append(&mut self, later: Box<dyn Segments>) {
         let later: Box<dyn Any> = later;
         self.append(&mut later.downcast().expect("a profile holds one type"));
+    }
+
+    fn copied(&self) -> Box<dyn Segments> {
+        Box::new(self.clone())
     }
 
     fn last_alone(&self) -> Box<dyn Segments> {

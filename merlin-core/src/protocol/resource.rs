@@ -1,6 +1,6 @@
 use super::Querier;
-use crate::node::restored;
 use crate::time::Duration;
+use crate::value::restoring::restored;
 use crate::value::{AnyValue, DecodeError, ValueMapper};
 
 /// A value worked out from cells and other resources.

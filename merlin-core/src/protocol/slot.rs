@@ -4,8 +4,8 @@ use std::mem;
 
 use super::{Algebra, CellType, EffectTrait, Undo};
 use crate::activity::Failure;
-use crate::node::restored;
 use crate::time::Duration;
+use crate::value::restoring::restored;
 use crate::value::{AnyValue, DecodeError, Encoder};
 
 /// One cell's state, with the effects that the branches of the present round have had on it.

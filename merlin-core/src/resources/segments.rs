@@ -15,6 +15,7 @@ use crate::time::Duration;
 use crate::value::{AnyValue, Shape};
 
 /// The segments of a real profile. Queries share its lists, so they need no copy.
+#[derive(Clone)]
 pub(crate) struct Courses {
     /// Where each course starts, with its value and rate there. That says all of most courses.
     pub(crate) lines: Arc<Vec<(Duration, Linear)>>,
@@ -61,6 +62,10 @@ impl Segments for Courses {
         let later: Box<Self> = later.downcast().expect("a profile holds one type");
         Arc::make_mut(&mut self.lines).extend_from_slice(&later.lines);
         Arc::make_mut(&mut self.polynomials).append(&mut Arc::unwrap_or_clone(later.polynomials));
+    }
+
+    fn copied(&self) -> Box<dyn Segments> {
+        Box::new(self.clone())
     }
 
     fn last_alone(&self) -> Box<dyn Segments> {

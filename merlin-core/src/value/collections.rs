@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash};
 
 use super::fields::was_read;
 use super::nested::collect_notices_in;
+use super::notice::Notice;
 use super::{DecodeError, Encoder, Fields, Schema, Shape, Value, ValueMapper};
-use crate::parameters::Notice;
 
 fn decode_items<T>(
     value: &Value,

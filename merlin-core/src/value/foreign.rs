@@ -1,5 +1,5 @@
+use super::notice::Notice;
 use super::{DecodeError, Encoder, Schema, Value, ValueMapper};
-use crate::parameters::Notice;
 
 /// Maps a type from another crate by converting it to and from one that has a mapper.
 ///

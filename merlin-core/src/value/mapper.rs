@@ -1,7 +1,7 @@
 use std::any::Any;
 
+use super::notice::Notice;
 use super::{DecodeError, Schema, Value};
-use crate::parameters::Notice;
 
 /// A type that can stand in plans, results and saved states.
 ///

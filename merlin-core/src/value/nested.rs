@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::error::prepend;
-use crate::parameters::Notice;
+use super::notice::Notice;
 
 /// Runs `collect` on the value at `step`, and puts `step` before the subjects that it reports.
 #[inline]

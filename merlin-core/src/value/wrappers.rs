@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::fields::was_read;
 use super::nested::collect_notices_in;
+use super::notice::Notice;
 use super::{DecodeError, Encoder, Fields, Schema, Shape, Value, ValueMapper};
-use crate::parameters::Notice;
 
 /// An absent value is `null`. The `{present, value}` of NASA's models is read too.
 impl<T: ValueMapper> ValueMapper for Option<T> {

@@ -21,7 +21,6 @@ mod replay;
 mod rounds;
 mod scheduler;
 mod snapshot;
-mod stream_parts;
 mod tasks;
 mod timers;
 mod trace;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::panic::Location;
 
 use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::printable;
 
 /// How many activities of a long chain are shown at each of its ends.
 const CHAIN_ENDS: usize = 8;
@@ -105,8 +106,8 @@ impl fmt::Display for Culprit {
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "the simulation halted at {} ({}): ", self.time, self.date)?;
-        self.resource.iter().try_for_each(|name| write!(formatter, "`{name}`: "))?;
-        formatter.write_str(&self.message)?;
+        self.resource.iter().try_for_each(|name| write!(formatter, "`{}`: ", printable(name)))?;
+        formatter.write_str(&printable(&self.message))?;
         match (&self.culprits[..], &self.source) {
             ([], Some(source)) => write!(formatter, "\n  at {source}"),
             (culprits, _) => {

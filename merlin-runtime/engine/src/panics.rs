@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use merlin_core::__private::panic_message;
+use merlin_core::protocol::panic_message;
 
 use crate::fault::SourceLocation;
 

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
-use merlin_core::__private::parameters_schema;
+use merlin_core::parameters::parameters_schema;
 use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{AnyValue, Schema};

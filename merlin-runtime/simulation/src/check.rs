@@ -97,12 +97,16 @@ pub(crate) fn count_by_crate(constraints: &[ConstraintType]) -> BTreeMap<&'stati
 }
 
 impl Check<'_> {
-    /// Whether the run was complete, and every constraint was checked and holds.
+    /// Whether the run was complete, no argument fails a validation, and every constraint was checked
+    /// and holds.
     ///
     /// With no constraints at all nothing was checked, so that is no pass.
     pub fn passed(&self) -> bool {
         let holds = |finding: &Finding| finding.violations.is_empty() && finding.error.is_none();
-        self.results.is_complete() && !self.findings.is_empty() && self.findings.iter().all(holds)
+        self.results.is_complete()
+            && self.results.warnings().is_empty()
+            && !self.findings.is_empty()
+            && self.findings.iter().all(holds)
     }
 
     /// Each constraint, in the order of their names.

@@ -14,7 +14,7 @@ use merlin_core::time::Duration;
 use merlin_engine::stream::{self, Batch, Ending, Header, Sink};
 use merlin_engine::{Engine, Fault};
 
-use crate::plan::{Plan, Problem};
+use crate::plan::{KeptPlan, Problem};
 use crate::results::{Blueprint, Conclusion, Results};
 use crate::state::{Origin, SavedState, capture};
 use crate::{Progress, RunOptions};
@@ -48,7 +48,7 @@ pub(crate) enum Stop {
 
 impl Driver {
     /// Empty results for this run to fill.
-    pub(crate) fn results(&self, plan: Arc<Plan>, warnings: Arc<Vec<Problem>>) -> Results {
+    pub(crate) fn results(&self, plan: KeptPlan, warnings: Arc<Vec<Problem>>) -> Results {
         Results::new(self.header.clone(), self.blueprint.clone(), plan, warnings)
     }
 

@@ -12,6 +12,7 @@ pub mod explain;
 mod options;
 mod output;
 mod output_file;
+mod packing;
 pub mod plan;
 pub mod report;
 mod resimulation;

@@ -23,6 +23,8 @@ mod editing;
 mod field_path;
 mod fields;
 mod json;
+mod kept;
+mod packed;
 mod problem;
 mod read;
 mod setting;
@@ -38,10 +40,12 @@ use merlin_engine::Start;
 
 pub(crate) use anchors::{check_net, follow};
 pub use arguments::argument_mut;
+pub(crate) use arguments::finite_part;
 pub use config::SimulationConfig;
 pub use editing::Added;
 use editing::HighestId;
 pub use field_path::{FieldPath, Step};
+pub(crate) use kept::KeptPlan;
 pub use problem::{PlanError, Problem, Severity};
 pub(crate) use read::draft;
 pub use setting::Setting;
@@ -177,18 +181,6 @@ impl Plan {
     /// A simulation does this itself before it starts.
     pub fn check_times(&self) -> Result<(), PlanError> {
         self.starts().map(drop).map_err(PlanError::new)
-    }
-
-    /// Refuses to let the results of this plan go into a file that was meant for another.
-    pub(crate) fn must_be(&self, other: &Self) -> std::io::Result<()> {
-        let is_same = std::ptr::eq(self, other)
-            || (self.start, self.duration, &self.directives)
-                == (other.start, other.duration, &other.directives);
-        if is_same {
-            return Ok(());
-        }
-        let message = "this is not the plan that was simulated";
-        Err(std::io::Error::new(std::io::ErrorKind::InvalidInput, message))
     }
 
     /// When each directive starts, in the order of `directives` and counted from the plan's start.

@@ -25,7 +25,7 @@ impl Check<'_> {
     /// The plan must be the one that was simulated, which [`Results::plan`](crate::Results::plan) gives.
     pub fn write_report(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
         let results = self.results;
-        results.plan().must_be(plan)?;
+        let plan = results.plan.whole_for(plan)?;
         let (header, catalog) = (&results.header, &results.header.catalog);
         let window = SimulationWindow {
             start: results.date(header.from),
@@ -48,7 +48,27 @@ impl Check<'_> {
         if unfinished > 0 {
             page.fact("unfinished", grouped(unfinished));
         }
+        if !results.skipped().is_empty() {
+            page.fact("did not run", grouped(results.skipped().len()));
+        }
         page.fact("resources", grouped(results.profiles().len()));
+
+        page.manifest.failed_validations = results.warnings().len();
+        let place =
+            |id: Option<i64>| id.map_or("configuration".into(), |id| format!("directive {id}"));
+        let failed = results
+            .warnings()
+            .iter()
+            .map(|it| (place(it.directive), format!("{}: {}", it.path, it.message)));
+        let skipped =
+            results.skipped().iter().map(|it| (place(Some(it.directive)), it.reason.to_string()));
+        let sections: [(_, Vec<_>); 2] = [
+            ("Failed validations", failed.collect()),
+            ("Directives that did not run", skipped.collect()),
+        ];
+        for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
+            page.section(heading.into(), lines);
+        }
 
         page.spans(plan, self);
         let profiles: Vec<_> = results.profiles().collect();

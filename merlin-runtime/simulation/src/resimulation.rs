@@ -105,7 +105,7 @@ impl Resimulation {
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
         self.options.seed = Some(seed);
-        let plan = self.line.results.plan.clone();
+        let plan = self.line.results.plan.shared();
         self.start_afresh(plan).unwrap_or_else(|error| panic!("{error}"));
         self
     }

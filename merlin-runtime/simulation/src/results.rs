@@ -1,6 +1,8 @@
 //! A run's results, kept in memory in the model's own types.
 
 mod blueprint;
+mod changes;
+mod chronicle;
 mod conclusion;
 mod extent;
 mod index;
@@ -17,8 +19,10 @@ use merlin_core::time::{Duration, Timestamp};
 use merlin_engine::Fault;
 use merlin_engine::stream::{self, Batch, Chunk, Header, Record};
 
-use crate::plan::{Plan, Problem};
+use crate::plan::{KeptPlan, Plan, Problem};
 pub(crate) use blueprint::Blueprint;
+pub use changes::{Changes, ResourceChange};
+use chronicle::Chronicle;
 pub use conclusion::{Conclusion, SkipReason, Skipped};
 pub(crate) use extent::Extent;
 use index::Index;
@@ -35,12 +39,13 @@ pub use typed::Activity;
 pub struct Results {
     pub(crate) header: Header,
     pub(crate) blueprint: Arc<Blueprint>,
-    pub(crate) plan: Arc<Plan>,
+    pub(crate) plan: KeptPlan,
     pub(crate) warnings: Arc<Vec<Problem>>,
     pub(crate) conclusion: Conclusion,
     profiles: Vec<Option<Box<dyn Segments>>>,
     spans: Vec<SpanData>,
     events: Vec<EventData>,
+    chronicle: Chronicle,
     index: Index,
 }
 
@@ -48,7 +53,7 @@ impl Results {
     pub(crate) fn new(
         header: Header,
         blueprint: Arc<Blueprint>,
-        plan: Arc<Plan>,
+        plan: KeptPlan,
         warnings: Arc<Vec<Problem>>,
     ) -> Self {
         Self {
@@ -60,6 +65,7 @@ impl Results {
             warnings,
             spans: Vec::new(),
             events: Vec::new(),
+            chronicle: Chronicle::default(),
             index: Index::default(),
         }
     }
@@ -74,6 +80,7 @@ impl Results {
         }
         let mut now = self.header.from;
         for record in batch.records {
+            self.chronicle.note(&record, self.spans.len());
             match record {
                 Record::Round { time } => now = time,
                 Record::Run { .. } => {}
@@ -91,7 +98,7 @@ impl Results {
 
     /// The plan that was simulated, with the window and the configuration that the options gave it.
     pub fn plan(&self) -> &Plan {
-        &self.plan
+        self.plan.whole()
     }
 
     /// The validations that the plan's arguments fail.
@@ -144,6 +151,11 @@ impl Results {
     /// Each activity that started, in the order in which they did.
     pub fn spans(&self) -> impl ExactSizeIterator<Item = Span<'_>> + DoubleEndedIterator {
         (0..self.spans.len()).map(|index| Span { results: self, index })
+    }
+
+    /// The activities that have not ended, leaving out those within another.
+    pub fn unfinished(&self) -> impl Iterator<Item = Span<'_>> {
+        self.spans().filter(|span| span.end().is_none() && span.parent().is_none())
     }
 
     /// The span with this [index](Span::index).

@@ -12,7 +12,7 @@ use merlin_core::model::MissionModel;
 use merlin_core::time::Duration;
 
 use crate::driver::{Accepted, Driver};
-use crate::plan::{Plan, PlanError, Problem, SimulationWindow};
+use crate::plan::{KeptPlan, Plan, PlanError, Problem, SimulationWindow};
 use crate::{Error, OutputFile, Results, RunOptions, SavedState, Simulator, validation};
 pub use streaming::{Outputs, Streamed};
 pub use validate::{Validation, validate};
@@ -21,7 +21,7 @@ pub use validate::{Validation, validate};
 #[must_use = "a simulation does nothing until it is run"]
 pub struct Simulation {
     pub(crate) accepted: Accepted,
-    plan: Arc<Plan>,
+    plan: KeptPlan,
     warnings: Vec<Problem>,
     options: RunOptions,
     resume: Option<PathBuf>,
@@ -48,7 +48,16 @@ impl Simulator {
     ) -> Result<Simulation, Error> {
         let mut plan = plan.into();
         self.adjust(&mut plan, options)?;
-        let examined = validation::examine(self.model_type(), &plan, Vec::new());
+        self.accept(&plan, plan.clone().into(), options)
+    }
+
+    fn accept(
+        &self,
+        plan: &Plan,
+        kept: KeptPlan,
+        options: &RunOptions,
+    ) -> Result<Simulation, Error> {
+        let examined = validation::examine(self.model_type(), plan, Vec::new());
         match examined.configuration {
             Some(configuration) if !examined.problems.iter().any(Problem::is_error) => {
                 Ok(Simulation {
@@ -57,7 +66,7 @@ impl Simulator {
                         configuration,
                         entries: examined.entries,
                     },
-                    plan,
+                    plan: kept,
                     warnings: by_directive(examined.problems),
                     options: options.clone(),
                     resume: None,
@@ -74,10 +83,8 @@ impl Simulator {
         plan: &Plan,
         options: &RunOptions,
     ) -> Result<Launched, Error> {
-        let mut empty = Plan::new(plan.start, plan.duration);
-        empty.configuration = plan.configuration.clone();
-        empty.simulation_window = plan.simulation_window;
-        self.simulation(empty, &RunOptions { resume: None, ..options.clone() })?.launch(false)
+        self.simulation(plan.frame(), &RunOptions { resume: None, ..options.clone() })?
+            .launch(false)
     }
 }
 
@@ -90,7 +97,7 @@ fn by_directive(mut problems: Vec<Problem>) -> Vec<Problem> {
 impl Simulation {
     /// Accepts a plan for `M`, as [`Simulator::simulation`] does with the default options.
     pub fn new<M: MissionModel>(plan: &Plan) -> Result<Self, Error> {
-        Simulator::new::<M>()?.simulation(plan.clone(), &RunOptions::default())
+        Simulator::new::<M>()?.accept(plan, KeptPlan::copy_of(plan), &RunOptions::default())
     }
 
     /// The validations that the plan's arguments fail. They do not stop the run.
@@ -112,8 +119,8 @@ impl Simulation {
 
     /// Stops this long after the start of the window, instead of at its end.
     pub fn until(mut self, offset: Duration) -> Self {
-        let window = SimulationWindow { duration: offset, ..self.plan.window() };
-        Arc::make_mut(&mut self.plan).simulation_window = Some(window);
+        let window = SimulationWindow { duration: offset, ..self.plan.frame().window() };
+        self.plan.frame_mut().simulation_window = Some(window);
         self
     }
 
@@ -170,7 +177,7 @@ impl Simulation {
 
     /// Like [`launch`](Self::launch), but a resumed run goes on keeping its tasks' histories.
     pub(crate) fn launch_with_histories(mut self, saves: bool) -> Result<Launched, Error> {
-        let length = self.plan.window().duration;
+        let length = self.plan.frame().window().duration;
         if length < Duration::ZERO {
             let message = format!("the simulation cannot stop at {length}, before it starts");
             return Err(PlanError::from(Problem::new(None, "", message)).into());
@@ -178,7 +185,7 @@ impl Simulation {
         if let Some(path) = self.resume {
             self.options.resume = Some(SavedState::read(path)?);
         }
-        let driver = Driver::launch(self.accepted, &self.plan, &self.options, saves)?;
+        let driver = Driver::launch(self.accepted, self.plan.frame(), &self.options, saves)?;
         Ok(Launched {
             results: driver.results(self.plan, self.warnings.into()),
             driver,

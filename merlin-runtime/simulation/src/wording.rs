@@ -1,8 +1,8 @@
 //! Values, counts and names as people read them, in messages, answers and the report.
 
-use merlin_core::__private::did_you_mean;
 use merlin_core::constraints::Reading;
 use merlin_core::time::Duration;
+use merlin_core::value::did_you_mean;
 pub use merlin_core::value::printable;
 use merlin_core::value::{Schema, Shape, Value};
 

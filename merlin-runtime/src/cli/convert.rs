@@ -35,6 +35,12 @@ impl Convert {
         if let Err(error) = plan.check_times() {
             say(format_args!("warning: this plan cannot be simulated: {error}"));
         }
+        plan.check_for_plandev().map_err(|error| self.input.blame(error.into()))?;
+        if plan.directives.iter().any(|directive| !directive.enabled) {
+            say(
+                "note: PlanDev cannot switch a directive off; delete those that are before importing this",
+            );
+        }
         plan.write_json(&mut file)?;
         file.commit()?;
         Ok(ExitCode::SUCCESS)

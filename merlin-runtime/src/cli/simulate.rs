@@ -106,8 +106,13 @@ impl Command for Simulate {
             .simulation(plan.clone(), &options)
             .map_err(|error| self.input.blame(error))?;
         warn(simulation.warnings());
-        if format == Format::Plandev {
-            warn_of_awkward_names(simulator.model_type());
+        match format {
+            Format::Plandev => warn_of_awkward_names(simulator.model_type()),
+            Format::Dataset => say(
+                "note: send a dataset to PlanDev with GraphQL's addExternalDataset, as the manual shows; \
+                 its upload form can hang",
+            ),
+            _ => {}
         }
 
         let talkative = self.verbose || path.is_none() || io::stderr().is_terminal();

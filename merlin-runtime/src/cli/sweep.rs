@@ -270,6 +270,8 @@ impl Files {
             outcomes.write_report(&mut file)?;
             files.push(file);
         }
+        // The journal may be deleted next, and then these are the only record of the runs.
+        files.iter_mut().try_for_each(OutputFile::sync)?;
         OutputFile::commit_all(files)
     }
 }

@@ -1,6 +1,6 @@
 //! The distributions from which numbers are drawn.
 
-use merlin_core::__private::{Draws, Stream};
+use merlin_core::random::generator::{Draws, Stream};
 use merlin_core::value::Value;
 
 use super::quantity::Kind;

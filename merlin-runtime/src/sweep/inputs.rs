@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use merlin_core::__private::{Stream, mix_name};
+use merlin_core::random::generator::{Stream, mix_name};
 use merlin_core::value::Value;
 
 use super::quantity::Kind;

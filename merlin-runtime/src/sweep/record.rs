@@ -89,8 +89,24 @@ impl Sweep {
 /// The signs that the plan did not go as it was meant to.
 fn warning(results: &Results) -> Option<String> {
     let failed = results.warnings().iter().map(ToString::to_string);
-    let all: Vec<_> = failed.chain(results.skipped().iter().map(ToString::to_string)).collect();
-    (!all.is_empty()).then(|| one_cell(&all.join("; ")))
+    let skipped = results.skipped().iter().map(ToString::to_string);
+    // After a fault, the fault is why they have not ended.
+    let unfinished =
+        results.unfinished().filter(|_| results.is_complete()).map(|span| match span.directive() {
+            Some(id) => format!("directive {id} ({}) has not ended", span.activity_type()),
+            None => format!("an activity {} has not ended", span.activity_type()),
+        });
+    let (mut signs, mut text) = (failed.chain(skipped).chain(unfinished), String::new());
+    while text.len() < MAX_LETTERS
+        && let Some(sign) = signs.next()
+    {
+        text += if text.is_empty() { "" } else { "; " };
+        text += &one_cell(&sign);
+    }
+    match signs.count() {
+        0 => (!text.is_empty()).then_some(text),
+        more => Some(format!("{text}; and {more} more")),
+    }
 }
 
 fn one_cell(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! Where an input's values come from.
 
-use merlin_core::__private::{Draws, Stream};
+use merlin_core::random::generator::{Draws, Stream};
 use merlin_core::value::Value;
 
 use super::distribution::Distribution;

@@ -43,7 +43,7 @@ impl Rig {
 /// Holds the valve open, and labels the rig with the date.
 #[activity_type]
 struct Vent {
-    #[parameter(default = 1.hours())]
+    #[parameter(default = 1.hours(), range = ..=1.days())]
     hold: Duration,
 }
 
@@ -68,6 +68,7 @@ struct Label {
 impl Label {
     fn run(&self, rig: &Rig) {
         assert!(!self.text.is_empty(), "no text");
+        assert!(!self.text.contains('!'), "do not shout: {}", self.text);
         rig.label.set(self.text.clone());
     }
 }

@@ -3,6 +3,8 @@
 use std::process::ExitCode;
 
 use merlin_core::prelude::*;
+use merlin_runtime::Simulator;
+use merlin_runtime::cli::{Command, CommandResult, PlanArgs, Program, clap};
 use merlin_test_thermal::{Heater, HeaterConfig};
 
 struct Lander {
@@ -52,6 +54,21 @@ impl Dig {
     }
 }
 
+/// Count the activities that a plan starts
+#[derive(clap::Args)]
+struct Count {
+    #[command(flatten)]
+    input: PlanArgs,
+}
+
+impl Command for Count {
+    fn run(self, simulator: &Simulator) -> CommandResult {
+        let (plan, options) = self.input.load(simulator)?;
+        println!("{}", simulator.simulation(plan, &options)?.run()?.spans().len());
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
 fn main() -> ExitCode {
-    merlin_runtime::main::<(Lander, Heater)>()
+    Program::new::<(Lander, Heater)>().command::<Count>("count").run()
 }

@@ -5,6 +5,7 @@ mod failures;
 mod formats;
 mod saving;
 mod sweep;
+mod verdicts;
 
 use std::fs;
 use std::process::{Command, Output};

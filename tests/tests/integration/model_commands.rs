@@ -135,3 +135,19 @@ fn validate_finds_a_configuration_that_the_model_refuses() {
         (1, "the model could not be built: a lander cannot float\n")
     );
 }
+
+#[test]
+fn a_program_can_add_a_command_that_takes_the_usual_flags() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plan.json");
+    let dig = |hours: u8| serde_json::json!({"type": "Dig", "start_offset": format!("{hours}h"), "arguments": {"scoops": 1}});
+    let plan = serde_json::json!({"start_time": "2031-03-04", "duration": "9h", "simulation_arguments": {"site": "hill"}, "activities": [dig(1), dig(5)]});
+    std::fs::write(&path, plan.to_string()).unwrap();
+    let output = |arguments: &[&str]| {
+        let output =
+            std::process::Command::new(env!("CARGO_BIN_EXE_two_models")).args(arguments).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    assert_eq!(output(&["count", path.to_str().unwrap(), "--until", "2h", "-m", "Lander"]), "1\n");
+    assert!(output(&["--help"]).contains("Count the activities that a plan starts"));
+}

@@ -162,3 +162,24 @@ fn a_model_with_actors_recovers_from_a_fault() {
     let fresh = Simulation::new::<Station>(session.plan()).unwrap().run().unwrap();
     assert_eq!(listing(session.results().unwrap()), listing(&fresh));
 }
+
+#[test]
+fn a_trial_says_what_it_has_changed() {
+    let mut follower = work(2, 1, Job::Store, 1);
+    follower.anchor = Anchor::EndOf(1);
+    let plan = plan_of([work(1, 10, Job::Burn, 2), follower, work(3, 20, Job::Talk, 1)]);
+    let mut session = Resimulation::new::<Station>(plan.clone()).unwrap();
+    let mut trial = session.trial();
+    trial.change(1, |burn| *burn = work(1, 10, Job::Burn, 4)).unwrap();
+    let edited = trial.plan().clone();
+
+    let changes = trial.changes_during(Duration::ZERO..=1.minutes()).unwrap();
+    assert_eq!(changes.directives, [1, 2]);
+    let resources: Vec<_> =
+        changes.resources.iter().map(|it| (&*it.name, it.from.as_secs_f64().round())).collect();
+    assert_eq!(resources, [("thrust", 12.0), ("speed", 12.0), ("range", 12.0), ("files", 13.0)]);
+    assert_eq!(trial.changes_during(Duration::ZERO..=9.seconds()).unwrap(), Default::default());
+    assert_eq!(*trial.plan(), edited);
+    drop(trial);
+    assert_eq!(*session.plan(), plan);
+}

@@ -1,16 +1,22 @@
 //! The public handle on a mission, its options, and plans in the model's own types.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use merlin_core::prelude::*;
 use merlin_core::value::Value;
-use merlin_runtime::plan::{Anchor, Directive, FieldPath, Plan, Severity, SimulationConfig, Step};
+use merlin_runtime::plan::{
+    Anchor, Directive, FieldPath, Plan, Severity, SimulationConfig, Step, Tag,
+};
 use merlin_runtime::{Error, Format, Progress, ResultsFile, RunOptions, Simulation, Simulator};
+use proptest::prelude::*;
 use serde_json::json;
 
-use crate::support::probe_plans::value;
-use crate::support::station::{Job, Station, Work, plan_of, work};
+use crate::support::probe_plans::{seeded, value};
+use crate::support::station::{Job, Station, Work, any_plan, plan_of, work};
 
 #[auto_value_mapper]
 struct Panel {
@@ -44,6 +50,16 @@ impl Bus {
         let Power { capacity, panel: Panel { area, dust }, .. } = config.power;
         model.register("power", (capacity, area, dust));
         Self
+    }
+}
+
+#[activity_type]
+struct Measure;
+
+#[effect_model]
+impl Measure {
+    fn run(&self, _: &Bus) -> Panel {
+        Panel { area: 2.0, dust: f64::NAN }
     }
 }
 
@@ -148,4 +164,45 @@ fn a_plan_is_edited_in_the_models_types() {
     assert!(Directive::new(1, "Nap", Duration::ZERO).activity::<Work>().is_err());
     assert_eq!(plan.remove(20).map(|removed| removed.id), Some(20));
     assert_eq!(plan.directives.iter().map(|each| each.id).collect::<Vec<_>>(), [7, 8, 21]);
+}
+
+#[test]
+fn a_fault_names_the_field_that_is_not_finite() {
+    let mut plan = Plan::default();
+    plan.add(Duration::ZERO, Measure);
+    let error = Simulation::new::<Bus>(&plan).unwrap().run().unwrap_err().to_string();
+    assert!(error.contains("in `dust` of the computed attributes, NaN is not"), "{error}");
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn results_in_memory_write_the_files_that_a_run_does(mut plan in any_plan(), label in "[a-zé ]{1,5}") {
+        plan.directives[0].metadata = value(json!({ &label: [-7, 0.1, null, true, u64::MAX] }));
+        plan.directives[0].tags.push(Tag { name: label, color: Some("#2a9d8f".into()) });
+        plan.directives.iter_mut().for_each(|directive| directive.enabled = true);
+        let simulation = || Simulation::new::<Station>(&plan).unwrap();
+        let results = simulation().run_partial().unwrap();
+        prop_assert_eq!(results.plan(), &plan);
+        for name in ["run.json", "run.plandev.json", "run.dataset.json", "run.csv"] {
+            let [streamed, kept] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+            let file = |folder: &Path| ResultsFile::create(folder.join(name), Format::of(name), &plan).unwrap();
+            prop_assert_eq!(simulation().write(file(streamed.path())).is_ok(), results.is_complete());
+            results.write(file(kept.path())).unwrap();
+            prop_assert_eq!(lines_by_file(streamed.path()), lines_by_file(kept.path()));
+        }
+    }
+}
+
+/// The lines are sorted, since a table may interleave its resources in any way.
+fn lines_by_file(folder: &Path) -> BTreeMap<OsString, Vec<String>> {
+    let files = std::fs::read_dir(folder).unwrap().map(|file| {
+        let file = file.unwrap();
+        let mut lines: Vec<_> =
+            std::fs::read_to_string(file.path()).unwrap().lines().map(String::from).collect();
+        lines.sort();
+        (file.file_name(), lines)
+    });
+    files.collect()
 }

@@ -2,8 +2,8 @@
 
 use std::panic::{self, Location};
 
-use merlin_core::__private::explained;
 use merlin_core::activity::Failure;
+use merlin_core::protocol::explained;
 
 use super::Engine;
 use super::groups::Root;

@@ -1,11 +1,13 @@
 //! Gathers segments, spans and events into batches.
 
+use std::any::Any;
 use std::mem;
 use std::sync::Arc;
 
 use merlin_core::protocol::{NotFinite, Recorder, weigh};
+use merlin_core::resources::Polynomial;
 use merlin_core::time::Duration;
-use merlin_core::value::AnyValue;
+use merlin_core::value::{AnyValue, non_finite_path};
 
 use super::blame::Halt;
 use crate::stream::{Batch, Catalog, Chunk, Record, SpanKey};
@@ -77,7 +79,7 @@ impl Recording {
     ) -> Option<u32> {
         let track = &mut self.tracks[resource as usize];
         let (weight, next) = (track.recorder.sample(now, value), track.next);
-        self.count(resource, weight);
+        self.count(resource, weight.unwrap_or_else(|unfit| halt_at(value, "its value", unfit)));
         next
     }
 
@@ -85,14 +87,13 @@ impl Recording {
         for resource in 0..self.tracks.len() as u32 {
             self.sampling = Some(resource);
             let weight = self.tracks[resource as usize].recorder.close(end);
-            self.count(resource, weight);
+            self.count(resource, weight.unwrap_or_else(|unfit| Halt::not_finite(unfit).raise()));
         }
         self.sampling = None;
     }
 
     #[inline(always)]
-    fn count(&mut self, resource: u32, weight: Result<usize, NotFinite>) {
-        let weight = weight.unwrap_or_else(|unfit| Halt::not_finite(unfit).raise());
+    fn count(&mut self, resource: u32, weight: usize) {
         self.segment_weight += weight;
         if weight > 0 && !mem::replace(&mut self.tracks[resource as usize].filling, true) {
             self.filling.push(resource);
@@ -101,8 +102,7 @@ impl Recording {
 
     /// Halts unless a value that is about to go into a record is fit for results.
     pub(super) fn weigh(&mut self, value: &dyn AnyValue, place: &str) {
-        self.record_weight += weigh(value)
-            .unwrap_or_else(|unfit| Halt::not_finite(format!("in {place}, {unfit}")).raise());
+        self.record_weight += weigh(value).unwrap_or_else(|unfit| halt_at(value, place, unfit));
     }
 
     pub(super) fn next_span(&mut self) -> SpanKey {
@@ -181,4 +181,16 @@ impl Recording {
         });
         Batch { chunks: chunks.collect(), ..self.take_records() }
     }
+}
+
+/// Halts on a value that no file can hold, and names the field at fault.
+#[cold]
+fn halt_at(value: &dyn AnyValue, place: &str, unfit: NotFinite) -> ! {
+    // The fields of a course are ours, and mean nothing to the model's author.
+    let is_course = (value as &dyn Any).is::<Polynomial>();
+    let message = match non_finite_path(value).filter(|_| !is_course) {
+        Some(path) => format!("in `{path}` of {place}, {unfit}"),
+        None => format!("in {place}, {unfit}"),
+    };
+    Halt::not_finite(message).raise()
 }

@@ -1,10 +1,9 @@
 //! Starts tasks and steps them.
 
-use merlin_core::__private::{mix, mix_name};
 use merlin_core::protocol::{BoxTask, Child, Condition, TaskStatus};
+use merlin_core::random::generator::{mix, mix_name};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
-use serde::{Deserialize, Serialize};
 
 use super::Engine;
 use super::blame::Halt;
@@ -32,11 +31,14 @@ pub(super) struct TaskState {
 }
 
 /// Where a task stands in the tree of spawns, which seeds its random numbers.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Stream {
-    pub(super) path: u64,
-    pub(super) children: u64,
-    pub(super) draws: u64,
+    /// A hash of the task's root and of the spawns that led from there.
+    pub path: u64,
+    /// How many children the task has started.
+    pub children: u64,
+    /// How many random numbers the task has drawn.
+    pub draws: u64,
 }
 
 impl Stream {
@@ -92,8 +94,13 @@ impl Engine {
 
     pub(super) fn begin_directive(&mut self) -> u32 {
         let index = self.schedule.begin_next();
-        let entry = &self.schedule[index];
-        let (directive_type, arguments) = (entry.directive_type, entry.arguments.clone_any());
+        let entry = &mut self.schedule[index];
+        // Without histories there is no save and no going back, so nothing needs them again.
+        let arguments = match self.histories {
+            Some(_) => entry.arguments.clone_any(),
+            None => std::mem::replace(&mut entry.arguments, Box::new(())),
+        };
+        let directive_type = entry.directive_type;
         let root = Root::Directive(index);
         let group = Group { open: 1, parent: None, caller: None, root, span: None, activity: None };
         let path = mix(entry.generation.into(), entry.id.cast_unsigned());

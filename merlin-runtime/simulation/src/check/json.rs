@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::text::NO_CONSTRAINTS;
 use super::{Check, count_by_crate};
+use crate::plan::Problem;
 use crate::results::Span;
 
 const VERSION: u32 = 1;
@@ -23,6 +24,16 @@ struct Document<'a> {
     error: Option<&'a str>,
     crates: BTreeMap<&'a str, usize>,
     constraints: Vec<Constraint<'a>>,
+    validations: &'a [Problem],
+    skipped: Vec<Skipped>,
+    unfinished: Vec<Activity<'a>>,
+}
+
+#[derive(Serialize)]
+struct Skipped {
+    directive: i64,
+    reason: &'static str,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -92,6 +103,11 @@ impl Check<'_> {
             unchecked: finding.unchecked.iter().map(|interval| self.stretch(*interval)).collect(),
             violations: finding.violations.iter().map(|violation| self.window(violation)).collect(),
         });
+        let skipped = self.results.skipped().iter().map(|each| Skipped {
+            directive: each.directive,
+            reason: each.reason.code(),
+            message: each.reason.to_string(),
+        });
         let document = Document {
             version: VERSION,
             passed: self.passed(),
@@ -100,6 +116,9 @@ impl Check<'_> {
             error: self.findings.is_empty().then_some(NO_CONSTRAINTS),
             crates: count_by_crate(self.constraints()),
             constraints: constraints.collect(),
+            validations: self.results.warnings(),
+            skipped: skipped.collect(),
+            unfinished: self.results.unfinished().map(|span| self.activity(span)).collect(),
         };
         serde_json::to_writer_pretty(&mut out, &document)?;
         writeln!(out)
@@ -115,14 +134,19 @@ impl Check<'_> {
         }
     }
 
-    fn window<'a>(&'a self, violation: &'a Violation) -> Window<'a> {
+    fn activity<'a>(&self, span: Span<'a>) -> Activity<'a> {
         let date = |time| Date(self.results.date(time));
-        let activity = |span: Span<'a>| Activity {
+        Activity {
             r#type: span.activity_type(),
             directive: span.root_directive(),
             start: date(span.start()),
             end: span.end().map(date),
-        };
+        }
+    }
+
+    fn window<'a>(&'a self, violation: &'a Violation) -> Window<'a> {
+        let date = |time| Date(self.results.date(time));
+        let activity = |span| self.activity(span);
         Window {
             stretch: self.stretch(violation.window),
             worst: violation.worst.as_ref().map(|worst| Worst {

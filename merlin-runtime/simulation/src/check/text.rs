@@ -8,7 +8,7 @@ use merlin_core::time::Duration;
 
 use super::{Check, Finding, count_by_crate};
 use crate::Results;
-use crate::results::Span;
+use crate::results::{SkipReason, Span};
 use crate::wording::{self, counted};
 
 /// How many of the activities that have not ended the text names.
@@ -62,6 +62,9 @@ impl Check<'_> {
         let problems = [
             (!self.results.is_complete()).then(|| format!("the run stopped at {reached}")),
             self.findings.is_empty().then(|| "the model has no constraints".into()),
+            (!self.results.warnings().is_empty()).then(|| {
+                counted(self.results.warnings().len(), "validation fails", "validations fail")
+            }),
             (broken > 0).then(|| format!("{violations} of {broken} of {all}")),
             (unchecked > 0).then(|| format!("{unchecked} of {all} could not be checked")),
         ];
@@ -77,8 +80,7 @@ impl Check<'_> {
 
     /// No rule need forbid them, yet they may be waiting for what will never come.
     fn write_unfinished(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let open = |span: &Span<'_>| span.parent().is_none() && span.end().is_none();
-        let unfinished: Vec<_> = self.results.spans().filter(open).collect();
+        let unfinished: Vec<_> = self.results.unfinished().collect();
         if unfinished.is_empty() {
             return Ok(());
         }
@@ -124,6 +126,20 @@ impl Check<'_> {
     }
 }
 
+/// Writes a heading and its lines, if there are any.
+fn write_list(
+    out: &mut fmt::Formatter<'_>,
+    heading: &str,
+    mut lines: impl ExactSizeIterator<Item: fmt::Display>,
+) -> fmt::Result {
+    if lines.len() == 0 {
+        return Ok(());
+    }
+    writeln!(out, "{heading}:")?;
+    lines.try_for_each(|line| writeln!(out, "  {line}"))?;
+    writeln!(out)
+}
+
 impl fmt::Display for Check<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Finding { name, description, source, violations, error, .. } in &self.findings {
@@ -143,6 +159,21 @@ impl fmt::Display for Check<'_> {
                 writeln!(out)?;
             }
         }
+        let (warnings, skipped) = (self.results.warnings(), self.results.skipped());
+        write_list(
+            out,
+            &counted(warnings.len(), "validation fails", "validations fail"),
+            warnings.iter(),
+        )?;
+        // After a fault, that the rest of the plan did not run goes without saying.
+        let skipped: Vec<_> =
+            skipped.iter().filter(|it| !matches!(it.reason, SkipReason::NotReached(_))).collect();
+        let lines = skipped.iter().map(|it| format!("directive {}: {}", it.directive, it.reason));
+        write_list(
+            out,
+            &counted(skipped.len(), "directive did not run", "directives did not run"),
+            lines,
+        )?;
         if let Some(fault) = self.results.fault() {
             writeln!(out, "{fault}\n")?;
         } else {

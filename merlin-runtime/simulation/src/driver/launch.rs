@@ -27,7 +27,7 @@ pub(crate) struct Accepted {
 impl Driver {
     /// Builds the model, and puts it in the saved state if there is one.
     ///
-    /// If `saves`, the run also gives its final conditions.
+    /// The directives of `plan` play no part. If `saves`, the run also gives its final conditions.
     pub(crate) fn launch(
         mut accepted: Accepted,
         plan: &Plan,

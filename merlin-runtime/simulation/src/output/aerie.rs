@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use merlin_core::protocol::ProfileKind;
+use merlin_core::protocol::{ProfileKind, weigh};
 use merlin_core::time::Duration;
 use merlin_core::value::{Schema, Value};
 
@@ -16,6 +16,7 @@ use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
 use super::spool::Spool;
+use crate::plan::finite_part;
 use merlin_engine::stream::{Batch, Ending, Header, Record, Sink, date};
 
 /// How many bytes gather before they are written: few enough to stay in the processor's cache.
@@ -57,7 +58,11 @@ impl<'a, W: Write + Send> AerieSink<'a, W> {
         text.raw(r#"{"version":1.0,"simulationStartTime":"#).text(&start);
         text.raw(r#","simulationConfiguration":{"startTime":"#).text(&start);
         text.raw(r#","endTime":"#).text(&day(header, header.horizon));
-        text.raw(r#","arguments":"#).value(configuration).raw(r#"},"events":{"event":["#);
+        // A plan that a program has built can hold an infinity, which JSON cannot.
+        let finite = weigh(configuration).is_err().then(|| finite_part(configuration)).flatten();
+        text.raw(r#","arguments":"#)
+            .value(finite.as_ref().unwrap_or(configuration))
+            .raw(r#"},"events":{"event":["#);
     }
 
     fn spans_section(&self) -> usize {

@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use merlin_core::protocol::{ModelType, ProfileKind, weigh};
+use merlin_core::protocol::{ModelType, ProfileKind};
 use merlin_core::time::Duration;
 use merlin_core::value::{Value, printable};
 
@@ -13,7 +13,7 @@ use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
 use super::spool::Spool;
-use crate::plan::{Plan, plan_date};
+use crate::plan::{Plan, finite_part, plan_date};
 use crate::validation;
 use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
 
@@ -121,18 +121,16 @@ pub(super) fn write_plan(
     let configuration =
         model.configuration().instantiate(&plan.configuration).map_err(io::Error::other)?;
     let effective = |directive: &_| {
-        Some(finite_part(Value::of(
+        finite_part(&Value::of(
             &*validation::directive(model, directive, &mut Vec::new())?.arguments,
-        )))
+        ))
     };
-    plan.write_fields("3", &finite_part(Value::of(&*configuration)), &effective, out)
-}
-
-/// Leaves out the fields that JSON cannot hold. Only a default can be infinite, so none is lost.
-fn finite_part(value: Value) -> Value {
-    let Value::Struct(fields) = value else { return value };
-    let fields = fields.into_iter().map(|(name, field)| (name, finite_part(field)));
-    Value::Struct(fields.filter(|(_, field)| weigh(field).is_ok()).collect())
+    plan.write_fields(
+        "3",
+        &finite_part(&Value::of(&*configuration)).unwrap_or_default(),
+        &effective,
+        out,
+    )
 }
 
 /// Completes the file that [`write_plan`] started. Spans go straight to it.

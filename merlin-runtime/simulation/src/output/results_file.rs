@@ -12,7 +12,7 @@ use super::tables::{ProfileTable, SpanTable};
 use crate::OutputFile;
 use crate::declaration::{Defaults, model_object};
 use crate::output_file::beside;
-use crate::plan::Plan;
+use crate::plan::{KeptPlan, Plan};
 use crate::table::TableFormat;
 
 /// A kind of results file.
@@ -83,11 +83,11 @@ impl<'p> ResultsFile<'p> {
     /// What takes the results of `plan` into the files.
     pub(crate) fn sinks<'a>(
         &'a mut self,
-        plan: &'a Plan,
+        plan: &'a KeptPlan,
         header: &Header,
         model_type: &dyn ModelType,
     ) -> io::Result<Vec<Box<dyn Sink + 'a>>> {
-        plan.must_be(self.plan)?;
+        let plan = plan.whole_for(self.plan)?;
         let (scratch, out) = (self.file.scratch(), &mut self.file);
         let table =
             if self.format == Format::Csv { TableFormat::Csv } else { TableFormat::Parquet };

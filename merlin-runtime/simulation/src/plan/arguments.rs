@@ -40,14 +40,18 @@ impl<'p> Declared<'p> {
     /// What the value starts as when a part of it is given. A struct that is no configuration has no
     /// defaults of its own, so its other fields must come from the parameter's.
     fn initial(self) -> Value {
-        self.default.and_then(writable).unwrap_or_default()
+        self.default.and_then(finite_part).unwrap_or_default()
     }
 }
 
 /// Leaves out the fields that no plan file could hold, such as a bound that is infinite by default.
-fn writable(value: &Value) -> Option<Value> {
-    let Value::Struct(fields) = value else { return weigh(value).is_ok().then(|| value.clone()) };
-    let fields = fields.iter().filter_map(|(name, field)| Some((name.clone(), writable(field)?)));
+pub(crate) fn finite_part(value: &Value) -> Option<Value> {
+    if weigh(value).is_ok() {
+        return Some(value.clone());
+    }
+    let Value::Struct(fields) = value else { return None };
+    let fields =
+        fields.iter().filter_map(|(name, field)| Some((name.clone(), finite_part(field)?)));
     Some(Value::Struct(fields.collect()))
 }
 

@@ -82,7 +82,7 @@ impl Directive {
                 A::NAME
             )));
         }
-        A::decode(&self.arguments)
+        A::from_arguments(&self.arguments)
     }
 
     /// Changes its arguments as an `A`.

@@ -13,6 +13,8 @@ pub(super) struct Manifest {
     pub(super) duration: i64,
     pub(super) reached: i64,
     pub(super) fault: Option<String>,
+    #[serde(rename = "failedValidations")]
+    pub(super) failed_validations: usize,
     pub(super) facts: Vec<(String, String)>,
     pub(super) configuration: Vec<(String, String)>,
     pub(super) sections: Vec<(String, Vec<(String, String)>)>,

@@ -57,7 +57,7 @@ impl Resimulation {
     ///
     /// Directives are matched by id. A new window or configuration outdates everything.
     pub fn replace(&mut self, plan: Plan) -> Result<(), Error> {
-        let (mut plan, old) = (Arc::new(plan), self.line.results.plan.clone());
+        let (mut plan, old) = (Arc::new(plan), self.line.results.plan.shared());
         self.simulator.adjust(&mut plan, &self.options)?;
         self.take_plan(plan)?;
         self.note(|| Undo::Plan(old));
@@ -65,7 +65,7 @@ impl Resimulation {
     }
 
     pub(super) fn take_plan(&mut self, plan: Arc<Plan>) -> Result<(), Error> {
-        let old = self.line.results.plan.clone();
+        let old = self.line.results.plan.shared();
         let is_whole = self.options.resume.is_none() && plan.window().start <= plan.start;
         let frame = |plan: &Plan| (plan.start, plan.duration, plan.window());
         if !is_whole || frame(&plan) != frame(&old) || plan.configuration != old.configuration {
@@ -93,7 +93,7 @@ impl Resimulation {
             self.line.directory.places.insert(directive.id, Place { in_plan, entry });
             self.line.directory.link(directive);
         }
-        self.line.results.plan = plan.clone();
+        self.line.results.plan = plan.clone().into();
         let mut renewed: Vec<_> =
             gone.keys().copied().chain(activities.iter().map(|it| it.0)).collect();
         renewed.sort_unstable();
@@ -250,8 +250,7 @@ impl Resimulation {
             }
             (Some(_), Some(_)) => {}
         }
-        let (directory, plan) =
-            (&mut self.line.directory, Arc::make_mut(&mut self.line.results.plan));
+        let (directory, plan) = (&mut self.line.directory, self.line.results.plan.frame_mut());
         if let Some(old) = plan.directives.get(in_plan) {
             directory.unlink(old);
         }
@@ -268,7 +267,7 @@ impl Resimulation {
     /// Swaps two directives in the plan's list, which has no bearing on the results.
     pub(super) fn reorder(&mut self, one: usize, other: usize) {
         self.excerpt = None;
-        let directives = &mut Arc::make_mut(&mut self.line.results.plan).directives;
+        let directives = &mut self.line.results.plan.frame_mut().directives;
         directives.swap(one, other);
         for in_plan in [one, other] {
             let place = self.line.directory.places.entry(directives[in_plan].id);

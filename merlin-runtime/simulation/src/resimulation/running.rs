@@ -49,7 +49,7 @@ impl Resimulation {
         let time = self.outdated();
         let MainLine { driver, results, checkpoints, .. } = &mut self.line;
         if !checkpoints.cut_back(time, &mut driver.engine, results) {
-            let plan = results.plan.clone();
+            let plan = results.plan.shared();
             self.start_afresh(plan)?;
         }
         Ok(())
@@ -71,7 +71,7 @@ impl Resimulation {
             } else if self.line.walk_to(start)? {
                 return Ok(start);
             } else {
-                let plan = self.line.results.plan.clone();
+                let plan = self.line.results.plan.shared();
                 self.start_afresh(plan)?;
             }
         }

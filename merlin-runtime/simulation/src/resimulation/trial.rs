@@ -1,13 +1,15 @@
 //! Edits that can be taken back.
 
 use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, RangeInclusive};
 use std::sync::Arc;
 
 use merlin_core::time::Duration;
 
 use super::Resimulation;
 use crate::plan::{Directive, Plan};
+use crate::results::Changes;
+use crate::{Error, Results};
 
 /// How to take one edit back.
 pub(super) enum Undo {
@@ -76,29 +78,56 @@ impl Resimulation {
         }
     }
 
-    fn undo(&mut self, undo: Undo) {
+    /// Takes an edit back, and gives what makes it again.
+    fn undo(&mut self, undo: Undo) -> Undo {
         // Starting afresh may simulate, and a cancellation must not leave an edit half undone.
         let cancel = std::mem::take(&mut self.options.cancel);
-        let undone = match undo {
-            Undo::Plan(plan) => self.take_plan(plan),
-            Undo::Directive { id, was } => {
-                let (place, old) = was.unzip();
-                let put = self.put(id, old);
-                if let (Ok(None), Some(place)) = (&put, place) {
-                    self.reorder(place, self.plan().directives.len() - 1);
-                }
-                put.map(drop).map_err(Into::into)
+        let redo = match undo {
+            Undo::Plan(plan) => {
+                let present = self.line.results.plan.shared();
+                self.take_plan(plan).map(|()| Undo::Plan(present))
             }
+            Undo::Directive { id, was } => self.put_back(id, was),
         };
         self.line.driver.watch(&cancel);
         self.options.cancel = cancel;
-        undone.unwrap_or_else(|error| {
-            panic!("the model no longer takes the plan as it was: {error}")
-        });
+        redo.unwrap_or_else(|error| panic!("the model no longer takes the plan as it was: {error}"))
+    }
+
+    fn put_back(&mut self, id: i64, was: Option<(usize, Directive)>) -> Result<Undo, Error> {
+        let present_place = self.line.directory.places.get(&id).map(|place| place.in_plan);
+        let (place, directive) = was.unzip();
+        let present = self.put(id, directive)?;
+        if let (None, Some(place)) = (&present, place) {
+            self.reorder(place, self.plan().directives.len() - 1);
+        }
+        Ok(Undo::Directive { id, was: present_place.zip(present) })
+    }
+
+    /// Results over a window that do not share the plan, so that editing it makes no copy.
+    fn detached_results(&mut self, window: RangeInclusive<Duration>) -> Result<Results, Error> {
+        self.results_during(window)?;
+        let mut results = self.excerpt.take().expect("they were just made");
+        results.plan = Arc::new(Plan::default()).into();
+        Ok(results)
     }
 }
 
 impl Trial<'_> {
+    /// What this trial's edits have changed in a window.
+    pub fn changes_during(&mut self, window: RangeInclusive<Duration>) -> Result<Changes, Error> {
+        let after = self.session.detached_results(window.clone())?;
+        let journal = self.session.journal.as_mut().expect("a trial has a journal");
+        let edits = journal.undo.split_off(self.first_edit);
+        let redo: Vec<_> = edits.into_iter().rev().map(|edit| self.session.undo(edit)).collect();
+        let before = self.session.detached_results(window.clone());
+        for edit in redo.into_iter().rev() {
+            let undo = self.session.undo(edit);
+            self.session.note(|| undo);
+        }
+        Ok(after.changes_from(&before?, window))
+    }
+
     /// Ends the trial, and leaves its edits in the plan. An enclosing trial can still take them back.
     pub fn keep(mut self) {
         let journal = self.session.journal.as_ref().expect("a trial has a journal");

@@ -3,6 +3,7 @@
 use merlin_core::value::AnyValue;
 use merlin_engine::SpanValues;
 
+use super::chronicle::Mark;
 use super::{Conclusion, Results};
 use merlin_engine::stream::SpanKey;
 
@@ -11,6 +12,7 @@ pub(crate) struct Extent {
     segments: Vec<usize>,
     spans: usize,
     events: usize,
+    chronicle: Mark,
 }
 
 impl Extent {
@@ -25,7 +27,12 @@ impl Results {
             .profiles
             .iter()
             .map(|profile| profile.as_ref().map_or(0, |segments| segments.len()));
-        Extent { segments: segments.collect(), spans: self.spans.len(), events: self.events.len() }
+        Extent {
+            segments: segments.collect(),
+            spans: self.spans.len(),
+            events: self.events.len(),
+            chronicle: self.chronicle.mark(),
+        }
     }
 
     /// What a span holds, for other results to begin with it open.
@@ -46,6 +53,7 @@ impl Results {
         self.index.reset();
         self.spans.truncate(extent.spans);
         self.events.truncate(extent.events);
+        self.chronicle.cut_back(extent.chronicle);
         open.for_each(|span| self.spans[span.0 as usize].set_end(None));
     }
 }

@@ -1,8 +1,8 @@
 //! Running a plan into files, with flat memory.
 
-use std::fmt;
+use std::{fmt, io};
 
-use merlin_engine::stream::Sink;
+use merlin_engine::stream::{Header, Sink};
 
 use super::{Launched, Simulation};
 use crate::driver::Driver;
@@ -86,6 +86,22 @@ impl Simulation {
             state,
             _driver: driver,
         })
+    }
+}
+
+impl Results {
+    /// Writes them as the run would have. Those of an incomplete run go to `NAME.partial.EXT`.
+    pub fn write(&self, mut file: ResultsFile<'_>) -> io::Result<()> {
+        // A re-simulation's plan may have changed since its header was made.
+        let mut ids: Vec<_> = self.plan().directives.iter().map(|directive| directive.id).collect();
+        ids.sort_unstable();
+        let header = Header { directive_ids: ids.into(), ..self.header.clone() };
+        let mut writers = file.sinks(&self.plan, &header, &*self.blueprint.model_type)?;
+        self.replay(&mut Vec::from_iter(
+            writers.iter_mut().map(|sink| &mut **sink as &mut dyn Sink),
+        ))?;
+        drop(writers);
+        OutputFile::commit_all(file.into_files(self.is_complete()))
     }
 }
 

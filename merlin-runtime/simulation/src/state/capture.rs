@@ -202,7 +202,7 @@ fn groups(
 }
 
 fn saved_stream(stream: Stream) -> format::Stream {
-    format::Stream { path: stream.path(), children: stream.children(), draws: stream.draws() }
+    format::Stream { path: stream.path, children: stream.children, draws: stream.draws }
 }
 
 fn saved_verb(verb: Verb) -> format::Verb {

@@ -169,7 +169,7 @@ fn tasks(state: &State, engine: &Engine) -> Result<Vec<PausedTask>, String> {
 }
 
 fn engine_stream(format::Stream { path, children, draws }: format::Stream) -> Stream {
-    Stream::from_parts(path, children, draws)
+    Stream { path, children, draws }
 }
 
 fn engine_verb(verb: format::Verb) -> Verb {

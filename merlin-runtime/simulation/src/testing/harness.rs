@@ -2,10 +2,10 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-use merlin_core::__private::mission_task;
 use merlin_core::actions::{call_task, delay};
 use merlin_core::activity::Outcome;
 use merlin_core::model::MissionModel;
+use merlin_core::model::mission_task;
 use merlin_core::time::{Duration, TimeUnits, Timestamp};
 use merlin_core::value::AnyValue;
 

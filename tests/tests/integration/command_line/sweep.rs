@@ -23,7 +23,10 @@ fn merged_shards_give_the_same_files_as_one_sweep() {
     let desk = study();
     let (rows, summary) = desk.run("sweep plan.json spec.json --report whole.html", 0);
     assert_eq!(rows.lines().count(), 6);
-    assert!(summary.starts_with("5 runs\n") && summary.contains("0% (0% to 43.4%)"), "{summary}");
+    assert!(
+        summary.starts_with("5 runs, 5 with warnings") && summary.contains("0% (0% to 43.4%)"),
+        "{summary}"
+    );
     assert_eq!(desk.files(), ["plan.json", "spec.json", "whole.html"]);
 
     desk.run("sweep plan.json spec.json --shard 1/2 --journal one", 0);

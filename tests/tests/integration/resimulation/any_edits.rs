@@ -144,7 +144,7 @@ fn assert_is_part_of(part: &Results, whole: &Results, wanted_start: Duration) {
     for time in times {
         for (own, true_one) in part.profiles().zip(whole.profiles()) {
             let (own, right) = (own.at(time).unwrap(), true_one.at(time).unwrap());
-            let is_near = |(own, right): (f64, f64)| (own - right).abs() < 2e-2;
+            let is_near = |(own, right): (f64, f64)| (own - right).abs() < 1e-9;
             let is_close = matches!(own, Value::Real(_))
                 && own.as_f64().zip(right.as_f64()).is_some_and(is_near);
             assert!(own == right || is_close, "{own} is not {right} at {time} in {true_one:?}");

@@ -145,7 +145,7 @@ pub(crate) fn any_directive(
     id: i64,
     anchors: std::ops::Range<i64>,
 ) -> impl Strategy<Value = Directive> {
-    let job = prop::sample::select(variants::<Job>().into_iter().collect::<Vec<_>>());
+    let job = prop::sample::select(variants::<Job>().collect::<Vec<_>>());
     let anchor = anchors.start..anchors.end.max(anchors.start + 1);
     (job, 0..6, 0..64_i64, 0..24, anchor).prop_map(move |(job, level, time, how, anchor)| {
         let mut directive = work(id, time, job, level);

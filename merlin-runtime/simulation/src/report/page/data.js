@@ -22,6 +22,7 @@ import { part } from "report/dom.js";
  * @property {number} duration
  * @property {number} reached Less than the duration if the run stopped early.
  * @property {string | null} fault
+ * @property {number} failedValidations
  * @property {Fields} facts
  * @property {Fields} configuration
  * @property {[heading: string, lines: Fields][]} sections

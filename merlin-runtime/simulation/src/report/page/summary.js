@@ -12,6 +12,7 @@ function verdict() {
   if (run.fault !== null) return ["Incomplete run", "bad"];
   if (violations > 0) return [counted(violations, "violation"), "bad"];
   if (unchecked > 0) return [`${counted(unchecked, "constraint")} not checked`, "bad"];
+  if (run.failedValidations > 0) return [counted(run.failedValidations, "failed validation"), "bad"];
   if (run.rules.length === 0) return ["", ""];
   return [run.rules.length === 1 ? "The constraint holds" : `All ${run.rules.length} constraints hold`, "good"];
 }

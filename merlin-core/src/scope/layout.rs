@@ -1,78 +1,54 @@
 //! The tree of a mission's subsystems.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::{Any, TypeId};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-
-use super::MissionModel;
 
 type Projection = Box<dyn Send + Sync + Fn(&dyn Any) -> &dyn Any>;
 
 /// A field of a mission that is a model of its own.
 #[expect(missing_debug_implementations, reason = "only generated code holds one")]
 pub struct Subsystem {
-    field: &'static str,
-    prefix: &'static str,
-    model: TypeId,
-    model_name: &'static str,
-    project: Projection,
-    subsystems: fn() -> Vec<Subsystem>,
-}
-
-impl Subsystem {
-    /// The subsystem `S` in `field` of `M`. The names of its activities start with `prefix`.
-    pub fn new<M: 'static, S: MissionModel>(
-        field: &'static str,
-        prefix: &'static str,
-        get: fn(&M) -> &S,
-    ) -> Self {
-        Self {
-            field,
-            prefix,
-            model: TypeId::of::<S>(),
-            model_name: type_name::<S>(),
-            project: Box::new(move |owner| {
-                get(owner.downcast_ref().expect("a subsystem is found in its owner"))
-            }),
-            subsystems: S::subsystems,
-        }
-    }
+    pub(crate) field: &'static str,
+    pub(crate) prefix: &'static str,
+    pub(crate) model: TypeId,
+    pub(crate) model_name: &'static str,
+    pub(crate) project: Projection,
+    pub(crate) subsystems: fn() -> Vec<Subsystem>,
 }
 
 /// The mission itself, or one subsystem at any depth.
-pub(super) struct Part {
+pub(crate) struct Part {
     /// The fields that lead here, joined by `/`.
-    pub(super) path: String,
-    pub(super) prefix: String,
-    pub(super) model: TypeId,
-    pub(super) model_name: &'static str,
-    pub(super) owner: Option<usize>,
+    pub(crate) path: String,
+    pub(crate) prefix: String,
+    pub(crate) model: TypeId,
+    pub(crate) model_name: &'static str,
+    pub(crate) owner: Option<usize>,
     /// This part and all within it.
-    pub(super) within: Range<usize>,
+    pub(crate) within: Range<usize>,
     project: Projection,
 }
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// Each owner comes just before what it holds.
-    pub(super) parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     /// Finds a directive type by its part and its Rust type.
-    pub(super) directive_types: FxHashMap<(usize, TypeId), usize>,
+    pub(crate) directive_types: FxHashMap<(usize, TypeId), usize>,
 }
 
 impl Layout {
-    pub(super) fn of<M: MissionModel>() -> Self {
+    pub(crate) fn new(mission: Subsystem) -> Self {
         let mut layout = Self { parts: Vec::new(), directive_types: FxHashMap::default() };
-        layout.add(Subsystem::new::<M, M>("", "", |mission| mission), None);
+        layout.add(mission, None);
         layout
     }
 
     fn add(&mut self, subsystem: Subsystem, owner: Option<usize>) {
         let Subsystem { field, prefix, model, model_name, project, subsystems } = subsystem;
         let (path, prefix) = match owner.map(|owner| &self.parts[owner]) {
-            Some(owner) => {
-                (crate::builder::joined(&owner.path, field), owner.prefix.clone() + prefix)
-            }
+            Some(owner) => (joined(&owner.path, field), owner.prefix.clone() + prefix),
             None => Default::default(),
         };
         let index = self.parts.len();
@@ -92,12 +68,20 @@ impl Layout {
     }
 
     /// How many parts are of this type.
-    pub(super) fn count(&self, model: TypeId) -> usize {
+    pub(crate) fn count(&self, model: TypeId) -> usize {
         self.parts.iter().filter(|part| part.model == model).count()
     }
 
-    pub(super) fn find<'a>(&self, mission: &'a dyn Any, part: usize) -> &'a dyn Any {
+    pub(crate) fn find<'a>(&self, mission: &'a dyn Any, part: usize) -> &'a dyn Any {
         let part = &self.parts[part];
         part.owner.map_or(mission, |owner| (part.project)(self.find(mission, owner)))
+    }
+}
+
+/// A name within a path.
+pub(crate) fn joined(path: &str, name: &str) -> String {
+    match (path, name) {
+        ("", only) | (only, "") => only.into(),
+        _ => format!("{path}/{}", name.trim_start_matches('/')),
     }
 }

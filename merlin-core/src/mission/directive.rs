@@ -2,11 +2,11 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use super::Scope;
 use crate::activity::{DeclaredDuration, EffectModel};
 use crate::context;
 use crate::parameters::{Notice, Parameter, Parameters};
 use crate::protocol::{BoxTask, DirectiveType, InputType, Model, OutputType, weigh};
+use crate::scope::Scope;
 use crate::value::non_finite::refuse_non_finite;
 use crate::value::{AnyValue, DecodeError, Schema, Value, ValueMapper};
 

@@ -1,20 +1,25 @@
 //! A mission as drivers see it.
 
+pub(crate) mod directive;
+mod subsystem;
+
 use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::directive::{Input, Offered, typed};
-use super::layout::Layout;
-use super::scope::Instance;
-use super::{MissionModel, Registration};
+use directive::{Input, Offered, Registration, typed};
+
 use crate::activity::Failure;
-use crate::builder::{self, Builder};
+use crate::builder::Builder;
+use crate::building;
 use crate::constraints;
+use crate::model::MissionModel;
 use crate::protocol::{
     ConstraintType, DirectiveType, Initializer, InputType, MerlinPlugin, Model, ModelError,
     ModelType,
 };
+use crate::scope::Instance;
+use crate::scope::layout::{Layout, Subsystem};
 use crate::time::Timestamp;
 use crate::value::AnyValue;
 
@@ -31,7 +36,7 @@ struct Mission {
 
 impl Mission {
     fn of<M: MissionModel>() -> Result<Box<dyn ModelType>, ModelError> {
-        let mut layout = Layout::of::<M>();
+        let mut layout = layout_of::<M>();
         Ok(Box::new(Self {
             name: M::NAME,
             configuration: Input::of::<M::Configuration>(),
@@ -43,17 +48,8 @@ impl Mission {
     }
 }
 
-/// The one model that `M` is as a [`MerlinPlugin`].
-pub fn model_type<M: MissionModel>() -> Result<Arc<dyn ModelType>, ModelError> {
-    Mission::of::<M>().map(Arc::from)
-}
-
-/// Whether `M`, or any subsystem that it declares, has an activity or a constraint.
-pub(crate) fn must_be_declared<M: MissionModel>() -> bool {
-    let layout = Layout::of::<M>();
-    let activities = inventory::iter::<Registration>().map(|activity| activity.model);
-    let constraints = inventory::iter::<constraints::Registration>().map(|rule| rule.model);
-    activities.chain(constraints).any(|model| layout.count(model) > 0)
+fn layout_of<M: MissionModel>() -> Layout {
+    Layout::new(Subsystem::new::<M, M>("", "", |mission| mission))
 }
 
 fn offer_activities(layout: &mut Layout) -> Result<Vec<Box<dyn DirectiveType>>, ModelError> {
@@ -126,8 +122,8 @@ impl ModelType for Mission {
         initializer: &mut dyn Initializer,
     ) -> Result<Model, ModelError> {
         let declared = |model| self.layout.count(model);
-        let mission = builder::build(initializer, start, declared, |model| {
-            (self.build)(model, configuration)
+        let mission = building::build(initializer, start, declared, || {
+            (self.build)(&mut Builder::new(), configuration)
         })?;
         Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start }))
     }

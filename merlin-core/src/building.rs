@@ -2,17 +2,15 @@
 
 use std::any::TypeId;
 use std::collections::hash_map::Entry;
-use std::marker::PhantomData;
 use std::mem;
 use std::panic::Location;
 
 use rustc_hash::FxHashMap;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
-use super::Builder;
-use crate::__private::explained;
 use crate::activity::Failure;
-use crate::protocol::{Initializer, ModelError, NodeId, Recorder, ResourceType};
+use crate::protocol::{Initializer, ModelError, NodeId, Recorder, ResourceType, explained};
+use crate::scope::layout::joined;
 use crate::time::Timestamp;
 
 type Source = &'static Location<'static>;
@@ -20,21 +18,21 @@ type Source = &'static Location<'static>;
 #[derive(Default)]
 pub(crate) struct Parts {
     /// The present scope.
-    pub(super) path: String,
+    pub(crate) path: String,
     /// Held back until the end, since units and descriptions are added after the fact.
-    pub(super) recordings: Vec<Recording>,
+    pub(crate) recordings: Vec<Recording>,
     /// Each owner comes before what it holds.
-    pub(super) subsystems: Vec<BuiltSubsystem>,
+    pub(crate) subsystems: Vec<BuiltSubsystem>,
     names: FxHashMap<(&'static str, String), Source>,
     clash: Option<ModelError>,
 }
 
 /// A subsystem that was built, whether or not the mission declares it.
-pub(super) struct BuiltSubsystem {
-    pub(super) name: String,
-    pub(super) model: TypeId,
-    pub(super) model_name: &'static str,
-    pub(super) must_be_declared: fn() -> bool,
+pub(crate) struct BuiltSubsystem {
+    pub(crate) name: String,
+    pub(crate) model: TypeId,
+    pub(crate) model_name: &'static str,
+    pub(crate) must_be_declared: fn() -> bool,
 }
 
 impl BuiltSubsystem {
@@ -49,23 +47,18 @@ impl BuiltSubsystem {
     }
 }
 
-/// Why a subsystem's `new` failed, with all of the causes.
-pub(super) fn subsystem_failure(name: &str, failure: &Failure) -> String {
-    format!("subsystem `{name}`: {}", explained(&**failure))
-}
-
 /// A profile that the results are to hold.
 pub(crate) struct Recording {
     pub(crate) resource: ResourceType,
-    pub(super) node: NodeId,
+    pub(crate) node: NodeId,
     pub(crate) recorder: Box<dyn Recorder>,
     pub(crate) is_wanted: bool,
 }
 
 pub(crate) struct Building<'a> {
     pub(crate) initializer: &'a mut dyn Initializer,
-    pub(super) parts: &'a mut Parts,
-    pub(super) start: Timestamp,
+    pub(crate) parts: &'a mut Parts,
+    pub(crate) start: Timestamp,
 }
 
 impl<'a> ReborrowMut<'a> for Building<'_> {
@@ -80,13 +73,13 @@ scoped_thread_local!(static mut BUILDING: for<'a> Building<'a>);
 
 impl Building<'_> {
     /// Opens a scope, and gives the one to go back to.
-    pub(super) fn enter(&mut self, name: &str) -> String {
+    pub(crate) fn enter(&mut self, name: &str) -> String {
         let inner = joined(&self.parts.path, name);
         mem::replace(&mut self.parts.path, inner)
     }
 
     /// The full form of a name, which nothing else of this kind may have.
-    pub(super) fn claim(&mut self, kind: &'static str, name: &str, source: Source) -> String {
+    pub(crate) fn claim(&mut self, kind: &'static str, name: &str, source: Source) -> String {
         let name = joined(&self.parts.path, name);
         match self.parts.names.entry((kind, name.clone())) {
             Entry::Vacant(vacant) => _ = vacant.insert(source),
@@ -104,13 +97,6 @@ impl Building<'_> {
             }
         }
         name
-    }
-}
-
-pub(crate) fn joined(path: &str, name: &str) -> String {
-    match (path, name) {
-        ("", only) | (only, "") => only.into(),
-        _ => format!("{path}/{}", name.trim_start_matches('/')),
     }
 }
 
@@ -133,11 +119,11 @@ pub(crate) fn build<T>(
     initializer: &mut dyn Initializer,
     start: Timestamp,
     declared: impl Fn(TypeId) -> usize,
-    declare: impl FnOnce(&mut Builder) -> Result<T, Failure>,
+    declare: impl FnOnce() -> Result<T, Failure>,
 ) -> Result<T, ModelError> {
     let mut parts = Parts::default();
     let building = Building { initializer: &mut *initializer, parts: &mut parts, start };
-    let model = BUILDING.set(building, || declare(&mut Builder { this_thread: PhantomData }));
+    let model = BUILDING.set(building, declare);
     let model = model.map_err(|failure| ModelError::Failed(explained(&*failure)))?;
     if let Some(clash) = parts.clash {
         return Err(clash);

@@ -1,19 +1,19 @@
 //! Which part of a built model a task acts for.
 
+pub(crate) mod layout;
+
 use std::any::{Any, TypeId};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::layout::Layout;
-use crate::activity::Outcome;
-use crate::context;
-use crate::protocol::{BoxTask, Model};
+use crate::protocol::Model;
 use crate::time::Timestamp;
+use layout::Layout;
 
-pub(super) struct Instance {
-    pub(super) mission: Box<dyn Any>,
-    pub(super) layout: Arc<Layout>,
-    pub(super) start: Timestamp,
+pub(crate) struct Instance {
+    pub(crate) mission: Box<dyn Any>,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) start: Timestamp,
 }
 
 #[derive(Clone)]
@@ -107,16 +107,8 @@ impl Scope {
             .expect("the activity is not registered; write its effect model with `#[effect_model]`")
     }
 
-    /// A task that runs `body` on this part, which is an `M`.
-    pub(crate) fn task<M: 'static, R: Outcome>(
-        self,
-        body: impl AsyncFnOnce(&M) -> R + 'static,
-    ) -> BoxTask {
-        context::task(self.clone(), async move { context::ended(body(self.typed()).await) })
-    }
-
     /// This part, which is an `M`.
-    pub(super) fn typed<M: 'static>(&self) -> &M {
+    pub(crate) fn typed<M: 'static>(&self) -> &M {
         self.model(self.part).downcast_ref().expect("a task is given a part of its own type")
     }
 }

@@ -1,4 +1,5 @@
-//! The one generator behind tasks' draws, sweeps and noise.
+//! The one generator behind tasks' draws, sweeps and noise, for a library or a tool that must draw
+//! the same numbers on every machine. A task uses the functions of [`random`](super).
 //!
 //! The system's logarithm and cosine may differ in the last bit between the nodes of a cluster, so
 //! these use `libm`'s.

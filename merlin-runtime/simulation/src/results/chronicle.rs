@@ -1,0 +1,129 @@
+//! The order in which spans and events came about, so that results in memory can be written to a file
+//! just as a run would have written them.
+
+use std::io;
+
+use merlin_core::time::Duration;
+use merlin_engine::stream::{Batch, Chunk, Ending, Record, Sink, SpanKey, Started};
+
+use super::Results;
+use crate::packing::Packer;
+
+/// How many records are copied at a time.
+const RECORDS_PER_BATCH: usize = 4096;
+
+/// The kind of a record takes the low bits of its number.
+const KIND_BITS: u32 = 3;
+const ROUND: u64 = 0;
+const RUN: u64 = 1;
+const STARTED: u64 = 2;
+const RETURNED: u64 = 3;
+const ENDED: u64 = 4;
+const PUBLISHED: u64 = 5;
+
+/// A number for each record. All else about it is in the results.
+#[derive(Default)]
+pub(super) struct Chronicle {
+    numbers: Packer,
+    last_round: Duration,
+}
+
+/// How far a chronicle had got.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    length: usize,
+    last_round: Duration,
+}
+
+impl Chronicle {
+    /// `spans` is how many have started before this record.
+    #[inline]
+    pub(super) fn note(&mut self, record: &Record, spans: usize) {
+        let (kind, detail) = match record {
+            Record::Round { time } => {
+                (ROUND, (*time - std::mem::replace(&mut self.last_round, *time)).as_micros() as u64)
+            }
+            Record::Run { after } => (RUN, u64::from(*after)),
+            Record::Started(_) => (STARTED, 0),
+            Record::Returned { span, .. } => (RETURNED, spans as u64 - span.0),
+            Record::Ended { span, .. } => (ENDED, spans as u64 - span.0),
+            Record::Published { .. } => (PUBLISHED, 0),
+        };
+        self.numbers.number(detail << KIND_BITS | kind);
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark { length: self.numbers.0.len(), last_round: self.last_round }
+    }
+
+    pub(super) fn cut_back(&mut self, mark: Mark) {
+        self.numbers.0.truncate(mark.length);
+        self.last_round = mark.last_round;
+    }
+}
+
+impl Results {
+    /// Gives a sink all that the run gave, as copies.
+    pub(crate) fn replay(&self, sink: &mut dyn Sink) -> io::Result<()> {
+        let (mut numbers, mut events) = (self.chronicle.numbers.read(), self.events.iter());
+        let (mut time, mut started) = (Duration::ZERO, 0);
+        let mut batch = Batch { records: Vec::new(), chunks: Vec::new() };
+        while !numbers.is_empty() {
+            let number = numbers.number();
+            let (kind, detail) = (number & ((1 << KIND_BITS) - 1), number >> KIND_BITS);
+            // A batch must hold whole rounds.
+            if kind == ROUND && batch.records.len() >= RECORDS_PER_BATCH {
+                sink.write(&batch)?;
+                batch.records.clear();
+            }
+            let span = || self.span((started - detail) as usize).expect("it has started");
+            batch.records.push(match kind {
+                ROUND => {
+                    time += Duration::from_micros(detail as i64);
+                    Record::Round { time }
+                }
+                RUN => Record::Run { after: detail as u32 },
+                STARTED => {
+                    let span = span();
+                    started += 1;
+                    Record::Started(Started {
+                        span: SpanKey(span.index() as u64),
+                        parent: span.parent().map(|parent| SpanKey(parent.index() as u64)),
+                        directive: span.directive(),
+                        directive_type: span.directive_type() as u32,
+                        start: span.start(),
+                        arguments: span.arguments().clone_any(),
+                    })
+                }
+                RETURNED => {
+                    let attributes = self.spans[span().index()].attributes.as_deref();
+                    let attributes = attributes.expect("it has returned").clone_any();
+                    Record::Returned { span: SpanKey(started - detail), attributes }
+                }
+                ENDED => Record::Ended {
+                    span: SpanKey(started - detail),
+                    time: span().end().expect("it has ended"),
+                },
+                _ => {
+                    let event = events.next().expect("it was kept");
+                    Record::Published {
+                        topic: event.topic,
+                        span: event.span,
+                        value: event.value.clone_any(),
+                    }
+                }
+            });
+        }
+        sink.write(&batch)?;
+        for (resource, segments) in self.profiles.iter().enumerate() {
+            let Some(segments) = segments.as_ref().filter(|segments| segments.len() > 0) else {
+                continue;
+            };
+            sink.write(&Batch {
+                records: Vec::new(),
+                chunks: vec![Chunk { resource, segments: segments.copied() }],
+            })?;
+        }
+        sink.finish(Ending { time: self.conclusion.end, canceled: !self.conclusion.is_complete })
+    }
+}

@@ -18,6 +18,7 @@ pub mod protocol;
 pub mod random;
 pub mod resources;
 mod scope;
+pub mod sheet;
 pub mod time;
 pub mod value;
 

@@ -22,6 +22,7 @@ mod report;
 mod resimulation;
 mod resources;
 mod saved_states;
+mod sheets;
 mod simulator;
 mod skipped;
 mod support;

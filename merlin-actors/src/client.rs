@@ -1,7 +1,11 @@
+//! The traits that a client implements.
+
+pub(crate) mod ports;
+
 use merlin_core::time::Duration;
 
+use self::ports::{Inputs, Outputs};
 use crate::Signal;
-use crate::ports::{Inputs, Outputs};
 
 /// Why a client could not go on. `?` turns any error into one, and `.into()` any text.
 pub type ClientError = Box<dyn std::error::Error + Send + Sync>;

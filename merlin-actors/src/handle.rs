@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::ports::{HasInput, HasOutput};
+use crate::client::ports::{HasInput, HasOutput};
 use crate::ring::AnySample;
 use crate::{Signal, Update};
 

@@ -1,4 +1,4 @@
-//! What never changes once a network is checked.
+//! The shape of a checked network, and how far it lets each actor work.
 
 use std::ops::Range;
 
@@ -6,7 +6,6 @@ use petgraph::graph::DiGraph;
 
 use crate::client::Periods;
 use crate::clients::LogAccess;
-use crate::node::Progress;
 use crate::persist::Codecs;
 use crate::ring::Tap;
 
@@ -67,5 +66,40 @@ impl Wiring {
     pub(crate) fn capacity(&self, lead: u64) -> u64 {
         let lag = if self.bootstraps { Self::lag(self.periods) } else { 0 };
         lead.div_ceil(self.periods.output) * Self::stride(self.periods) + lag
+    }
+}
+
+/// How far an actor has come. All of these are step numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    /// The next step at which it has work.
+    pub next: u64,
+    /// The first steps for which its plain and its bootstrapped links lack a sample.
+    pub supplied: [u64; 2],
+    /// The step at which it may refuse to go on.
+    pub end: u64,
+    /// The step before which the whole network must halt in case it does.
+    pub horizon: u64,
+}
+
+impl Progress {
+    #[inline(always)]
+    pub(crate) fn supply(&mut self, periods: Periods) {
+        let plain = self.next.next_multiple_of(periods.output);
+        let late = if periods.decimates() {
+            (self.next + 1).next_multiple_of(periods.output)
+        } else {
+            plain + periods.input
+        };
+        self.supplied = [plain, late];
+    }
+
+    /// Takes note of a client's [`remaining`](crate::Update::remaining).
+    #[inline(always)]
+    pub(crate) fn promise(&mut self, remaining: Option<u64>, input: u64, reads: bool) {
+        let steps = remaining.map_or(u64::MAX, |updates| updates.saturating_mul(input));
+        self.end = self.next.next_multiple_of(input).saturating_add(steps);
+        // An actor with inputs ends by refusing samples, so the step that made them completes.
+        self.horizon = self.end.saturating_add(reads.into());
     }
 }

@@ -43,7 +43,6 @@ mod network;
 mod node;
 mod outcome;
 mod persist;
-mod ports;
 mod ring;
 mod run;
 mod signal;

@@ -22,8 +22,8 @@ pub use pacing::Executor;
 use crate::ClientError;
 use crate::client::Clock;
 use crate::handle::ActorId;
-use crate::layout::{Layout, Wiring};
-use crate::node::{Job, Node, Progress};
+use crate::layout::{Layout, Progress, Wiring};
+use crate::node::{Job, Node};
 use crate::ring::AnyRing;
 
 pub(crate) struct Machine {
@@ -174,3 +174,7 @@ impl Machine {
 }
 
 const TYPED: &str = "a handle has the type of its client";
+
+pub(crate) fn thread() -> std::thread::Builder {
+    std::thread::Builder::new().name("merlin-actors".into())
+}

@@ -17,8 +17,10 @@ use merlin_core::value::{Value, ValueMapper};
 
 use self::cell::{Change, Changes, NetworkCell, State};
 use self::latch::Latch;
+use crate::client::ports::Savable;
 use crate::machine::Machine;
-use crate::{Actor, CheckError, Network, Output, Problem, Ready, Signal};
+use crate::persist::{Admits, Codec, Codecs};
+use crate::{Actor, CheckError, Network, Output, Persist, Problem, Ready, Signal, Update};
 
 /// Marks a [`Network`] whose clients and samples can all be saved, so that a mission can hold it.
 #[derive(Default)]
@@ -40,6 +42,12 @@ struct Exchange<F> {
 impl fmt::Debug for Persistent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Persistent").finish_non_exhaustive()
+    }
+}
+
+impl<C: Update<Outputs: Savable> + Persist> Admits<C> for Persistent {
+    fn codecs() -> Option<Codecs> {
+        Some(Codecs { client: Codec::of::<C>(), rings: C::Outputs::codecs() })
     }
 }
 

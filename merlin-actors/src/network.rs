@@ -14,11 +14,11 @@ use merlin_core::value::ValueMapper;
 pub use check::{CheckError, Problem};
 
 use crate::client::Periods;
+use crate::client::ports::Signals;
 use crate::clients::{LogAccess, Logger, Sampler};
 use crate::handle::{ActorId, Bootstrap, Consumer};
 use crate::node::{Node, Runner};
 use crate::persist::{Admits, Codecs};
-use crate::ports::Signals;
 use crate::ring::AnyRing;
 use crate::{Actor, Output, Ready, Signal, Transient, Update};
 

@@ -4,9 +4,6 @@ use std::any::Any;
 
 use merlin_core::value::{DecodeError, Encoder, Value, ValueMapper};
 
-use crate::ports::Savable;
-use crate::{Persistent, Update};
-
 /// A client whose state can be saved with a mission's. Every [`ValueMapper`] is one, as are the
 /// stock clients.
 #[diagnostic::on_unimplemented(
@@ -98,11 +95,5 @@ pub trait Admits<C> {
 impl<C> Admits<C> for Transient {
     fn codecs() -> Option<Codecs> {
         None
-    }
-}
-
-impl<C: Update<Outputs: Savable> + Persist> Admits<C> for Persistent {
-    fn codecs() -> Option<Codecs> {
-        Some(Codecs { client: Codec::of::<C>(), rings: C::Outputs::codecs() })
     }
 }

@@ -9,12 +9,8 @@ use std::task::{Context, Poll};
 use futures_channel::oneshot;
 use merlin_core::time::Duration;
 
-use crate::machine::Machine;
+use crate::machine::{Machine, thread};
 use crate::{Executor, Outcome, RunError};
-
-pub(crate) fn thread() -> std::thread::Builder {
-    std::thread::Builder::new().name("merlin-actors".into())
-}
 
 /// A network that passed its check.
 #[must_use = "a network does nothing until it is run"]

@@ -2,8 +2,8 @@ use std::marker::PhantomData;
 
 use super::channels::{combine, if_sized, same_width};
 use super::{Channels, numerical};
+use crate::client::ports::{Inputs, Signals};
 use crate::persist::persist;
-use crate::ports::{Inputs, Signals};
 use crate::{ClientError, Read, Signal, Step, Update, Write};
 
 /// `y = gain · u`.

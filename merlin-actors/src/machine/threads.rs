@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 use super::{Failure, Machine, guard};
 use crate::client::Clock;
-use crate::layout::{Layout, Wiring};
-use crate::node::{Job, Node, Progress};
+use crate::layout::{Layout, Progress, Wiring};
+use crate::node::{Job, Node};
 use crate::ring::AnyRing;
 
 /// How many blocks, or samples if that is more, a producer may be ahead of its consumers.
@@ -96,7 +96,7 @@ impl Machine {
         std::thread::scope(|scope| {
             for _ in 0..helpers {
                 // If the system refuses a thread, the others do its share.
-                let _ = crate::run::thread().spawn_scoped(scope, || crew.work());
+                let _ = super::thread().spawn_scoped(scope, || crew.work());
             }
             crew.work();
         });

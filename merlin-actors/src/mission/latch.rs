@@ -2,7 +2,7 @@ use std::marker::PhantomData;
 
 use merlin_core::value::{DecodeError, Encoder, Value, ValueMapper};
 
-use crate::ports::{Inputs, Outputs};
+use crate::client::ports::{Inputs, Outputs};
 use crate::{Persist, Read, Signal, Update, Write};
 
 /// Holds a sample that passes from the mission to the network, or the other way.

@@ -32,9 +32,9 @@ use std::sync::atomic::AtomicBool;
 use merlin_core::protocol::{Model, ModelError, ModelType};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::AnyValue;
-use slab::Slab;
 
 use crate::fault::Fault;
+use crate::ids::{Arena, DaemonId, GroupId, Table, TaskId, TopicIndex};
 use crate::panics;
 use crate::schedule::Schedule;
 use crate::stream::{Batch, Catalog};
@@ -71,23 +71,23 @@ pub struct Engine {
     model: Model,
     settings: Settings,
     graph: Graph,
-    topics: Vec<Topic>,
-    daemons: Vec<Daemon>,
+    topics: Table<TopicIndex, Topic>,
+    daemons: Table<DaemonId, Daemon>,
     /// The directives to start.
     pub schedule: Schedule,
     recording: Recording,
     /// It is told of every effect, if there is one.
     pub observer: Option<Observer>,
 
-    tasks: Slab<TaskState>,
-    /// Each task's place in the order of starting. Kept apart, so that sorting a round reads little.
-    serials: Vec<u64>,
-    groups: Slab<Group>,
-    timers: Timers,
-    /// When each activity that declares a duration must have ended, by group.
-    deadlines: Timers,
+    tasks: Arena<TaskId, TaskState>,
+    /// Each task's place in the order of starting. It is kept apart, so that sorting a round reads little.
+    serials: Table<TaskId, u64>,
+    groups: Arena<GroupId, Group>,
+    timers: Timers<TaskId>,
+    /// When each activity that declares a duration must have ended.
+    deadlines: Timers<GroupId>,
     /// The tasks due in the coming round.
-    due: Vec<u32>,
+    due: Vec<TaskId>,
     /// The instant at which daemons start and profiles begin, until it has been run.
     opening: Option<Duration>,
     histories: Option<Box<Histories>>,
@@ -95,13 +95,13 @@ pub struct Engine {
     serial: u64,
 
     // What follows is empty between rounds.
-    round: Vec<u32>,
+    round: Vec<TaskId>,
     branches: Branches,
     spawned: Vec<Spawned>,
     writers: Vec<Writer>,
     /// Ended groups, kept until the round is over so that a conflict can still name them.
-    retired: Vec<u32>,
-    running: Option<u32>,
+    retired: Vec<GroupId>,
+    running: Option<TaskId>,
 
     work: u64,
     work_limit: u64,
@@ -120,10 +120,10 @@ impl Engine {
         let model =
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
                 .map_err(|panic| ModelError::Failed(panic.to_string()))??;
-        let Assembly { graph, topics, daemons, resources, published, recording } = assembly;
+        let Assembly { graph, topics, daemons, resources, published, tracks } = assembly;
         let catalog = Catalog::new(&*model_type, resources, published);
         Ok(Self {
-            recording: Recording::new(catalog, recording),
+            recording: Recording::new(catalog, tracks),
             observer: None,
             model_type,
             model,
@@ -132,9 +132,9 @@ impl Engine {
             topics,
             daemons,
             schedule,
-            tasks: Slab::new(),
-            serials: Vec::new(),
-            groups: Slab::new(),
+            tasks: Arena::default(),
+            serials: Table::default(),
+            groups: Arena::default(),
             timers: Timers::default(),
             deadlines: Timers::default(),
             due: Vec::new(),

@@ -11,10 +11,12 @@
 
 mod engine;
 mod fault;
+mod ids;
 pub mod panics;
 mod schedule;
 pub mod stream;
 
 pub use engine::*;
 pub use fault::{Culprit, Fault, FaultKind, SourceLocation};
-pub use schedule::{Entry, EntryId, Schedule, Start};
+pub use ids::{DaemonId, EntryId, GroupId, NodeIndex, TaskId};
+pub use schedule::{Entry, Schedule, Start};

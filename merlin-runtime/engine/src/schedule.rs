@@ -11,21 +11,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
 
-/// The place of an [`Entry`] in its [`Schedule`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EntryId(u32);
-
-impl EntryId {
-    /// The id of the entry at this index.
-    pub fn new(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    /// Its index among the entries.
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::ids::EntryId;
 
 /// When a directive starts, with every start anchor on the way added up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ use crate::simulation::Launched;
 use crate::wording::unknown;
 use crate::{Culprit, Error, Simulation};
 use ledger::Ledger;
-use merlin_engine::stream;
+use merlin_engine::{NodeIndex, stream};
 
 /// A resource's value at one time, and all that it rests on.
 ///
@@ -108,7 +108,7 @@ impl Simulation {
             return Err(ExplainError::OutsideWindow { start, end });
         }
 
-        let ledgers = Rc::new(RefCell::new(FxHashMap::<u32, Ledger>::default()));
+        let ledgers = Rc::new(RefCell::new(FxHashMap::<NodeIndex, Ledger>::default()));
         let filling = Rc::clone(&ledgers);
         driver.engine.observer = Some(Box::new(move |cell, effect| {
             filling.borrow_mut().entry(cell).or_default().enter(effect)

@@ -10,14 +10,16 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
 use super::graph::{Body, Graph};
+use super::recording::Track;
+use crate::ids::{DaemonId, NodeIndex, ResourceId, Table, TopicIndex};
 
 type AsValue = fn(&dyn Any) -> &dyn AnyValue;
 
 #[derive(Default)]
 pub(super) struct Topic {
-    pub(super) cells: Vec<u32>,
+    pub(super) cells: Vec<NodeIndex>,
     /// Its cell, if it has just one and is not published.
-    pub(super) sole_cell: Option<u32>,
+    pub(super) sole_cell: Option<NodeIndex>,
     /// The published topics that carry its events.
     pub(super) published: Vec<(u32, AsValue)>,
 }
@@ -31,11 +33,11 @@ pub(super) struct Daemon {
 #[derive(Default)]
 pub(super) struct Assembly {
     pub(super) graph: Graph,
-    pub(super) topics: Vec<Topic>,
-    pub(super) daemons: Vec<Daemon>,
+    pub(super) topics: Table<TopicIndex, Topic>,
+    pub(super) daemons: Table<DaemonId, Daemon>,
     pub(super) resources: Vec<(ResourceType, NodeId)>,
     pub(super) published: Vec<Publication>,
-    pub(super) recording: Vec<(Box<dyn Recorder>, Option<u32>)>,
+    pub(super) tracks: Table<ResourceId, Track>,
 }
 
 impl Querier for Assembly {
@@ -44,18 +46,17 @@ impl Querier for Assembly {
     }
 
     fn get(&mut self, node: NodeId) -> &dyn AnyValue {
-        self.graph.value(node.index(self.graph.run) as u32)
+        self.graph.value(self.graph.index_of(node))
     }
 }
 
 impl Initializer for Assembly {
     fn topic(&mut self) -> TopicId {
-        self.topics.push(Topic::default());
-        TopicId::new(self.graph.run, self.topics.len() - 1)
+        TopicId::new(self.graph.run, self.topics.push(Topic::default()).index())
     }
 
     fn publish(&mut self, topic: TopicId, publication: Publication) {
-        let topic = &mut self.topics[topic.index(self.graph.run)];
+        let topic = &mut self.topics[TopicIndex::new(topic.index(self.graph.run))];
         topic.sole_cell = None;
         topic.published.push((self.published.len() as u32, publication.value));
         self.published.push(publication);
@@ -63,26 +64,27 @@ impl Initializer for Assembly {
 
     fn allocate(&mut self, name: String, topic: TopicId, cell: Box<dyn Slot>) -> NodeId {
         let node = self.graph.add(Some(name), Body::Cell(cell));
-        let topic = &mut self.topics[topic.index(self.graph.run)];
+        let topic = &mut self.topics[TopicIndex::new(topic.index(self.graph.run))];
         topic.sole_cell = (topic.cells.is_empty() && topic.published.is_empty()).then_some(node);
         topic.cells.push(node);
-        NodeId::new(self.graph.run, node as usize)
+        NodeId::new(self.graph.run, node.index())
     }
 
     fn derive(&mut self, memory: Option<String>, resource: Box<dyn Derivation>) -> NodeId {
         let node = self.graph.add(memory, Body::Derived(Some(resource)));
-        NodeId::new(self.graph.run, node as usize)
+        NodeId::new(self.graph.run, node.index())
     }
 
     fn resource(&mut self, resource: ResourceType, node: NodeId, recorder: Box<dyn Recorder>) {
-        let index = node.index(self.graph.run) as u32;
+        let index = self.graph.index_of(node);
         self.graph.always_settle(index);
         self.resources.push((resource, node));
         // The first resource stays at the head of the node's list, so a fault uses its name.
-        let new = self.recording.len() as u32;
-        let first = *self.graph.nodes[index as usize].resource.get_or_insert(new);
-        let next = if first == new { None } else { self.recording[first as usize].1.replace(new) };
-        self.recording.push((recorder, next));
+        let new = self.tracks.push(Track::new(recorder));
+        let first = *self.graph.nodes[index].resource.get_or_insert(new);
+        if first != new {
+            self.tracks[new].next = self.tracks[first].next.replace(new);
+        }
     }
 
     fn daemon(&mut self, name: String, factory: TaskFactory) {

@@ -8,6 +8,7 @@ use merlin_core::protocol::explained;
 use super::Engine;
 use super::groups::Root;
 use crate::fault::{Culprit, Fault, FaultKind, SourceLocation};
+use crate::ids::{GroupId, NodeIndex};
 use crate::panics::Panic;
 
 /// How many of the tasks behind a conflict, a livelock or a deadlock a fault names.
@@ -15,8 +16,8 @@ pub(super) const MOST_NAMED: usize = 8;
 
 /// A branch's first effect on a cell in this round.
 pub(super) struct Writer {
-    pub(super) cell: u32,
-    pub(super) group: u32,
+    pub(super) cell: NodeIndex,
+    pub(super) group: GroupId,
     pub(super) source: &'static Location<'static>,
 }
 
@@ -25,10 +26,10 @@ pub(super) struct Halt {
     kind: FaultKind,
     message: String,
     source: Option<SourceLocation>,
-    cell: Option<u32>,
-    group: Option<u32>,
+    cell: Option<NodeIndex>,
+    group: Option<GroupId>,
     /// The groups of the tasks in a deadlock, each with the line at which it waits.
-    waiting: Vec<(u32, Option<SourceLocation>)>,
+    waiting: Vec<(GroupId, Option<SourceLocation>)>,
 }
 
 impl Halt {
@@ -42,12 +43,12 @@ impl Halt {
     }
 
     #[cold]
-    pub(super) fn effect(cell: u32, failure: &Failure) -> Self {
+    pub(super) fn effect(cell: NodeIndex, failure: &Failure) -> Self {
         Self { cell: Some(cell), ..Self::new(FaultKind::Effect, explained(&**failure)) }
     }
 
     #[cold]
-    pub(super) fn duration(group: u32, message: String) -> Self {
+    pub(super) fn duration(group: GroupId, message: String) -> Self {
         Self { group: Some(group), ..Self::new(FaultKind::Duration, message) }
     }
 
@@ -66,16 +67,16 @@ impl Halt {
 
     #[cold]
     pub(super) fn deadlock(
-        pool: u32,
+        pool: NodeIndex,
         message: String,
-        waiting: Vec<(u32, Option<SourceLocation>)>,
+        waiting: Vec<(GroupId, Option<SourceLocation>)>,
     ) -> Self {
         Self { cell: Some(pool), waiting, ..Self::new(FaultKind::Deadlock, message) }
     }
 
     /// Halts because a cell has refused the effect of this line.
     #[cold]
-    pub(super) fn refused(cell: u32, failure: Failure, source: &Location<'_>) -> ! {
+    pub(super) fn refused(cell: NodeIndex, failure: Failure, source: &Location<'_>) -> ! {
         Self { source: Some(source.into()), ..Self::effect(cell, &failure) }.raise()
     }
 
@@ -98,7 +99,7 @@ impl From<Panic> for Halt {
 impl Engine {
     pub(super) fn fault(&mut self, halt: Halt) -> Box<Fault> {
         let Halt { kind, message, source, cell, group, waiting } = halt;
-        let running = self.running.take().map(|task| self.tasks[task as usize].group);
+        let running = self.running.take().map(|task| self.tasks[task].group);
         let mut groups: Vec<_> =
             group.or(running).map(|group| (group, source.clone())).into_iter().collect();
         groups.extend(waiting);
@@ -119,16 +120,13 @@ impl Engine {
             .recording
             .sampling
             .take()
-            .map(|resource| &self.catalog().resources[resource as usize].name);
+            .map(|resource| &self.catalog().resources[resource.index()].name);
         Box::new(Fault {
             kind,
             message,
             time: self.graph.now,
             date: crate::stream::date(self.settings.start, self.graph.now),
-            resource: cell
-                .and_then(|cell| self.graph.names[cell as usize].as_ref())
-                .or(sampled)
-                .cloned(),
+            resource: cell.and_then(|cell| self.graph.names[cell].as_ref()).or(sampled).cloned(),
             culprits: groups
                 .into_iter()
                 .map(|(group, source)| self.culprit(group, source))
@@ -139,12 +137,11 @@ impl Engine {
 
     /// The groups of the tasks that last took part in the instant: those about to run again, and
     /// those whose conditions were asked a moment ago.
-    fn busiest(&self) -> Vec<u32> {
+    fn busiest(&self) -> Vec<GroupId> {
         let recent = self.serial.saturating_sub(1000).max(1);
         let waiting =
             self.tasks.iter().filter(|(_, task)| task.ticket >= recent).map(|(_, task)| task);
-        let due =
-            self.round.iter().chain(&self.due).filter_map(|&task| self.tasks.get(task as usize));
+        let due = self.round.iter().chain(&self.due).filter_map(|&task| self.tasks.get(task));
         let mut groups: Vec<_> = due.chain(waiting).map(|task| task.group).collect();
         groups.sort_unstable();
         groups.dedup();
@@ -152,18 +149,17 @@ impl Engine {
         groups
     }
 
-    pub(super) fn culprit(&self, group: u32, source: Option<SourceLocation>) -> Culprit {
-        let lineage =
-            std::iter::successors(Some(group), |&group| self.groups[group as usize].parent);
-        let activities = lineage.filter_map(|group| self.groups[group as usize].activity);
+    pub(super) fn culprit(&self, group: GroupId, source: Option<SourceLocation>) -> Culprit {
+        let lineage = std::iter::successors(Some(group), |&group| self.groups[group].parent);
+        let activities = lineage.filter_map(|group| self.groups[group].activity);
         let names = activities.map(|activity| {
             self.catalog().activities[activity.directive_type as usize].name.clone()
         });
         let mut activities: Vec<_> = names.collect();
         activities.reverse();
-        let (directive, daemon) = match self.groups[group as usize].root {
+        let (directive, daemon) = match self.groups[group].root {
             Root::Directive(entry) => (Some(self.schedule[entry].id), None),
-            Root::Daemon(daemon) => (None, Some(self.daemons[daemon as usize].name.clone())),
+            Root::Daemon(daemon) => (None, Some(self.daemons[daemon].name.clone())),
         };
         Culprit { directive, daemon, activities, source }
     }

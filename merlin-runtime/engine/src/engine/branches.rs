@@ -6,6 +6,7 @@
 
 use super::blame::Halt;
 use super::graph::Graph;
+use crate::ids::NodeIndex;
 
 struct Branch {
     /// Where its cells start in `Branches::touched`.
@@ -18,7 +19,7 @@ pub(super) struct Branches {
     /// The open branches. The first is the state itself.
     open: Vec<Branch>,
     /// The cells that each open branch, or a closed child of it, has touched.
-    touched: Vec<u32>,
+    touched: Vec<NodeIndex>,
 }
 
 impl Default for Branches {
@@ -40,7 +41,7 @@ impl Branches {
 
     /// Notes the deepest branch's first effect on a cell.
     #[inline]
-    pub(super) fn touch(&mut self, cell: u32) {
+    pub(super) fn touch(&mut self, cell: NodeIndex) {
         self.touched.push(cell);
     }
 
@@ -91,7 +92,7 @@ impl Branches {
                 .slot(cell)
                 .commit(now)
                 .unwrap_or_else(|failure| Halt::effect(cell, &failure).raise());
-            graph.nodes[cell as usize].writers = 0;
+            graph.nodes[cell].writers = 0;
             graph.touch(cell);
         }
     }

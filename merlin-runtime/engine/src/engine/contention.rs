@@ -6,18 +6,19 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::ids::{GroupId, NodeIndex, TaskId};
 use crate::stream::SpanKey;
 
 /// Units of one pool.
 #[derive(Clone, Copy)]
 pub(super) struct Units {
-    pub(super) pool: u32,
+    pub(super) pool: NodeIndex,
     pub(super) count: u32,
 }
 
 /// A task that holds units and cannot go on until a wait is over.
 pub(super) struct Holder {
-    pub(super) task: u32,
+    pub(super) task: TaskId,
     pub(super) held: Vec<Units>,
 }
 
@@ -30,31 +31,36 @@ pub(super) struct Wait {
 }
 
 impl Wait {
-    pub(super) fn pinned_pools(&self) -> impl Iterator<Item = u32> {
+    pub(super) fn pinned_pools(&self) -> impl Iterator<Item = NodeIndex> {
         self.pinned.iter().flat_map(|holder| &holder.held).map(|units| units.pool)
     }
 }
 
 /// Counts how often each key has been added and not removed.
-#[derive(Default)]
-pub(super) struct Tally(BTreeMap<u32, usize>);
+pub(super) struct Tally<Key>(BTreeMap<Key, usize>);
 
-impl Tally {
+impl<Key> Default for Tally<Key> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<Key: Copy + Ord> Tally<Key> {
     /// Says whether the key is new.
-    pub(super) fn add(&mut self, key: u32) -> bool {
+    pub(super) fn add(&mut self, key: Key) -> bool {
         let count = self.0.entry(key).or_default();
         *count += 1;
         *count == 1
     }
 
     /// Says whether the key is gone.
-    pub(super) fn remove(&mut self, key: u32) -> bool {
+    pub(super) fn remove(&mut self, key: Key) -> bool {
         let count = self.0.get_mut(&key).expect("the key was added");
         *count -= 1;
         *count == 0 && self.0.remove(&key).is_some()
     }
 
-    fn keys(&self) -> impl DoubleEndedIterator<Item = u32> {
+    fn keys(&self) -> impl DoubleEndedIterator<Item = Key> {
         self.0.keys().copied()
     }
 }
@@ -64,12 +70,12 @@ pub(super) struct Pool {
     /// This is known from the first wait for the pool on.
     pub(super) capacity: u32,
     /// The waiting tasks, by key.
-    pub(super) waiters: FxHashMap<u64, u32>,
+    pub(super) waiters: FxHashMap<u64, TaskId>,
     /// The numbers of units that they ask for.
-    requests: Tally,
+    requests: Tally<u32>,
     pinned_units: u64,
     /// The pools in whose lines stand the waits that pin those units.
-    pinned_by: Tally,
+    pinned_by: Tally<NodeIndex>,
 }
 
 impl Pool {
@@ -95,7 +101,7 @@ impl Pool {
 /// long chain of spawns is climbed only once.
 pub(super) struct NearestHolder {
     pub(super) asked_for: GroupIdentity,
-    pub(super) group: Option<u32>,
+    pub(super) group: Option<GroupId>,
 }
 
 /// Tells a group from those that had its index before it.
@@ -107,20 +113,17 @@ pub(super) enum GroupIdentity {
 
 #[derive(Default)]
 pub(super) struct Contention {
-    /// By task.
-    pub(super) waits: FxHashMap<u32, Wait>,
-    /// By cell.
-    pub(super) pools: FxHashMap<u32, Pool>,
-    /// By group.
-    pub(super) nearest_holders: FxHashMap<u32, NearestHolder>,
+    pub(super) waits: FxHashMap<TaskId, Wait>,
+    pub(super) pools: FxHashMap<NodeIndex, Pool>,
+    pub(super) nearest_holders: FxHashMap<GroupId, NearestHolder>,
     /// The tasks that waits pin.
-    holders: Tally,
+    holders: Tally<TaskId>,
     /// The tasks that have begun to wait since the last search. Only a new wait can close a cycle.
-    newcomers: Vec<u32>,
+    newcomers: Vec<TaskId>,
 }
 
 impl Contention {
-    pub(super) fn begin(&mut self, task: u32, wait: Wait, capacity: u32) {
+    pub(super) fn begin(&mut self, task: TaskId, wait: Wait, capacity: u32) {
         let pool = self.pools.entry(wait.wanted.pool).or_default();
         pool.capacity = capacity;
         pool.waiters.insert(wait.key, task);
@@ -140,7 +143,7 @@ impl Contention {
     }
 
     /// Forgets the task's wait, if it has one.
-    pub(super) fn end(&mut self, task: u32) {
+    pub(super) fn end(&mut self, task: TaskId) {
         let Some(wait) = self.waits.remove(&task) else { return };
         let pool = self.pools.entry(wait.wanted.pool).or_default();
         pool.waiters.remove(&wait.key);
@@ -165,7 +168,7 @@ impl Contention {
     /// The pools among which the new waits may have made a deadlock, in order. Mostly there is none.
     ///
     /// This looks at pools and not at tasks, so a long line costs no more than a short one.
-    pub(super) fn suspects(&mut self) -> Vec<u32> {
+    pub(super) fn suspects(&mut self) -> Vec<NodeIndex> {
         let mut pending = Vec::new();
         for wait in self.newcomers.drain(..).filter_map(|task| self.waits.get(&task)) {
             let pool = &self.pools[&wait.wanted.pool];
@@ -192,12 +195,12 @@ impl Contention {
     }
 
     /// The tight pools on whose lines this pool's units depend.
-    fn blockers(&self, pool: u32) -> impl Iterator<Item = u32> {
+    fn blockers(&self, pool: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         self.pools[&pool].pinned_by.keys().filter(|blocker| self.pools[blocker].is_tight())
     }
 
     /// Takes away each pool that blocks no other, until none is left or only cycles and their blockers.
-    fn has_cycle(&self, pools: &[u32]) -> bool {
+    fn has_cycle(&self, pools: &[NodeIndex]) -> bool {
         let mut blocking = Tally::default();
         for blocker in pools.iter().flat_map(|pool| self.blockers(*pool)) {
             blocking.add(blocker);

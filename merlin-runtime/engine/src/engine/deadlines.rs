@@ -6,13 +6,14 @@ use merlin_core::time::Duration;
 use super::Engine;
 use super::blame::Halt;
 use super::groups::RunningActivity;
+use crate::ids::GroupId;
 
 impl Engine {
     /// Notes when an activity must have ended. One that is overdue already has until `earliest`.
     #[inline]
     pub(super) fn set_deadline(
         &mut self,
-        group: u32,
+        group: GroupId,
         activity: RunningActivity,
         earliest: Duration,
     ) {
@@ -24,7 +25,7 @@ impl Engine {
 
     /// Halts unless an activity that ends now has lasted as long as it declares.
     #[inline]
-    pub(super) fn meet_deadline(&mut self, group: u32, activity: RunningActivity) {
+    pub(super) fn meet_deadline(&mut self, group: GroupId, activity: RunningActivity) {
         let lasted = self.graph.now - activity.start;
         let is_true = match activity.declared {
             DeclaredDuration::Unknown => return,
@@ -44,16 +45,16 @@ impl Engine {
         let mut overdue = Vec::new();
         self.deadlines.pop_all(self.graph.now, &mut overdue);
         // Of several, the last to start is named, since it may be what holds the others up.
-        let group = overdue.into_iter().max_by_key(|&group| self.groups[group as usize].span);
+        let group = overdue.into_iter().max_by_key(|&group| self.groups[group].span);
         let group = group.expect("a deadline belongs to a group");
-        let activity = self.groups[group as usize].activity.expect("only activities have one");
+        let activity = self.groups[group].activity.expect("only activities have one");
         let lasted = self.graph.now - activity.start;
         falsified(group, activity.declared, &format!("has not ended after {lasted}"))
     }
 }
 
 #[cold]
-fn falsified(group: u32, declared: DeclaredDuration, truth: &str) -> ! {
+fn falsified(group: GroupId, declared: DeclaredDuration, truth: &str) -> ! {
     let claim = match declared {
         DeclaredDuration::Exactly(exactly) => exactly.to_string(),
         DeclaredDuration::AtMost(most) => format!("at most {most}"),

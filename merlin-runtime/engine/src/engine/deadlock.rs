@@ -11,10 +11,11 @@ use merlin_core::protocol::Claim;
 use super::Engine;
 use super::blame::{Halt, MOST_NAMED};
 use super::contention::{Tally, Wait};
+use crate::ids::{NodeIndex, TaskId};
 
 /// A pool during the search.
 struct Line {
-    waiters: VecDeque<u32>,
+    waiters: VecDeque<TaskId>,
     /// The capacity less the pinned units. It is negative if a resume has shrunk the pool.
     room: i64,
 }
@@ -22,7 +23,7 @@ struct Line {
 impl Engine {
     /// Notes a task that now waits for its key on a cell, if that is a wait for a pool.
     #[inline(never)]
-    pub(super) fn note_keyed_wait(&mut self, task: u32, cell: u32, key: u64) {
+    pub(super) fn note_keyed_wait(&mut self, task: TaskId, cell: NodeIndex, key: u64) {
         let Some(claim) = self.awaited_claim(task) else { return };
         let mut wanted = self.units_of(&claim);
         if wanted.pool != cell || self.graph.contention.waits.contains_key(&task) {
@@ -37,7 +38,7 @@ impl Engine {
         }
     }
 
-    fn awaited_claim(&self, task: u32) -> Option<Claim> {
+    fn awaited_claim(&self, task: TaskId) -> Option<Claim> {
         let mut last = None;
         self.claims(task, &mut |claim| last = Some(*claim));
         last.filter(|claim| !claim.is_granted)
@@ -54,7 +55,7 @@ impl Engine {
     }
 
     /// What is left of these pools' lines when all have been served who can be.
-    fn stuck_lines(&mut self, pools: &[u32]) -> BTreeMap<u32, Line> {
+    fn stuck_lines(&mut self, pools: &[NodeIndex]) -> BTreeMap<NodeIndex, Line> {
         let mut lines: BTreeMap<_, _> = pools.iter().map(|&pool| (pool, self.line(pool))).collect();
         let waits = &self.graph.contention.waits;
         let waiters: Vec<_> = lines.values().flat_map(|line| &line.waiters).copied().collect();
@@ -70,7 +71,7 @@ impl Engine {
         let mut promising = pools.to_vec();
         while let Some(pool) = promising.pop() {
             let Some(Line { waiters, room }) = lines.get_mut(&pool) else { continue };
-            let fits = |task: &mut u32| i64::from(waits[task].wanted.count) <= *room;
+            let fits = |task: &mut TaskId| i64::from(waits[task].wanted.count) <= *room;
             let Some(served) = waiters.pop_front_if(fits) else { continue };
             promising.push(pool);
             let freed = waits[&served].pinned.iter().filter(|holder| pinned.remove(holder.task));
@@ -83,7 +84,7 @@ impl Engine {
         lines
     }
 
-    fn line(&mut self, cell: u32) -> Line {
+    fn line(&mut self, cell: NodeIndex) -> Line {
         let mut keys = Vec::new();
         self.graph.slot(cell).line(&mut |key| keys.push(key));
         let pool = &self.graph.contention.pools[&cell];
@@ -93,7 +94,7 @@ impl Engine {
 
     /// Names those who block a line or pin its units, and not those who merely stand behind them.
     #[cold]
-    fn deadlock(&self, stuck: &BTreeMap<u32, Line>) -> Halt {
+    fn deadlock(&self, stuck: &BTreeMap<NodeIndex, Line>) -> Halt {
         let waits = &self.graph.contention.waits;
         let mut involved = Vec::new();
         for line in stuck.values() {
@@ -103,13 +104,13 @@ impl Engine {
                 }
             }
         }
-        involved.sort_unstable_by_key(|task| self.serials[*task as usize]);
+        involved.sort_unstable_by_key(|task| self.serials[*task]);
 
         let (mut accounts, mut culprits) = (Vec::new(), Vec::new());
         for &task in involved.iter().take(MOST_NAMED) {
             let claim = self.awaited_claim(task).expect("the task waits for a pool");
             accounts.push(self.account(task, &claim, stuck));
-            culprits.push((self.tasks[task as usize].group, Some(claim.source.into())));
+            culprits.push((self.tasks[task].group, Some(claim.source.into())));
         }
         if involved.len() > MOST_NAMED {
             accounts.push(format!("and {} more", involved.len() - MOST_NAMED));
@@ -119,9 +120,9 @@ impl Engine {
     }
 
     /// Says what a task waits for, and what it and its callers hold of the pools that are stuck.
-    fn account(&self, task: u32, claim: &Claim, stuck: &BTreeMap<u32, Line>) -> String {
-        let who = |task: u32| self.culprit(self.tasks[task as usize].group, None);
-        let name = |pool: u32| self.graph.names[pool as usize].as_deref().unwrap_or_default();
+    fn account(&self, task: TaskId, claim: &Claim, stuck: &BTreeMap<NodeIndex, Line>) -> String {
+        let who = |task: TaskId| self.culprit(self.tasks[task].group, None);
+        let name = |pool: NodeIndex| self.graph.names[pool].as_deref().unwrap_or_default();
         let Wait { wanted, pinned, .. } = &self.graph.contention.waits[&task];
         let mut account = format!(
             "{} waits for `{}`, where it asks for {} of a pool of {}",
@@ -132,7 +133,7 @@ impl Engine {
         );
         let mut clauses = Vec::new();
         for holder in pinned {
-            let mut totals = BTreeMap::<u32, u64>::new();
+            let mut totals = BTreeMap::<NodeIndex, u64>::new();
             for units in holder.held.iter().filter(|units| stuck.contains_key(&units.pool)) {
                 *totals.entry(units.pool).or_default() += u64::from(units.count);
             }

@@ -9,7 +9,7 @@ use std::any::Any;
 use std::mem;
 
 use merlin_core::activity::Failure;
-use merlin_core::protocol::{BRIEF_MEMORY, Derivation, RunId, Slot};
+use merlin_core::protocol::{BRIEF_MEMORY, Derivation, NodeId, RunId, Slot};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::blame::Halt;
 use super::contention::Contention;
 use super::timers::Timers;
+use crate::ids::{NodeIndex, ResourceId, Table, TaskId};
 
 pub(super) enum Body {
     Cell(Box<dyn Slot>),
@@ -24,17 +25,13 @@ pub(super) enum Body {
     Derived(Option<Box<dyn Derivation>>),
 }
 
-/// A task that waits on a condition, and which evaluation of that condition this is.
+/// Who must be asked again when a node changes.
 #[derive(Clone, Copy)]
-pub(super) struct Waiter {
-    pub(super) task: u32,
-    pub(super) ticket: u64,
-}
-
-impl Waiter {
-    /// The ticket of the entry that stands on a cell for all its keyed waiters. It holds the cell
-    /// in place of a task.
-    pub(super) const KEYED: u64 = u64::MAX;
+pub(super) enum Waiter {
+    /// A task that waits on a condition. The ticket says which evaluation of it this is.
+    Task { task: TaskId, ticket: u64 },
+    /// All the tasks that wait for their keys on this cell.
+    Keyed(NodeIndex),
 }
 
 pub(super) struct Node {
@@ -48,39 +45,39 @@ pub(super) struct Node {
     pub(super) has_memory: bool,
     /// How many of this round's writers have been noted, for a conflict to name.
     pub(super) writers: u8,
-    /// A resource that records it. That one knows the next.
-    pub(super) resource: Option<u32>,
+    /// The first resource that records it. [`Track::next`](super::recording::Track) leads to others.
+    pub(super) resource: Option<ResourceId>,
     /// Whether it is in `Graph::changed`.
     queued: bool,
     pub(super) waiters: Vec<Waiter>,
-    dependents: Vec<u32>,
+    dependents: Vec<NodeIndex>,
     /// All that it has ever read, in the order first read.
-    pub(super) inputs: Vec<u32>,
+    pub(super) inputs: Vec<NodeIndex>,
 }
 
 pub(super) struct Graph {
     pub(super) run: RunId,
     pub(super) now: Duration,
-    pub(super) nodes: Vec<Node>,
-    /// The stable name of each cell and memory, by node. A brief memory has none.
-    pub(super) names: Vec<Option<String>>,
-    pub(super) expiries: Timers,
+    pub(super) nodes: Table<NodeIndex, Node>,
+    /// The stable name of each cell and memory. A brief memory has none.
+    pub(super) names: Table<NodeIndex, Option<String>>,
+    pub(super) expiries: Timers<NodeIndex>,
     /// Waiters whose predictions no longer hold.
     pub(super) voided: Vec<Waiter>,
     /// Waiters that need not be asked again until a cell lists their key, by cell and key.
-    pub(super) keyed: FxHashMap<(u32, u64), Vec<Waiter>>,
+    pub(super) keyed: FxHashMap<(NodeIndex, u64), Vec<Waiter>>,
     /// The cells and keys that the condition being asked has read.
-    pub(super) keyed_reads: Vec<(u32, u64)>,
+    pub(super) keyed_reads: Vec<(NodeIndex, u64)>,
     /// Those of the keyed waiters that wait for pools.
     pub(super) contention: Contention,
     /// What the evaluations under way have read, innermost last.
-    pub(super) reads: Vec<u32>,
+    pub(super) reads: Vec<NodeIndex>,
     /// Nodes to settle when the instant is over.
-    changed: Vec<u32>,
+    changed: Vec<NodeIndex>,
     /// Each pair of a derived node and an input of it.
-    edges: FxHashSet<(u32, u32)>,
-    wave: Vec<u32>,
-    expired: Vec<u32>,
+    edges: FxHashSet<(NodeIndex, NodeIndex)>,
+    wave: Vec<NodeIndex>,
+    expired: Vec<NodeIndex>,
     depth: u32,
 }
 
@@ -89,8 +86,8 @@ impl Default for Graph {
         Self {
             run: RunId::unique(),
             now: Duration::ZERO,
-            nodes: Vec::new(),
-            names: Vec::new(),
+            nodes: Table::default(),
+            names: Table::default(),
             expiries: Timers::default(),
             voided: Vec::new(),
             keyed: FxHashMap::default(),
@@ -107,9 +104,16 @@ impl Default for Graph {
 }
 
 impl Graph {
-    pub(super) fn add(&mut self, name: Option<String>, body: Body) -> u32 {
-        let (node, derived) = (self.nodes.len() as u32, matches!(body, Body::Derived(_)));
-        self.nodes.push(Node {
+    /// # Panics
+    /// If the handle belongs to another simulation.
+    #[inline(always)]
+    pub(super) fn index_of(&self, node: NodeId) -> NodeIndex {
+        NodeIndex::new(node.index(self.run))
+    }
+
+    pub(super) fn add(&mut self, name: Option<String>, body: Body) -> NodeIndex {
+        let derived = matches!(body, Body::Derived(_));
+        let node = self.nodes.push(Node {
             body,
             watched: false,
             stale: derived,
@@ -134,8 +138,8 @@ impl Graph {
     }
 
     /// Has the node settled at the end of this instant, and of each in which it changes.
-    pub(super) fn always_settle(&mut self, node: u32) {
-        let entry = &mut self.nodes[node as usize];
+    pub(super) fn always_settle(&mut self, node: NodeIndex) {
+        let entry = &mut self.nodes[node];
         entry.settles = true;
         if !mem::replace(&mut entry.queued, true) {
             self.changed.push(node);
@@ -143,8 +147,8 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn slot(&mut self, cell: u32) -> &mut dyn Slot {
-        match &mut self.nodes[cell as usize].body {
+    pub(super) fn slot(&mut self, cell: NodeIndex) -> &mut dyn Slot {
+        match &mut self.nodes[cell].body {
             Body::Cell(slot) => &mut **slot,
             Body::Derived(_) => unreachable!("only cells follow topics"),
         }
@@ -152,11 +156,11 @@ impl Graph {
 
     /// The value as the running branch sees it.
     #[inline(always)]
-    pub(super) fn value(&mut self, node: u32) -> &dyn AnyValue {
-        if self.nodes[node as usize].stale {
+    pub(super) fn value(&mut self, node: NodeIndex) -> &dyn AnyValue {
+        if self.nodes[node].stale {
             self.refresh(node);
         }
-        match &mut self.nodes[node as usize].body {
+        match &mut self.nodes[node].body {
             Body::Cell(slot) => {
                 slot.read(self.now).unwrap_or_else(|failure| Halt::effect(node, &failure).raise())
             }
@@ -168,7 +172,12 @@ impl Graph {
 
     /// Gives a cell an event from the branch at `depth`, and says whether it is that branch's first.
     #[inline(always)]
-    pub(super) fn emit(&mut self, cell: u32, event: &dyn Any, depth: u32) -> Result<bool, Failure> {
+    pub(super) fn emit(
+        &mut self,
+        cell: NodeIndex,
+        event: &dyn Any,
+        depth: u32,
+    ) -> Result<bool, Failure> {
         let now = self.now;
         self.touch(cell);
         self.slot(cell).emit(event, depth, now)
@@ -176,8 +185,8 @@ impl Graph {
 
     /// See [`Slot::close`]. What was worked out within the branch no longer holds.
     #[inline(always)]
-    pub(super) fn close(&mut self, cell: u32, depth: u32) -> bool {
-        if self.nodes[cell as usize].watched {
+    pub(super) fn close(&mut self, cell: NodeIndex, depth: u32) -> bool {
+        if self.nodes[cell].watched {
             self.spread(cell);
         }
         self.slot(cell).close(depth)
@@ -185,8 +194,8 @@ impl Graph {
 
     /// Marks all that was worked out from a cell whose value has changed.
     #[inline]
-    pub(super) fn touch(&mut self, node: u32) {
-        let entry = &mut self.nodes[node as usize];
+    pub(super) fn touch(&mut self, node: NodeIndex) {
+        let entry = &mut self.nodes[node];
         if entry.settles && !mem::replace(&mut entry.queued, true) {
             self.changed.push(node);
         }
@@ -196,15 +205,15 @@ impl Graph {
     }
 
     #[inline(never)]
-    fn spread(&mut self, from: u32) {
+    fn spread(&mut self, from: NodeIndex) {
         self.wave.push(from);
         while let Some(node) = self.wave.pop() {
-            let entry = &mut self.nodes[node as usize];
+            let entry = &mut self.nodes[node];
             entry.watched = false;
             self.voided.append(&mut entry.waiters);
             for index in 0..entry.dependents.len() {
-                let dependent = self.nodes[node as usize].dependents[index];
-                let entry = &mut self.nodes[dependent as usize];
+                let dependent = self.nodes[node].dependents[index];
+                let entry = &mut self.nodes[dependent];
                 if mem::replace(&mut entry.stale, true) {
                     continue;
                 }
@@ -219,17 +228,17 @@ impl Graph {
     }
 
     /// Has the cell's keyed waiters looked at after its next change.
-    pub(super) fn watch_keys(&mut self, cell: u32) {
-        let Node { watched, waiters, .. } = &mut self.nodes[cell as usize];
+    pub(super) fn watch_keys(&mut self, cell: NodeIndex) {
+        let Node { watched, waiters, .. } = &mut self.nodes[cell];
         *watched = true;
-        if waiters.iter().all(|waiter| waiter.ticket != Waiter::KEYED) {
-            waiters.push(Waiter { task: cell, ticket: Waiter::KEYED });
+        if !waiters.iter().any(|waiter| matches!(waiter, Waiter::Keyed(_))) {
+            waiters.push(Waiter::Keyed(cell));
         }
     }
 
     /// Marks a node as changed though no effect has reached it.
-    pub(super) fn invalidate(&mut self, node: u32) {
-        let entry = &mut self.nodes[node as usize];
+    pub(super) fn invalidate(&mut self, node: NodeIndex) {
+        let entry = &mut self.nodes[node];
         entry.stale = matches!(entry.body, Body::Derived(_));
         self.touch(node);
     }
@@ -245,7 +254,7 @@ impl Graph {
         self.reads.clear();
         self.keyed_reads.clear();
         self.depth = 0;
-        for node in &mut self.nodes {
+        for node in self.nodes.values_mut() {
             (node.watched, node.queued, node.writers) = (false, false, 0);
             node.waiters.clear();
             if let Body::Derived(Some(derivation)) = &mut node.body {
@@ -257,9 +266,9 @@ impl Graph {
 
     /// Learns again what depends on what and when each expires, once states are restored.
     pub(super) fn prime(&mut self) {
-        for node in 0..self.nodes.len() as u32 {
-            let entry = &self.nodes[node as usize];
-            let is_brief_memory = entry.has_memory && self.names[node as usize].is_none();
+        for node in self.nodes.ids() {
+            let entry = &self.nodes[node];
+            let is_brief_memory = entry.has_memory && self.names[node].is_none();
             if matches!(entry.body, Body::Cell(_)) || is_brief_memory {
                 self.settle(node);
             } else if entry.settles {
@@ -270,8 +279,8 @@ impl Graph {
 
     /// Has everything sampled and settled at the end of this instant, the first of a run.
     pub(super) fn open(&mut self) {
-        for node in 0..self.nodes.len() as u32 {
-            let entry = &self.nodes[node as usize];
+        for node in self.nodes.ids() {
+            let entry = &self.nodes[node];
             if entry.has_memory {
                 // What a new resource integrates must count from here, not from when it was primed.
                 self.invalidate(node);
@@ -295,17 +304,19 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn next_changed(&mut self) -> Option<u32> {
-        self.changed.pop().inspect(|node| self.nodes[*node as usize].queued = false)
+    pub(super) fn next_changed(&mut self) -> Option<NodeIndex> {
+        let node = self.changed.pop()?;
+        self.nodes[node].queued = false;
+        Some(node)
     }
 
     /// Commits a memory, or learns when a cell's new state expires, and gives the value.
     #[inline(always)]
-    pub(super) fn settle(&mut self, node: u32) -> &dyn AnyValue {
-        if self.nodes[node as usize].stale {
+    pub(super) fn settle(&mut self, node: NodeIndex) -> &dyn AnyValue {
+        if self.nodes[node].stale {
             self.refresh(node);
         }
-        let entry = &mut self.nodes[node as usize];
+        let entry = &mut self.nodes[node];
         match &mut entry.body {
             Body::Cell(slot) => {
                 let (value, expiry) = slot.settled(self.now);

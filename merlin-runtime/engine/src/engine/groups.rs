@@ -5,7 +5,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
 use super::Engine;
-use crate::schedule::EntryId;
+use crate::ids::{DaemonId, EntryId, GroupId, TaskId};
 use crate::stream::{Record, SpanKey};
 
 /// The tasks under one activity, call or daemon. Only their number is kept, so that each is freed
@@ -15,9 +15,9 @@ pub struct Group {
     /// Its tasks and child groups that have not ended, and its children that have not yet begun.
     pub open: u32,
     /// The group whose task started it.
-    pub parent: Option<u32>,
+    pub parent: Option<GroupId>,
     /// The task that waits for it.
-    pub caller: Option<u32>,
+    pub caller: Option<TaskId>,
     /// What it descends from.
     pub root: Root,
     /// Its own span, or else the nearest enclosing one.
@@ -31,8 +31,8 @@ pub struct Group {
 pub enum Root {
     /// A directive.
     Directive(EntryId),
-    /// A daemon, by its place in the model.
-    Daemon(u32),
+    /// A daemon.
+    Daemon(DaemonId),
 }
 
 /// An activity that is running.
@@ -56,9 +56,9 @@ impl Engine {
     }
 
     /// Takes what the body of a group returned.
-    pub(super) fn take_output(&mut self, group: u32, output: Box<dyn AnyValue>) {
-        let Group { caller, span, activity, .. } = self.groups[group as usize];
-        let caller = caller.map(|caller| &mut self.tasks[caller as usize].returned);
+    pub(super) fn take_output(&mut self, group: GroupId, output: Box<dyn AnyValue>) {
+        let Group { caller, span, activity, .. } = self.groups[group];
+        let caller = caller.map(|caller| &mut self.tasks[caller].returned);
         match (span.filter(|_| activity.is_some()), caller) {
             (Some(span), caller) => {
                 if let Some(caller) = caller {
@@ -78,16 +78,16 @@ impl Engine {
     #[inline(never)]
     pub(super) fn free_retired(&mut self) {
         for group in self.retired.drain(..) {
-            self.groups.remove(group as usize);
+            self.groups.remove(group);
         }
     }
 
     /// Counts off one member of a group, and ends each group that this leaves empty.
-    pub(super) fn leave(&mut self, group: u32) {
+    pub(super) fn leave(&mut self, group: GroupId) {
         let now = self.graph.now;
         let mut next = Some(group);
         while let Some(index) = next {
-            let group = &mut self.groups[index as usize];
+            let group = &mut self.groups[index];
             group.open -= 1;
             if group.open > 0 {
                 return;

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Engine;
 use super::graph::Body;
+use crate::ids::{GroupId, NodeIndex, Table, TaskId, TopicIndex};
 
 /// Gives the checksum of the one value that its argument writes.
 pub type Checksum = fn(&dyn Fn(&mut dyn Encoder)) -> u32;
@@ -186,26 +187,23 @@ pub struct SpanValues {
 pub(super) struct Histories {
     /// There is one if they are for a file, which other code may resume.
     checksum: Option<Checksum>,
-    tasks: Vec<TaskHistory>,
-    /// By group. Kept only for a file.
-    pub(super) spans: FxHashMap<u32, SpanValues>,
-    node_names: Vec<Option<Rc<str>>>,
+    tasks: Table<TaskId, TaskHistory>,
+    /// These are kept only for a file.
+    pub(super) spans: FxHashMap<GroupId, SpanValues>,
+    node_names: Table<NodeIndex, Option<Rc<str>>>,
     pub(super) type_names: Vec<Rc<str>>,
 }
 
 impl Histories {
-    pub(super) fn of(&mut self, task: u32) -> &mut TaskHistory {
-        if self.tasks.len() <= task as usize {
-            self.tasks.resize_with(task as usize + 1, TaskHistory::default);
-        }
-        &mut self.tasks[task as usize]
+    pub(super) fn of(&mut self, task: TaskId) -> &mut TaskHistory {
+        self.tasks.grow_to(task)
     }
 
     pub(super) fn is_for_file(&self) -> bool {
         self.checksum.is_some()
     }
 
-    pub(super) fn read(&self, node: usize) -> Act {
+    pub(super) fn read(&self, node: NodeIndex) -> Act {
         Act { subject: self.node_names.get(node).cloned().flatten(), ..Verb::Read.into() }
     }
 
@@ -247,10 +245,12 @@ impl Engine {
     /// With a checksum, they hold enough to notice that another program's task acts differently.
     pub fn keep_histories(&mut self, checksum: Option<Checksum>) {
         let catalog = self.catalog();
-        let mut node_names = Vec::new();
-        if checksum.is_some() {
-            node_names.extend(self.graph.names.iter().map(|name| name.as_deref().map(Rc::from)));
-        }
+        let node_names = match checksum {
+            Some(_) => {
+                self.graph.names.values().map(|name| name.as_deref().map(Rc::from)).collect()
+            }
+            None => Table::default(),
+        };
         let type_names =
             catalog.activities.iter().map(|activity| activity.name.as_str().into()).collect();
         let (tasks, spans) = Default::default();
@@ -264,20 +264,19 @@ impl Engine {
 
     /// The act of a question. One without a subject counts as the result of the call before it.
     pub(super) fn asking(&mut self, subject: Option<NodeId>) -> Act {
-        let run = self.graph.run;
-        match subject {
-            Some(node) => self.histories().read(node.index(run)),
+        match subject.map(|node| self.graph.index_of(node)) {
+            Some(node) => self.histories().read(node),
             None => Verb::Returned.into(),
         }
     }
 
     /// The act of an emit. One that reaches no cell, such as a line of the log, changes no state, so
     /// code may add or drop it and it is none.
-    pub(super) fn emitting(&mut self, topic: usize, event: &dyn Any) -> Option<Act> {
+    pub(super) fn emitting(&mut self, topic: TopicIndex, event: &dyn Any) -> Option<Act> {
         let histories = self.histories.as_mut().filter(|histories| histories.is_for_file())?;
         let cell = *self.topics[topic].cells.first()?;
-        let Body::Cell(slot) = &self.graph.nodes[cell as usize].body else { return None };
+        let Body::Cell(slot) = &self.graph.nodes[cell].body else { return None };
         let detail = histories.checksum(|out| slot.algebra().describe(event, out));
-        Some(Act { verb: Verb::Emit, subject: histories.node_names[cell as usize].clone(), detail })
+        Some(Act { verb: Verb::Emit, subject: histories.node_names[cell].clone(), detail })
     }
 }

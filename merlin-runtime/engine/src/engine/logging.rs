@@ -11,15 +11,16 @@ use merlin_core::value::{AnyValue, ValueMapper};
 
 use super::Engine;
 use super::history::{Act, History, SpanValues, Verb, identity_value};
+use crate::ids::{DaemonId, GroupId, TaskId, TopicIndex};
 
 struct Logging<'a> {
     engine: &'a mut Engine,
-    task: u32,
+    task: TaskId,
 }
 
 impl Engine {
     #[inline(never)]
-    pub(super) fn step_logged(&mut self, task: u32, body: &mut BoxTask) -> TaskStatus {
+    pub(super) fn step_logged(&mut self, task: TaskId, body: &mut BoxTask) -> TaskStatus {
         let status = body.as_mut().step(&mut Logging { engine: self, task });
         let histories = self.histories();
         match histories.pause(&status) {
@@ -29,7 +30,7 @@ impl Engine {
         status
     }
 
-    pub(super) fn log_daemon(&mut self, task: u32, daemon: usize) {
+    pub(super) fn log_daemon(&mut self, task: TaskId, daemon: DaemonId) {
         let act =
             Act { subject: Some(self.daemons[daemon].name.as_str().into()), ..Verb::Daemon.into() };
         self.histories().of(task).push(act, None);
@@ -37,11 +38,11 @@ impl Engine {
 
     pub(super) fn log_activity(
         &mut self,
-        task: u32,
+        task: TaskId,
         directive_type: u32,
         arguments: &dyn AnyValue,
     ) {
-        let group = self.tasks[task as usize].group;
+        let group = self.tasks[task].group;
         let histories = self.histories();
         let act = Act {
             subject: Some(histories.type_names[directive_type as usize].clone()),
@@ -55,14 +56,14 @@ impl Engine {
         }
     }
 
-    pub(super) fn log_attributes(&mut self, group: u32, attributes: &dyn AnyValue) {
+    pub(super) fn log_attributes(&mut self, group: GroupId, attributes: &dyn AnyValue) {
         if let Some(span) = self.histories().spans.get_mut(&group) {
             span.attributes = Some(attributes.clone_any());
         }
     }
 
     /// A closure can be had again only from its parent, so it inherits the parent's history.
-    pub(super) fn log_anonymous(&mut self, task: u32, mut inherited: History) {
+    pub(super) fn log_anonymous(&mut self, task: TaskId, mut inherited: History) {
         inherited.push(Verb::Child.into(), None);
         self.histories().of(task).go_on_from(inherited);
     }
@@ -86,8 +87,7 @@ impl Querier for Logging<'_> {
     }
 
     fn get(&mut self, node: NodeId) -> &dyn AnyValue {
-        let (answer, index) =
-            (self.engine.get(node).clone_any(), node.index(self.engine.graph.run));
+        let (answer, index) = (self.engine.get(node).clone_any(), self.engine.graph.index_of(node));
         let act = self.engine.histories().read(index);
         self.log(act, Some(answer));
         self.engine.get(node)
@@ -96,7 +96,9 @@ impl Querier for Logging<'_> {
 
 impl Scheduler for Logging<'_> {
     fn emit(&mut self, topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
-        if let Some(act) = self.engine.emitting(topic.index(self.engine.graph.run), event) {
+        if let Some(act) =
+            self.engine.emitting(TopicIndex::new(topic.index(self.engine.graph.run)), event)
+        {
             self.log(act, None);
         }
         self.engine.emit(topic, event, source);

@@ -10,6 +10,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, non_finite_path};
 
 use super::blame::Halt;
+use crate::ids::{ResourceId, Table};
 use crate::stream::{Batch, Catalog, Chunk, Record, SpanKey};
 
 /// The weight, in words, of a batch that is worth handing to another thread.
@@ -24,19 +25,25 @@ const ABRIDGED_RECORDS: usize = 1000;
 pub(super) struct Track {
     pub(super) recorder: Box<dyn Recorder>,
     /// Another resource that records the same node.
-    pub(super) next: Option<u32>,
+    pub(super) next: Option<ResourceId>,
     /// Whether it is in `Recording::filling`.
     filling: bool,
 }
 
+impl Track {
+    pub(super) fn new(recorder: Box<dyn Recorder>) -> Self {
+        Self { recorder, next: None, filling: false }
+    }
+}
+
 pub(super) struct Recording {
     pub(super) catalog: Arc<Catalog>,
-    pub(super) tracks: Vec<Track>,
+    pub(super) tracks: Table<ResourceId, Track>,
     /// The resource being sampled, for a fault to name.
-    pub(super) sampling: Option<u32>,
+    pub(super) sampling: Option<ResourceId>,
     pub(super) spans: u64,
 
-    filling: Vec<u32>,
+    filling: Vec<ResourceId>,
     segment_weight: usize,
     records: Vec<Record>,
     record_weight: usize,
@@ -50,13 +57,10 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    /// With each recorder comes the next resource that records the same node.
-    pub(super) fn new(catalog: Catalog, recorders: Vec<(Box<dyn Recorder>, Option<u32>)>) -> Self {
-        let tracks =
-            recorders.into_iter().map(|(recorder, next)| Track { recorder, next, filling: false });
+    pub(super) fn new(catalog: Catalog, tracks: Table<ResourceId, Track>) -> Self {
         Self {
             catalog: Arc::new(catalog),
-            tracks: tracks.collect(),
+            tracks,
             sampling: None,
             spans: 0,
             filling: Vec::new(),
@@ -73,29 +77,29 @@ impl Recording {
     #[inline]
     pub(super) fn sample(
         &mut self,
-        resource: u32,
+        resource: ResourceId,
         now: Duration,
         value: &dyn AnyValue,
-    ) -> Option<u32> {
-        let track = &mut self.tracks[resource as usize];
+    ) -> Option<ResourceId> {
+        let track = &mut self.tracks[resource];
         let (weight, next) = (track.recorder.sample(now, value), track.next);
         self.count(resource, weight.unwrap_or_else(|unfit| halt_at(value, "its value", unfit)));
         next
     }
 
     pub(super) fn close(&mut self, end: Duration) {
-        for resource in 0..self.tracks.len() as u32 {
+        for resource in self.tracks.ids() {
             self.sampling = Some(resource);
-            let weight = self.tracks[resource as usize].recorder.close(end);
+            let weight = self.tracks[resource].recorder.close(end);
             self.count(resource, weight.unwrap_or_else(|unfit| Halt::not_finite(unfit).raise()));
         }
         self.sampling = None;
     }
 
     #[inline(always)]
-    fn count(&mut self, resource: u32, weight: usize) {
+    fn count(&mut self, resource: ResourceId, weight: usize) {
         self.segment_weight += weight;
-        if weight > 0 && !mem::replace(&mut self.tracks[resource as usize].filling, true) {
+        if weight > 0 && !mem::replace(&mut self.tracks[resource].filling, true) {
             self.filling.push(resource);
         }
     }
@@ -175,9 +179,9 @@ impl Recording {
     pub(super) fn take_all(&mut self) -> Batch {
         self.segment_weight = 0;
         let chunks = self.filling.drain(..).map(|resource| {
-            let track = &mut self.tracks[resource as usize];
+            let track = &mut self.tracks[resource];
             track.filling = false;
-            Chunk { resource: resource as usize, segments: track.recorder.take() }
+            Chunk { resource: resource.index(), segments: track.recorder.take() }
         });
         Batch { chunks: chunks.collect(), ..self.take_records() }
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::groups::{Group, Root};
 use super::{Engine, Snapshot, SpanValues};
+use crate::ids::GroupId;
 use crate::stream::{Record, SpanKey, Started};
 
 impl Engine {
@@ -19,7 +20,7 @@ impl Engine {
         values: impl Fn(SpanKey) -> SpanValues,
     ) {
         drop(self.recording.take_all());
-        for (track, recorder) in self.recording.tracks.iter_mut().zip(&blank.recorders) {
+        for (track, recorder) in self.recording.tracks.values_mut().zip(&blank.recorders) {
             track.recorder = recorder.fork();
         }
         self.opening = Some(time);
@@ -28,7 +29,7 @@ impl Engine {
         let mut open: Vec<_> = activities.filter_map(|(key, it)| Some((it.span?, key))).collect();
         open.sort_unstable();
         let renumbered: FxHashMap<_, _> = open.iter().map(|(span, _)| *span).zip(0..).collect();
-        for (_, group) in &mut self.groups {
+        for group in self.groups.values_mut() {
             group.span = group.span.map(|span| SpanKey(renumbered[&span]));
         }
         self.recording.spans = open.len() as u64;
@@ -38,7 +39,7 @@ impl Engine {
     }
 
     /// Puts a restored span in results that begin after it did. Parents must come first.
-    pub fn reopen_span(&mut self, key: usize, values: SpanValues) {
+    pub fn reopen_span(&mut self, key: GroupId, values: SpanValues) {
         let Group { parent, root, span: Some(span), activity: Some(activity), .. } =
             self.groups[key]
         else {
@@ -50,7 +51,7 @@ impl Engine {
         };
         self.recording.note(Record::Started(Started {
             span,
-            parent: parent.and_then(|parent| self.groups[parent as usize].span),
+            parent: parent.and_then(|parent| self.groups[parent].span),
             directive,
             directive_type: activity.directive_type,
             start: activity.start,
@@ -59,6 +60,6 @@ impl Engine {
         if let Some(attributes) = &values.attributes {
             self.recording.note(Record::Returned { span, attributes: attributes.clone_any() });
         }
-        self.histories().spans.insert(key as u32, values);
+        self.histories().spans.insert(key, values);
     }
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::Engine;
 use super::history::{Act, History, Link, Verb};
+use crate::ids::TopicIndex;
 use crate::panics;
 
 /// A task as it was when its history ended.
@@ -124,7 +125,7 @@ impl Engine {
         let name = origin.act.subject.as_deref().unwrap_or_default();
         match (origin.act.verb, &origin.answer) {
             (Verb::Daemon, _) => {
-                let daemon = self.daemons.iter().find(|daemon| daemon.name == name);
+                let daemon = self.daemons.values().find(|daemon| daemon.name == name);
                 Ok((daemon.ok_or_else(|| format!("the model has no daemon `{name}`"))?.factory)(
                     &self.model,
                 ))
@@ -210,7 +211,7 @@ impl Querier for Replay<'_> {
     }
 
     fn get(&mut self, node: NodeId) -> &dyn AnyValue {
-        let index = node.index(self.engine.graph.run);
+        let index = self.engine.graph.index_of(node);
         let act = self.engine.histories().read(index);
         self.answer(act).unwrap_or_else(|| self.engine.get(node))
     }
@@ -218,7 +219,9 @@ impl Querier for Replay<'_> {
 
 impl Scheduler for Replay<'_> {
     fn emit(&mut self, topic: TopicId, event: &dyn Any, _: &'static Location<'static>) {
-        if let Some(act) = self.engine.emitting(topic.index(self.engine.graph.run), event) {
+        if let Some(act) =
+            self.engine.emitting(TopicIndex::new(topic.index(self.engine.graph.run)), event)
+        {
             self.expect(act);
         }
     }

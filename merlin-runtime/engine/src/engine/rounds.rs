@@ -7,6 +7,7 @@ use merlin_core::time::Duration;
 
 use super::Engine;
 use crate::fault::Fault;
+use crate::ids::TaskId;
 
 /// How many steps pass before the caller gets a chance to write results, report or cancel.
 const STEPS_PER_ADVANCE: u64 = 2048;
@@ -96,7 +97,7 @@ impl Engine {
 
     fn start_daemons(&mut self) {
         let unstarted: Vec<_> =
-            (0..self.daemons.len()).filter(|&daemon| !self.daemons[daemon].started).collect();
+            self.daemons.ids().filter(|&daemon| !self.daemons[daemon].started).collect();
         let shared = unstarted.len() > 1;
         for daemon in unstarted {
             self.daemons[daemon].started = true;
@@ -111,7 +112,7 @@ impl Engine {
         let shared = self.round.len() + self.schedule.due_count() > 1;
         if shared {
             // Effects commute, but the order of spans and events in the results must not vary.
-            self.round.sort_unstable_by_key(|&task| self.serials[task as usize]);
+            self.round.sort_unstable_by_key(|&task| self.serials[task]);
         }
         for index in 0..self.round.len() {
             self.run_root(shared, |engine| engine.round[index]);
@@ -125,7 +126,7 @@ impl Engine {
 
     /// Runs one of the round's tasks, and then all that it spawned, depth first.
     #[inline(always)]
-    fn run_root(&mut self, shared: bool, task: impl FnOnce(&mut Self) -> u32) {
+    fn run_root(&mut self, shared: bool, task: impl FnOnce(&mut Self) -> TaskId) {
         if shared {
             self.branches.open();
         }
@@ -173,7 +174,7 @@ impl Engine {
     fn settle(&mut self) {
         let now = self.graph.now;
         while let Some(node) = self.graph.next_changed() {
-            self.recording.sampling = self.graph.nodes[node as usize].resource;
+            self.recording.sampling = self.graph.nodes[node].resource;
             let value = self.graph.settle(node);
             while let Some(resource) = self.recording.sampling {
                 self.recording.sampling = self.recording.sample(resource, now, value);

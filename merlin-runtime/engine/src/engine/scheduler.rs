@@ -11,15 +11,16 @@ use super::Engine;
 use super::blame::{Halt, MOST_NAMED, Writer};
 use super::groups::Root;
 use super::tasks::TaskState;
+use crate::ids::{NodeIndex, TopicIndex};
 use crate::stream::Record;
 
 impl Engine {
     pub(super) fn task(&mut self) -> &mut TaskState {
-        &mut self.tasks[self.running.expect("only a running task has the scheduler") as usize]
+        &mut self.tasks[self.running.expect("only a running task has the scheduler")]
     }
 
     #[inline(always)]
-    fn affect(&mut self, cell: u32, event: &dyn Any, source: &'static Location<'static>) {
+    fn affect(&mut self, cell: NodeIndex, event: &dyn Any, source: &'static Location<'static>) {
         match self.graph.emit(cell, event, self.branches.depth()) {
             Ok(false) => {}
             Ok(true) => self.note_writer(cell, source),
@@ -28,9 +29,9 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn note_writer(&mut self, cell: u32, source: &'static Location<'static>) {
+    fn note_writer(&mut self, cell: NodeIndex, source: &'static Location<'static>) {
         self.branches.touch(cell);
-        let writers = &mut self.graph.nodes[cell as usize].writers;
+        let writers = &mut self.graph.nodes[cell].writers;
         if usize::from(*writers) < MOST_NAMED {
             *writers += 1;
             self.name_writer(cell, source);
@@ -38,13 +39,18 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn name_writer(&mut self, cell: u32, source: &'static Location<'static>) {
+    fn name_writer(&mut self, cell: NodeIndex, source: &'static Location<'static>) {
         let group = self.task().group;
         self.writers.push(Writer { cell, group, source });
     }
 
     #[inline(never)]
-    fn broadcast(&mut self, topic: usize, event: &dyn Any, source: &'static Location<'static>) {
+    fn broadcast(
+        &mut self,
+        topic: TopicIndex,
+        event: &dyn Any,
+        source: &'static Location<'static>,
+    ) {
         if self.observer.is_some() {
             self.observe(topic, event, source);
         }
@@ -54,9 +60,9 @@ impl Engine {
         self.publish(topic, event);
     }
 
-    fn publish(&mut self, topic: usize, event: &dyn Any) {
+    fn publish(&mut self, topic: TopicIndex, event: &dyn Any) {
         let group = self.task().group;
-        let span = self.groups[group as usize].span;
+        let span = self.groups[group].span;
         for &(topic, as_value) in &self.topics[topic].published {
             // A run that leaves events out must fail where one that keeps them does.
             let value = as_value(event);
@@ -78,13 +84,13 @@ impl Querier for Engine {
     }
 
     fn get(&mut self, node: NodeId) -> &dyn AnyValue {
-        self.graph.value(node.index(self.graph.run) as u32)
+        self.graph.value(self.graph.index_of(node))
     }
 }
 
 impl Scheduler for Engine {
     fn emit(&mut self, topic: TopicId, event: &dyn Any, source: &'static Location<'static>) {
-        let index = topic.index(self.graph.run);
+        let index = TopicIndex::new(topic.index(self.graph.run));
         match self.topics[index].sole_cell {
             Some(cell) if self.observer.is_none() => self.affect(cell, event, source),
             _ => self.broadcast(index, event, source),
@@ -110,7 +116,7 @@ impl Scheduler for Engine {
 
     fn identity(&mut self) -> TaskIdentity {
         let &mut TaskState { group, stream, .. } = self.task();
-        let directive = match self.groups[group as usize].root {
+        let directive = match self.groups[group].root {
             Root::Directive(entry) => Some(self.schedule[entry].id),
             Root::Daemon(_) => None,
         };

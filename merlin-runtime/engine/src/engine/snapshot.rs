@@ -13,6 +13,7 @@ use super::replay::Rebuilt;
 use super::tasks::{Stream, TaskState, discard};
 use super::timers::Timers;
 use crate::fault::Fault;
+use crate::ids::{GroupId, NodeIndex, TaskId};
 
 /// A run as it stands just before the instant `time`.
 pub struct Snapshot {
@@ -27,7 +28,7 @@ pub struct Snapshot {
     /// Whether each daemon has started.
     pub daemons: Vec<bool>,
     /// The open groups, each with its key.
-    pub groups: Vec<(usize, Group)>,
+    pub groups: Vec<(GroupId, Group)>,
     /// The tasks that have not ended.
     pub tasks: Vec<PausedTask>,
     /// Whether `time` is the first instant of a run, where profiles begin.
@@ -39,7 +40,7 @@ pub struct Snapshot {
 /// What a cell or a memory holds.
 pub struct NodeState {
     /// Its node.
-    pub node: u32,
+    pub node: NodeIndex,
     /// The time of a cell's last effect. A memory has none.
     pub since: Option<Duration>,
     /// The state itself.
@@ -49,9 +50,9 @@ pub struct NodeState {
 /// A task between two instants.
 pub struct PausedTask {
     /// What groups know it by.
-    pub key: usize,
+    pub key: TaskId,
     /// The key of its group.
-    pub group: u32,
+    pub group: GroupId,
     /// Whether what it returns is its group's result.
     pub leads: bool,
     /// Its place in the order of starting.
@@ -83,18 +84,18 @@ impl Snapshot {
 
 impl Engine {
     /// The names of the cells and memories, with their nodes.
-    pub fn state_names(&self) -> impl Iterator<Item = (u32, &str)> {
-        (0..).zip(&self.graph.names).filter_map(|(node, name)| Some((node, name.as_deref()?)))
+    pub fn state_names(&self) -> impl Iterator<Item = (NodeIndex, &str)> {
+        self.graph.names.iter().filter_map(|(node, name)| Some((node, name.as_deref()?)))
     }
 
     /// The names of the daemons, in the order declared.
     pub fn daemon_names(&self) -> impl Iterator<Item = &str> {
-        self.daemons.iter().map(|daemon| daemon.name.as_str())
+        self.daemons.values().map(|daemon| daemon.name.as_str())
     }
 
     /// What an open span has put in the results, if histories are kept for a file.
-    pub fn span_values(&self, group: usize) -> Option<&SpanValues> {
-        self.histories.as_ref()?.spans.get(&(group as u32))
+    pub fn span_values(&self, group: GroupId) -> Option<&SpanValues> {
+        self.histories.as_ref()?.spans.get(&group)
     }
 
     /// A measure of how long a snapshot takes, in steps.
@@ -104,7 +105,7 @@ impl Engine {
 
     /// All instants before `time` must have been run, and no other.
     pub fn snapshot(&mut self, time: Duration) -> Snapshot {
-        let states = (0..).zip(&self.graph.nodes).filter_map(|(node, entry)| {
+        let states = self.graph.nodes.iter().filter_map(|(node, entry)| {
             let (since, value) = match &entry.body {
                 Body::Cell(slot) => (Some(slot.state().0), slot.state().1),
                 Body::Derived(derivation) => (None, derivation.as_ref()?.memory()?),
@@ -118,18 +119,18 @@ impl Engine {
             leads: task.leads,
             serial: self.serials[key],
             stream: task.stream,
-            wake: Some(self.timers.get(key as u32))
+            wake: Some(self.timers.get(key))
                 .filter(|wake| task.ticket == 0 && *wake != Duration::MAX),
             returned: task.returned.as_deref().map(AnyValue::clone_any),
-            history: histories.of(key as u32).share(),
+            history: histories.of(key).share(),
         });
-        let recorders = self.recording.tracks.iter().map(|track| track.recorder.fork());
+        let recorders = self.recording.tracks.values().map(|track| track.recorder.fork());
         Snapshot {
             time,
             serial: self.serial,
             spans: self.recording.spans,
             states: states.collect(),
-            daemons: self.daemons.iter().map(|daemon| daemon.started).collect(),
+            daemons: self.daemons.values().map(|daemon| daemon.started).collect(),
             groups: self.groups.iter().map(|(key, group)| (key, *group)).collect(),
             tasks: tasks.collect(),
             opening: self.opening.is_some(),
@@ -148,17 +149,17 @@ impl Engine {
         self.opening = snapshot.opening.then_some(snapshot.time);
         (self.serial, self.recording.spans) = (snapshot.serial, snapshot.spans);
         self.schedule.rewind(snapshot.time);
-        for (daemon, started) in self.daemons.iter_mut().zip(&snapshot.daemons) {
+        for (daemon, started) in self.daemons.values_mut().zip(&snapshot.daemons) {
             daemon.started = *started;
         }
-        for (track, recorder) in self.recording.tracks.iter_mut().zip(&snapshot.recorders) {
+        for (track, recorder) in self.recording.tracks.values_mut().zip(&snapshot.recorders) {
             track.recorder = recorder.fork();
         }
         self.groups = snapshot.groups.iter().copied().collect();
         self.deadlines = Timers::default();
         for (key, group) in &snapshot.groups {
             if let Some(activity) = group.activity {
-                self.set_deadline(*key as u32, activity, snapshot.time);
+                self.set_deadline(*key, activity, snapshot.time);
             }
         }
         self.guarded(|engine| {
@@ -190,7 +191,7 @@ impl Engine {
     fn restore_states(&mut self, states: &[NodeState]) -> Vec<String> {
         self.graph.forget();
         let misfits = states.iter().filter_map(|NodeState { node, since, value }| {
-            let restored = match (&mut self.graph.nodes[*node as usize].body, since) {
+            let restored = match (&mut self.graph.nodes[*node].body, since) {
                 (Body::Cell(slot), Some(since)) => {
                     slot.restore(*since, &**value).map_err(|error| error.to_string())
                 }
@@ -199,15 +200,15 @@ impl Engine {
                 }
                 _ => Err("it is now another kind of resource".into()),
             };
-            let name = self.graph.names[*node as usize].as_deref().unwrap_or_default();
+            let name = self.graph.names[*node].as_deref().unwrap_or_default();
             restored.err().map(|error| format!("the state of `{name}` no longer fits it: {error}"))
         });
         misfits.collect()
     }
 
     fn restore_tasks(&mut self, paused: &[PausedTask]) -> Vec<String> {
-        for (key, _) in &self.tasks {
-            self.histories.as_mut().expect("a snapshot needs histories").of(key as u32).clear();
+        for (key, _) in self.tasks.iter() {
+            self.histories.as_mut().expect("a snapshot needs histories").of(key).clear();
         }
         self.discard_tasks();
         self.timers = Timers::default();
@@ -225,10 +226,10 @@ impl Engine {
                     continue;
                 }
             };
-            let own = self.histories().of(*key as u32);
+            let own = self.histories().of(*key);
             own.go_on_from(history.clone());
             own.loops = loops;
-            self.timers.set(*key as u32, wake.unwrap_or(Duration::MAX));
+            self.timers.set(*key, wake.unwrap_or(Duration::MAX));
             let task = TaskState {
                 body: Some(body),
                 group: *group,
@@ -238,7 +239,7 @@ impl Engine {
                 ticket: 0,
                 returned: returned.as_deref().map(AnyValue::clone_any),
             };
-            self.set_serial(*key, *serial);
+            *self.serials.grow_to(*key) = *serial;
             tasks.push((*key, task));
         }
         self.tasks = tasks.into_iter().collect();
@@ -247,7 +248,7 @@ impl Engine {
 
     fn predict_all(&mut self, from: Duration) {
         let waiting = self.tasks.iter().filter(|(_, task)| task.condition.is_some());
-        for task in waiting.map(|(key, _)| key as u32).collect::<Vec<_>>() {
+        for task in waiting.map(|(key, _)| key).collect::<Vec<_>>() {
             self.predict(task, from);
         }
     }

@@ -9,6 +9,7 @@ use super::Engine;
 use super::blame::Halt;
 use super::groups::{Group, Root, RunningActivity};
 use super::history::History;
+use crate::ids::{DaemonId, GroupId, TaskId};
 use crate::panics;
 use crate::stream::{Record, Started};
 
@@ -18,7 +19,7 @@ const WORK_PER_ACTIVITY: u64 = 10;
 pub(super) struct TaskState {
     /// Empty while it runs.
     pub(super) body: Option<BoxTask>,
-    pub(super) group: u32,
+    pub(super) group: GroupId,
     /// Whether what it returns is its group's result.
     pub(super) leads: bool,
     pub(super) stream: Stream,
@@ -60,8 +61,8 @@ impl Stream {
 /// A child that runs once its parent has finished its step.
 pub(super) struct Spawned {
     pub(super) child: Child,
-    pub(super) parent: u32,
-    pub(super) caller: Option<u32>,
+    pub(super) parent: GroupId,
+    pub(super) caller: Option<TaskId>,
     pub(super) path: u64,
     /// The branch in which it was spawned.
     pub(super) depth: u32,
@@ -72,12 +73,12 @@ pub(super) struct Spawned {
 }
 
 impl Engine {
-    pub(super) fn begin_daemon(&mut self, index: usize) -> u32 {
-        let daemon = &self.daemons[index];
+    pub(super) fn begin_daemon(&mut self, id: DaemonId) -> TaskId {
+        let daemon = &self.daemons[id];
         let path = mix_name(u64::MAX, &daemon.name);
         let body = (daemon.factory)(&self.model);
-        let root = Root::Daemon(index as u32);
-        let group = self.add_group(Group {
+        let root = Root::Daemon(id);
+        let group = self.groups.insert(Group {
             open: 1,
             parent: None,
             caller: None,
@@ -87,12 +88,12 @@ impl Engine {
         });
         let task = self.add_task(Some(body), group, true, path);
         if self.histories.is_some() {
-            self.log_daemon(task, index);
+            self.log_daemon(task, id);
         }
         task
     }
 
-    pub(super) fn begin_directive(&mut self) -> u32 {
+    pub(super) fn begin_directive(&mut self) -> TaskId {
         let index = self.schedule.begin_next();
         let entry = &mut self.schedule[index];
         // Without histories there is no save and no going back, so nothing needs them again.
@@ -107,9 +108,9 @@ impl Engine {
         self.begin_activity(directive_type, arguments, group, path)
     }
 
-    pub(super) fn begin_child(&mut self, spawned: Spawned) -> u32 {
+    pub(super) fn begin_child(&mut self, spawned: Spawned) -> TaskId {
         let Spawned { child, parent, caller, path, history, .. } = spawned;
-        let Group { root, span, .. } = self.groups[parent as usize];
+        let Group { root, span, .. } = self.groups[parent];
         let group = Group { open: 1, parent: Some(parent), caller, root, span, activity: None };
         let body = match child {
             Child::Activity { directive_type, arguments } => {
@@ -117,7 +118,7 @@ impl Engine {
             }
             Child::Task(body) => body,
         };
-        let group = if caller.is_some() { self.add_group(group) } else { parent };
+        let group = if caller.is_some() { self.groups.insert(group) } else { parent };
         let task = self.add_task(Some(body), group, caller.is_some(), path);
         if self.histories.is_some() {
             self.log_anonymous(task, history);
@@ -131,7 +132,7 @@ impl Engine {
         arguments: Box<dyn AnyValue>,
         group: Group,
         path: u64,
-    ) -> u32 {
+    ) -> TaskId {
         self.work += WORK_PER_ACTIVITY;
         let now = self.graph.now;
         let (parent, span) = (group.span, self.recording.next_span());
@@ -140,7 +141,8 @@ impl Engine {
             _ => None,
         };
         let activity = RunningActivity { directive_type, start: now, declared: Default::default() };
-        let group = self.add_group(Group { span: Some(span), activity: Some(activity), ..group });
+        let group =
+            self.groups.insert(Group { span: Some(span), activity: Some(activity), ..group });
 
         // From here on, a panic in the model's code is this activity's fault.
         let task = self.add_task(None, group, true, path);
@@ -148,8 +150,8 @@ impl Engine {
         let kind = &self.model_type.directive_types()[directive_type as usize];
         let activity =
             RunningActivity { declared: kind.declared_duration(&*arguments), ..activity };
-        self.groups[group as usize].activity = Some(activity);
-        self.tasks[task as usize].body = Some(kind.task(&self.model, &*arguments));
+        self.groups[group].activity = Some(activity);
+        self.tasks[task].body = Some(kind.task(&self.model, &*arguments));
         self.set_deadline(group, activity, now);
         self.recording.weigh(&*arguments, "the arguments");
         if self.histories.is_some() {
@@ -160,14 +162,14 @@ impl Engine {
         task
     }
 
-    fn add_group(&mut self, group: Group) -> u32 {
-        self.groups.insert(group) as u32
-    }
-
-    fn add_task(&mut self, body: Option<BoxTask>, group: u32, leads: bool, path: u64) -> u32 {
-        self.serial += 1;
-        self.set_serial(self.tasks.vacant_key(), self.serial);
-        self.tasks.insert(TaskState {
+    fn add_task(
+        &mut self,
+        body: Option<BoxTask>,
+        group: GroupId,
+        leads: bool,
+        path: u64,
+    ) -> TaskId {
+        let task = self.tasks.insert(TaskState {
             body,
             group,
             leads,
@@ -175,18 +177,16 @@ impl Engine {
             condition: None,
             ticket: 0,
             returned: None,
-        }) as u32
+        });
+        self.serial += 1;
+        *self.serials.grow_to(task) = self.serial;
+        task
     }
 
-    pub(super) fn set_serial(&mut self, task: usize, serial: u64) {
-        self.serials.resize(self.serials.len().max(task + 1), 0);
-        self.serials[task] = serial;
-    }
-
-    pub(super) fn spawn_child(&mut self, task: u32, child: Child, caller: Option<u32>) {
-        let state = &mut self.tasks[task as usize];
+    pub(super) fn spawn_child(&mut self, task: TaskId, child: Child, caller: Option<TaskId>) {
+        let state = &mut self.tasks[task];
         let (parent, path) = (state.group, state.stream.next_child());
-        self.groups[parent as usize].open += 1;
+        self.groups[parent].open += 1;
         let (depth, after) = (self.branches.depth(), self.recording.fork());
         let history = match (&mut self.histories, &child) {
             (Some(histories), Child::Task(_)) => histories.of(task).share(),
@@ -197,20 +197,20 @@ impl Engine {
 
     /// Gives the later instant at which its delay ends, or else [`Duration::MAX`].
     #[inline(always)]
-    pub(super) fn step(&mut self, task: u32) -> Duration {
+    pub(super) fn step(&mut self, task: TaskId) -> Duration {
         self.running = Some(task);
         self.work += 1;
         if self.work > self.work_limit {
             Halt::livelock().raise();
         }
-        let state = &mut self.tasks[task as usize];
+        let state = &mut self.tasks[task];
         state.ticket = 0;
         let mut body = state.body.take().expect("a task runs once in a round");
         let status = match self.histories {
             None => body.as_mut().step(self),
             Some(_) => self.step_logged(task, &mut body),
         };
-        self.tasks[task as usize].body.get_or_insert(body);
+        self.tasks[task].body.get_or_insert(body);
         let wake = match status {
             TaskStatus::Delayed(delay) if delay > Duration::ZERO => {
                 // It holds nothing, but dropping it would cost a call.
@@ -227,7 +227,7 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn paused(&mut self, task: u32, status: TaskStatus) {
+    fn paused(&mut self, task: TaskId, status: TaskStatus) {
         match status {
             TaskStatus::Delayed(Duration::ZERO) => self.due.push(task),
             TaskStatus::Delayed(delay) => {
@@ -240,14 +240,14 @@ impl Engine {
         }
     }
 
-    fn complete(&mut self, task: u32, output: Box<dyn AnyValue>) {
-        let TaskState { group, leads, .. } = self.tasks[task as usize];
+    fn complete(&mut self, task: TaskId, output: Box<dyn AnyValue>) {
+        let TaskState { group, leads, .. } = self.tasks[task];
         if leads {
             self.take_output(group, output);
         }
         self.leave(group);
         self.running = None;
-        self.tasks.remove(task as usize);
+        self.tasks.remove(task);
     }
 
     pub(super) fn discard_tasks(&mut self) {

@@ -4,32 +4,37 @@ use std::hint::select_unpredictable;
 
 use merlin_core::time::Duration;
 
+use crate::ids::Id;
+
 /// Stands for the owner of a time that several have.
-const SEVERAL: u32 = u32::MAX;
+#[inline(always)]
+fn several<Owner: Id>() -> Owner {
+    Owner::new(u32::MAX as usize)
+}
 
 /// A time for each owner, kept as a tournament: every node of a binary tree holds the earlier of its
 /// two children. Unlike in a heap, an owner's time can be replaced, and the path that an update takes
 /// is known beforehand, so the processor need not guess.
-pub(super) struct Timers {
+pub(super) struct Timers<Owner> {
     /// The root is at 1, and the owners fill the second half.
     times: Vec<Duration>,
     /// Whose each of those times is, unless it is never.
-    owners: Vec<u32>,
+    owners: Vec<Owner>,
     /// A copy of the root, which every instant asks for several times.
-    next: (Duration, u32),
+    next: (Duration, Owner),
 }
 
-impl Default for Timers {
+impl<Owner: Id> Default for Timers<Owner> {
     fn default() -> Self {
         Self {
             times: vec![Duration::MAX; 2],
-            owners: vec![SEVERAL; 2],
-            next: (Duration::MAX, SEVERAL),
+            owners: vec![several(); 2],
+            next: (Duration::MAX, several()),
         }
     }
 }
 
-impl Timers {
+impl<Owner: Id> Timers<Owner> {
     /// The earliest time, or [`Duration::MAX`].
     #[inline]
     pub(super) fn next(&self) -> Duration {
@@ -38,25 +43,25 @@ impl Timers {
 
     /// The owner of the earliest time, unless another has that time too.
     #[inline]
-    pub(super) fn sole_earliest(&self) -> Option<u32> {
-        Some(self.next.1).filter(|owner| *owner != SEVERAL)
+    pub(super) fn sole_earliest(&self) -> Option<Owner> {
+        Some(self.next.1).filter(|owner| *owner != several())
     }
 
     /// An owner's time, or [`Duration::MAX`].
     #[inline]
-    pub(super) fn get(&self, owner: u32) -> Duration {
-        self.times.get(self.times.len() / 2 + owner as usize).copied().unwrap_or(Duration::MAX)
+    pub(super) fn get(&self, owner: Owner) -> Duration {
+        self.times.get(self.times.len() / 2 + owner.index()).copied().unwrap_or(Duration::MAX)
     }
 
     /// Replaces an owner's time. [`Duration::MAX`] is never.
     #[inline(always)]
-    pub(super) fn set(&mut self, owner: u32, at: Duration) {
+    pub(super) fn set(&mut self, owner: Owner, at: Duration) {
         if at != self.get(owner) {
             self.replace(owner, at);
         }
     }
 
-    fn replace(&mut self, owner: u32, at: Duration) {
+    fn replace(&mut self, owner: Owner, at: Duration) {
         if at < self.get(owner) {
             self.bring_forward(owner, at);
         } else {
@@ -66,20 +71,20 @@ impl Timers {
 
     /// Like [`set`](Self::set), for an owner that has no time or a later one.
     #[inline(always)]
-    pub(super) fn bring_forward(&mut self, mut owner: u32, at: Duration) {
+    pub(super) fn bring_forward(&mut self, mut owner: Owner, at: Duration) {
         if at == Duration::MAX {
             return;
-        } else if owner as usize >= self.times.len() / 2 {
+        } else if owner.index() >= self.times.len() / 2 {
             self.grow(owner);
         }
-        let mut node = self.times.len() / 2 + owner as usize;
+        let mut node = self.times.len() / 2 + owner.index();
         let (times, owners) = (&mut self.times[..=node], &mut self.owners[..=node]);
         while node > 0 && at <= times[node] {
             if at == times[node] {
-                if owners[node] == SEVERAL {
+                if owners[node] == several() {
                     return;
                 }
-                owner = SEVERAL;
+                owner = several();
             }
             (times[node], owners[node]) = (at, owner);
             node /= 2;
@@ -91,11 +96,11 @@ impl Timers {
 
     /// Like [`set`](Self::set), for an owner that has an earlier time.
     #[inline(always)]
-    pub(super) fn put_off(&mut self, owner: u32, at: Duration) {
+    pub(super) fn put_off(&mut self, owner: Owner, at: Duration) {
         // The mask changes no index, but shows the compiler that none needs a check.
         let mask = self.times.len() - 1;
         let (times, owners) = (&mut self.times[..=mask], &mut self.owners[..=mask]);
-        let (mut node, mut winner) = (mask / 2 + 1 + owner as usize, (at, owner));
+        let (mut node, mut winner) = (mask / 2 + 1 + owner.index(), (at, owner));
         while node > 1 {
             let (own, other) = (node & mask, (node ^ 1) & mask);
             (times[own], owners[own]) = winner;
@@ -107,10 +112,10 @@ impl Timers {
     }
 
     /// Takes away every time that has come, and lists its owner.
-    pub(super) fn pop_all(&mut self, now: Duration, due: &mut Vec<u32>) {
+    pub(super) fn pop_all(&mut self, now: Duration, due: &mut Vec<Owner>) {
         match self.next {
             (time, _) if time > now => {}
-            (time, owner) if time == now && owner != SEVERAL => {
+            (time, owner) if time == now && owner != several() => {
                 due.push(owner);
                 self.put_off(owner, Duration::MAX);
             }
@@ -121,7 +126,7 @@ impl Timers {
         }
     }
 
-    fn pop_below(&mut self, node: usize, now: Duration, due: &mut Vec<u32>) {
+    fn pop_below(&mut self, node: usize, now: Duration, due: &mut Vec<Owner>) {
         if node >= self.times.len() / 2 {
             self.times[node] = Duration::MAX;
             return due.push(self.owners[node]);
@@ -141,10 +146,10 @@ impl Timers {
     }
 
     #[cold]
-    fn grow(&mut self, owner: u32) {
-        let (old, leaves) = (self.times.len() / 2, (owner as usize + 1).next_power_of_two());
+    fn grow(&mut self, owner: Owner) {
+        let (old, leaves) = (self.times.len() / 2, (owner.index() + 1).next_power_of_two());
         self.times.resize(2 * leaves, Duration::MAX);
-        self.owners.resize(2 * leaves, SEVERAL);
+        self.owners.resize(2 * leaves, several());
         self.times.copy_within(old..2 * old, leaves);
         self.owners.copy_within(old..2 * old, leaves);
         (1..leaves).rev().for_each(|node| self.replay(node));
@@ -152,7 +157,7 @@ impl Timers {
 }
 
 #[inline(always)]
-fn earlier(one: (Duration, u32), other: (Duration, u32)) -> (Duration, u32) {
+fn earlier<Owner: Id>(one: (Duration, Owner), other: (Duration, Owner)) -> (Duration, Owner) {
     let (time, owner) = select_unpredictable(other.0 < one.0, other, one);
-    (time, select_unpredictable(other.0 == one.0, SEVERAL, owner))
+    (time, select_unpredictable(other.0 == one.0, several(), owner))
 }

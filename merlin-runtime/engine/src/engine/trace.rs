@@ -11,10 +11,11 @@ use super::Engine;
 use super::graph::Body;
 use super::groups::{Group, Root};
 use crate::fault::Fault;
+use crate::ids::{DaemonId, NodeIndex, TopicIndex};
 use crate::stream::SpanKey;
 
 /// Is told each cell that an event reaches.
-pub type Observer = Box<dyn FnMut(u32, Emitted)>;
+pub type Observer = Box<dyn FnMut(NodeIndex, Emitted)>;
 
 /// One effect on one cell.
 pub struct Emitted {
@@ -26,8 +27,8 @@ pub struct Emitted {
     pub source: &'static Location<'static>,
     /// The directive from which its task descends.
     pub directive: Option<i64>,
-    /// For [`Engine::daemon_name`].
-    pub daemon: Option<u32>,
+    /// The daemon from which its task descends.
+    pub daemon: Option<DaemonId>,
     /// The activity that made it.
     pub span: Option<SpanKey>,
 }
@@ -41,21 +42,21 @@ pub struct Inspected {
     /// What it holds.
     pub value: Box<dyn AnyValue>,
     /// What it reads now.
-    pub inputs: Vec<u32>,
+    pub inputs: Vec<NodeIndex>,
     /// All that it has ever read.
-    pub past_inputs: Vec<u32>,
+    pub past_inputs: Vec<NodeIndex>,
 }
 
 impl Engine {
     #[cold]
     pub(super) fn observe(
         &mut self,
-        topic: usize,
+        topic: TopicIndex,
         event: &dyn Any,
         source: &'static Location<'static>,
     ) {
         let group = self.task().group;
-        let Group { root, span, .. } = self.groups[group as usize];
+        let Group { root, span, .. } = self.groups[group];
         let (directive, daemon) = match root {
             Root::Directive(entry) => (Some(self.schedule[entry].id), None),
             Root::Daemon(daemon) => (None, Some(daemon)),
@@ -69,44 +70,44 @@ impl Engine {
     }
 
     /// The name of the daemon at this place in the model.
-    pub fn daemon_name(&self, daemon: u32) -> &str {
-        &self.daemons[daemon as usize].name
+    pub fn daemon_name(&self, daemon: DaemonId) -> &str {
+        &self.daemons[daemon].name
     }
 
     /// The index by which the engine knows a node.
-    pub fn node_index(&self, node: NodeId) -> u32 {
-        node.index(self.graph.run) as u32
+    pub fn node_index(&self, node: NodeId) -> NodeIndex {
+        self.graph.index_of(node)
     }
 
     /// The names of all cells.
     pub fn cell_names(&self) -> impl Iterator<Item = &str> {
-        let nodes = self.graph.nodes.iter().zip(&self.graph.names);
+        let nodes = self.graph.nodes.values().zip(self.graph.names.values());
         let cells = nodes.filter(|(node, _)| matches!(node.body, Body::Cell(_)));
         cells.filter_map(|(_, name)| name.as_deref())
     }
 
     /// For each resource, what reads a value as the type of its segments.
     pub fn decoders(&self) -> Vec<Decoder> {
-        self.recording.tracks.iter().map(|track| track.recorder.decoder()).collect()
+        self.recording.tracks.values().map(|track| track.recorder.decoder()).collect()
     }
 
     /// Looks at a node at `time`, up to which the run must have advanced.
-    pub fn inspect(&mut self, node: u32, time: Duration) -> Result<Inspected, Box<Fault>> {
+    pub fn inspect(&mut self, node: NodeIndex, time: Duration) -> Result<Inspected, Box<Fault>> {
         self.guarded(|Self { graph, .. }| {
             graph.now = time;
             let value = graph.value(node).clone_any();
-            let taken = match &mut graph.nodes[node as usize].body {
+            let taken = match &mut graph.nodes[node].body {
                 Body::Cell(_) => None,
                 Body::Derived(home) => home.take(),
             };
             let first_read = graph.reads.len();
             if let Some(mut derivation) = taken {
                 derivation.evaluate(graph);
-                graph.nodes[node as usize].body = Body::Derived(Some(derivation));
+                graph.nodes[node].body = Body::Derived(Some(derivation));
             }
-            let entry = &graph.nodes[node as usize];
+            let entry = &graph.nodes[node];
             Inspected {
-                name: graph.names[node as usize].clone(),
+                name: graph.names[node].clone(),
                 has_memory: entry.has_memory,
                 value,
                 past_inputs: entry.inputs.clone(),

@@ -85,7 +85,8 @@ impl Schedule {
         } else {
             self.calendar();
             let just_before = time - Duration::MICROSECOND;
-            let last = Timed { time: just_before, id: i64::MAX, entry: EntryId(u32::MAX) };
+            let last =
+                Timed { time: just_before, id: i64::MAX, entry: EntryId::new(u32::MAX as usize) };
             self.take_from_calendar(last);
         }
         self.find_next();

@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ledger::Ledger;
 use super::{Effect, Factor};
 use crate::{Culprit, Fault, Results};
-use merlin_engine::{Emitted, Engine, Inspected};
+use merlin_engine::{Emitted, Engine, Inspected, NodeIndex};
 
 /// Of a longer chain of activities only the innermost are named, or recursion would cost its square.
 const LONGEST_CHAIN: usize = 16;
@@ -25,8 +25,8 @@ const HIDDEN_PARTS: [&str; 5] = ["added", "effects", "network", "setting", "turn
 struct Walk<'a> {
     engine: &'a mut Engine,
     results: &'a Results,
-    ledgers: &'a FxHashMap<u32, Ledger>,
-    recorded: FxHashMap<u32, &'a ResourceType>,
+    ledgers: &'a FxHashMap<NodeIndex, Ledger>,
+    recorded: FxHashMap<NodeIndex, &'a ResourceType>,
     cells: FxHashSet<String>,
     factors: Vec<Factor>,
     places: FxHashMap<String, usize>,
@@ -36,7 +36,7 @@ struct Walk<'a> {
 pub(super) fn factors(
     engine: &mut Engine,
     results: &Results,
-    ledgers: &FxHashMap<u32, Ledger>,
+    ledgers: &FxHashMap<NodeIndex, Ledger>,
     resource: usize,
 ) -> Result<Vec<Factor>, Box<Fault>> {
     let catalog = &results.header.catalog;
@@ -61,7 +61,7 @@ pub(super) fn factors(
 }
 
 impl Walk<'_> {
-    fn follow(&mut self, root: u32) -> Result<(), Box<Fault>> {
+    fn follow(&mut self, root: NodeIndex) -> Result<(), Box<Fault>> {
         // Each step is a node, the factor that reads it, and whether a memory lies above.
         let mut pending = vec![(root, 0, false)];
         let (mut met, mut entered) = (FxHashSet::default(), FxHashSet::default());
@@ -93,12 +93,12 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn inspect(&mut self, node: u32) -> Result<Inspected, Box<Fault>> {
+    fn inspect(&mut self, node: NodeIndex) -> Result<Inspected, Box<Fault>> {
         self.engine.inspect(node, *self.results.window().end())
     }
 
     /// The factor that a node is, or is a part of, if it has a name.
-    fn place(&mut self, node: u32, inspected: &Inspected) -> Option<usize> {
+    fn place(&mut self, node: NodeIndex, inspected: &Inspected) -> Option<usize> {
         let resource = self.recorded.get(&node).copied();
         let name = match resource {
             Some(resource) => &resource.name,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::checksum::checksum;
 use super::format::{self, Kept, State};
 use merlin_engine::{
-    Engine, History, Link, Root, Schedule, Settings, Snapshot, Start, Stream, Verb,
+    Engine, GroupId, History, Link, Root, Schedule, Settings, Snapshot, Start, Stream, Verb,
 };
 
 /// What a saved state says of the plan that was running.
@@ -17,7 +17,7 @@ pub(crate) struct Origin {
     pub(crate) configuration: Box<dyn AnyValue>,
     /// Its start and its end, in the engine's time.
     pub(crate) plan: (Duration, Duration),
-    /// That of its own directives.
+    /// The generation of its own directives. See [`Entry::generation`](merlin_engine::Entry).
     pub(crate) generation: u32,
     /// See [`initial_checksums`].
     pub(crate) initial: Vec<Option<u32>>,
@@ -27,7 +27,7 @@ pub(crate) struct Origin {
 pub(crate) fn initial_checksums(engine: &mut Engine) -> Vec<Option<u32>> {
     let mut checksums = Vec::new();
     for state in engine.snapshot(Duration::ZERO).states {
-        checksums.resize(state.node as usize, None);
+        checksums.resize(state.node.index(), None);
         checksums.push(state.since.map(|_| checksum(&|out| state.value.encode_any(out))));
     }
     checksums
@@ -46,7 +46,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         let cell = format::Cell {
             since: state.since.map(Duration::as_micros),
             value: Kept::of(&*state.value),
-            initial: origin.initial.get(state.node as usize).copied().flatten(),
+            initial: origin.initial.get(state.node.index()).copied().flatten(),
         };
         Some((name.into(), cell))
     });
@@ -68,7 +68,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
 
     let mut links = Links::default();
     let tasks = snapshot.tasks.iter().map(|task| format::Task {
-        group: group_places[&(task.group as usize)],
+        group: group_places[&task.group],
         leads: task.leads,
         stream: saved_stream(task.stream),
         wake: task.wake.map(Duration::as_micros),
@@ -148,7 +148,7 @@ fn groups(
     snapshot: &Snapshot,
     directives: &[Option<usize>],
     daemons: &[String],
-) -> (Vec<format::Group>, FxHashMap<usize, usize>) {
+) -> (Vec<format::Group>, FxHashMap<GroupId, usize>) {
     let by_key: FxHashMap<_, _> = snapshot.groups.iter().copied().collect();
     let tasks: FxHashMap<_, _> =
         snapshot.tasks.iter().enumerate().map(|(place, task)| (task.key, place)).collect();
@@ -162,9 +162,7 @@ fn groups(
     keys.sort_unstable();
     let (mut order, mut places) = (Vec::new(), FxHashMap::default());
     for (_, _, key) in keys {
-        let lineage = std::iter::successors(Some(key), |key| {
-            by_key[key].parent.map(|parent| parent as usize)
-        });
+        let lineage = std::iter::successors(Some(key), |key| by_key[key].parent);
         let unplaced: Vec<_> = lineage.take_while(|key| !places.contains_key(key)).collect();
         for key in unplaced.into_iter().rev() {
             places.insert(key, order.len());
@@ -192,8 +190,8 @@ fn groups(
                 .map(format::Root::Daemon),
         };
         format::Group {
-            parent: group.parent.map(|parent| places[&(parent as usize)]),
-            caller: group.caller.map(|caller| tasks[&(caller as usize)]),
+            parent: group.parent.map(|parent| places[&parent]),
+            caller: group.caller.map(|caller| tasks[&caller]),
             root: root.expect("what is running has started"),
             activity,
         }

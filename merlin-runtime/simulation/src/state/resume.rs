@@ -8,8 +8,8 @@ use super::directives::typed;
 use super::format::{self, Kept, State};
 use merlin_engine::stream::SpanKey;
 use merlin_engine::{
-    Act, Engine, EntryId, Group, History, NodeState, PausedTask, Root, RunningActivity, Snapshot,
-    SpanValues, Stream, Verb,
+    Act, DaemonId, Engine, EntryId, Group, GroupId, History, NodeState, PausedTask, Root,
+    RunningActivity, Snapshot, SpanValues, Stream, TaskId, Verb,
 };
 
 /// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave.
@@ -22,7 +22,7 @@ pub(crate) fn resume(
     initial: &[Option<u32>],
 ) -> Result<Vec<String>, Vec<String>> {
     let nodes: FxHashMap<_, _> = engine.state_names().map(|(node, name)| (name, node)).collect();
-    let daemons: FxHashMap<_, _> = engine.daemon_names().zip(0..).collect();
+    let daemons: FxHashMap<_, _> = engine.daemon_names().zip((0..).map(DaemonId::new)).collect();
     let cells = state.cells.keys().filter(|name| !nodes.contains_key(name.as_str()));
     let running = state.groups.iter().filter_map(|group| match (group.parent, group.root) {
         (None, format::Root::Daemon(daemon)) => Some(&state.daemons[daemon]),
@@ -45,7 +45,7 @@ pub(crate) fn resume(
     // Before the first instant there are no memories and no daemon has started.
     let added = new_cells.chain(new_daemons).filter(|_| state.time > 0);
     let restarted = state.cells.iter().filter(|(name, cell)| {
-        cell.initial.is_some() && initial.get(nodes[name.as_str()] as usize) != Some(&cell.initial)
+        cell.initial.is_some() && initial.get(nodes[name.as_str()].index()) != Some(&cell.initial)
     });
     let notes = (added.map(|name| format!("`{name}` is not in the saved state, and starts afresh")))
         .chain(restarted.map(|(name, _)| {
@@ -73,7 +73,7 @@ pub(crate) fn resume(
         spans: spans.len() as u64,
         states: states.collect(),
         daemons: engine.daemon_names().map(has_started).collect(),
-        groups: groups.into_iter().enumerate().collect(),
+        groups: (0..).map(GroupId::new).zip(groups).collect(),
         tasks: tasks(state, engine).map_err(|problem| vec![problem])?,
         opening: true,
         recorders: Vec::new(),
@@ -93,7 +93,7 @@ fn untyped(kept: &Kept) -> Box<dyn AnyValue> {
     Box::new(kept.value())
 }
 
-type Groups = (Vec<Group>, Vec<(usize, SpanValues)>);
+type Groups = (Vec<Group>, Vec<(GroupId, SpanValues)>);
 
 fn groups(
     state: &State,
@@ -104,8 +104,8 @@ fn groups(
     for (index, saved) in state.groups.iter().enumerate() {
         let mut group = Group {
             open: 0,
-            parent: saved.parent.map(|parent| parent as u32),
-            caller: saved.caller.map(|caller| caller as u32),
+            parent: saved.parent.map(GroupId::new),
+            caller: saved.caller.map(TaskId::new),
             root: root(saved.root).ok_or("it is damaged: a task descends from nothing")?,
             span: saved.parent.and_then(|parent| groups[parent].span),
             activity: None,
@@ -128,12 +128,16 @@ fn groups(
                 (Duration::from_micros(saved.start), kind.declared_duration(&*arguments));
             group.activity = Some(RunningActivity { directive_type, start, declared });
             group.span = Some(SpanKey(spans.len() as u64));
-            spans.push((index, SpanValues { arguments, attributes }));
+            spans.push((GroupId::new(index), SpanValues { arguments, attributes }));
         }
-        saved.parent.inspect(|parent| groups[*parent].open += 1);
+        if let Some(parent) = saved.parent {
+            groups[parent].open += 1;
+        }
         groups.push(group);
     }
-    state.tasks.iter().for_each(|task| groups[task.group].open += 1);
+    for task in &state.tasks {
+        groups[task.group].open += 1;
+    }
     Ok((groups, spans))
 }
 
@@ -156,8 +160,8 @@ fn tasks(state: &State, engine: &Engine) -> Result<Vec<PausedTask>, String> {
         histories.push(history);
     }
     let tasks = state.tasks.iter().enumerate().map(|(key, task)| PausedTask {
-        key,
-        group: task.group as u32,
+        key: TaskId::new(key),
+        group: GroupId::new(task.group),
         leads: task.leads,
         serial: key as u64,
         stream: engine_stream(task.stream),

@@ -7,6 +7,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
 use super::{Body, Graph};
+use crate::ids::NodeIndex;
 
 /// Beyond this depth of derivations, inputs are brought up to date without recursion. That
 /// also works out those that are no longer read, so it is far deeper than real models go.
@@ -14,16 +15,16 @@ const RECURSION_LIMIT: u32 = 256;
 
 impl Graph {
     #[inline(never)]
-    pub(super) fn refresh(&mut self, node: u32) {
+    pub(super) fn refresh(&mut self, node: NodeIndex) {
         if self.depth < RECURSION_LIMIT {
             return self.evaluate(node);
         }
         let mut path = vec![(node, 0)];
         while let Some((node, next)) = path.last_mut() {
-            match self.nodes[*node as usize].inputs.get(*next) {
+            match self.nodes[*node].inputs.get(*next) {
                 Some(&input) => {
                     *next += 1;
-                    path.extend(self.nodes[input as usize].stale.then_some((input, 0)));
+                    path.extend(self.nodes[input].stale.then_some((input, 0)));
                 }
                 None => {
                     self.evaluate(*node);
@@ -33,8 +34,8 @@ impl Graph {
         }
     }
 
-    fn evaluate(&mut self, node: u32) {
-        let Body::Derived(home) = &mut self.nodes[node as usize].body else {
+    fn evaluate(&mut self, node: NodeIndex) {
+        let Body::Derived(home) = &mut self.nodes[node].body else {
             unreachable!("cells are never stale")
         };
         let mut derivation = home.take().expect("a resource cannot read itself");
@@ -44,7 +45,7 @@ impl Graph {
         let expiry = panic::catch_unwind(AssertUnwindSafe(|| derivation.evaluate(self)));
         self.depth -= 1;
 
-        let entry = &mut self.nodes[node as usize];
+        let entry = &mut self.nodes[node];
         entry.body = Body::Derived(Some(derivation));
         let expiry = expiry.unwrap_or_else(|payload| panic::resume_unwind(payload));
         entry.stale = false;
@@ -55,11 +56,11 @@ impl Graph {
         self.expiries.set(node, expiry.unwrap_or(Duration::MAX));
     }
 
-    fn learn_inputs(&mut self, node: u32, first_read: usize) {
+    fn learn_inputs(&mut self, node: NodeIndex, first_read: usize) {
         for &input in &self.reads[first_read..] {
             if self.edges.insert((node, input)) {
-                self.nodes[node as usize].inputs.push(input);
-                self.nodes[input as usize].dependents.push(node);
+                self.nodes[node].inputs.push(input);
+                self.nodes[input].dependents.push(node);
             }
         }
     }
@@ -73,15 +74,15 @@ impl Querier for Graph {
     }
 
     fn get(&mut self, node: NodeId) -> &dyn AnyValue {
-        let node = node.index(self.run) as u32;
+        let node = self.index_of(node);
         self.reads.push(node);
-        self.nodes[node as usize].watched = true;
+        self.nodes[node].watched = true;
         self.value(node)
     }
 
     fn get_for_key(&mut self, node: NodeId, key: u64) -> &dyn AnyValue {
-        let cell = node.index(self.run) as u32;
-        if self.depth > 0 || matches!(self.nodes[cell as usize].body, Body::Derived(_)) {
+        let cell = self.index_of(node);
+        if self.depth > 0 || matches!(self.nodes[cell].body, Body::Derived(_)) {
             return self.get(node);
         }
         self.keyed_reads.push((cell, key));

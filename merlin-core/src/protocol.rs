@@ -53,7 +53,7 @@ mod slot;
 mod task;
 
 pub use algebra::Algebra;
-pub use cell::{CellType, EffectTrait, Undo};
+pub use cell::{CellType, EffectKind, EffectTrait, Undo};
 pub(crate) use condition::holds;
 pub use condition::{And, Condition, Not, Or, Window};
 pub use constraint::{ConstraintType, History, SpanRecord};

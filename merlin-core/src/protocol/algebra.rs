@@ -1,5 +1,6 @@
 use std::any::Any;
 
+use super::EffectKind;
 use crate::activity::Failure;
 use crate::time::Duration;
 use crate::value::{AnyValue, Encoder};
@@ -13,6 +14,8 @@ pub trait Algebra {
     fn project(&self, event: &dyn Any) -> Box<dyn Any>;
     /// [Describes](super::EffectTrait::describe) the effect that an event has.
     fn describe(&self, event: &dyn Any, out: &mut dyn Encoder);
+    /// The [kind](super::EffectTrait::kind) of the effect that an event has.
+    fn kind(&self, event: &dyn Any) -> EffectKind;
     /// See [`EffectTrait::empty`](super::EffectTrait::empty).
     fn empty(&self) -> Box<dyn Any>;
     /// See [`EffectTrait::sequentially`](super::EffectTrait::sequentially).

@@ -32,6 +32,31 @@ pub trait EffectTrait: Clone + 'static {
     fn describe(&self, out: &mut dyn Encoder) {
         out.null();
     }
+
+    /// How the effect bears on earlier ones. By it, `explain` knows which effects still count.
+    fn kind(&self) -> EffectKind {
+        EffectKind::Other
+    }
+}
+
+/// What an effect does, as far as that decides when it stops counting towards a cell's value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// It replaces the state, so no earlier effect counts any more.
+    Set,
+    /// It flips a truth value, and counts until the next `Set`.
+    Toggle,
+    /// It adds a whole number, and counts until the opposite is added.
+    AddWhole(i128),
+    /// It adds a real number, and counts until the opposite is added.
+    AddReal(f64),
+    /// It asks a pool for units, and counts until as many are given back.
+    Ask(u32),
+    /// It gives units back to a pool.
+    GiveBack(u32),
+    /// It counts until the next `Set`, if there is one.
+    Other,
 }
 
 /// Takes an effect back. See [`CellType::apply_undoably`].

@@ -2,7 +2,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::mem;
 
-use super::{Algebra, CellType, EffectTrait, Undo};
+use super::{Algebra, CellType, EffectKind, EffectTrait, Undo};
 use crate::activity::Failure;
 use crate::time::Duration;
 use crate::value::restoring::restored;
@@ -301,6 +301,10 @@ where
 
     fn describe(&self, event: &dyn Any, out: &mut dyn Encoder) {
         (self.project)(typed(event)).describe(out);
+    }
+
+    fn kind(&self, event: &dyn Any) -> EffectKind {
+        (self.project)(typed(event)).kind()
     }
 
     fn empty(&self) -> Box<dyn Any> {

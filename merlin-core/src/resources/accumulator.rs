@@ -9,7 +9,7 @@ use crate::activity::Failure;
 use crate::auto_value_mapper;
 use crate::builder::Builder;
 use crate::node::Topic;
-use crate::protocol::{CellType, EffectTrait};
+use crate::protocol::{CellType, EffectKind, EffectTrait};
 use crate::time::Duration;
 use crate::value::Encoder;
 
@@ -147,6 +147,13 @@ impl EffectTrait for Additions {
         match (self.volume.value(), self.rate.value()) {
             (volume, 0.0) => described_as("add", &volume, out),
             (_, rate) => described_as("add_rate", &rate, out),
+        }
+    }
+
+    fn kind(&self) -> EffectKind {
+        match (self.volume.value(), self.rate.value()) {
+            (volume, 0.0) => EffectKind::AddReal(volume),
+            _ => EffectKind::Other,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use crate::context;
-use crate::protocol::{EffectTrait, TaskIdentity};
+use crate::protocol::{EffectKind, EffectTrait, TaskIdentity};
 use crate::value::Encoder;
 
 /// The running task.
@@ -61,6 +61,11 @@ impl<S: Clone> Ordered<S> {
 pub(super) trait Described: Clone + 'static {
     /// See [`EffectTrait::describe`].
     fn describe(&self, out: &mut dyn Encoder);
+
+    /// See [`EffectTrait::kind`].
+    fn kind(&self) -> EffectKind {
+        EffectKind::Other
+    }
 }
 
 impl<S: Described> EffectTrait for Ordered<S> {
@@ -92,5 +97,12 @@ impl<S: Described> EffectTrait for Ordered<S> {
         out.begin_list();
         steps.iter().for_each(|step| step.describe(out));
         out.end_list();
+    }
+
+    fn kind(&self) -> EffectKind {
+        match &Vec::from_iter(self.clone().steps())[..] {
+            [only] => only.kind(),
+            _ => EffectKind::Other,
+        }
     }
 }

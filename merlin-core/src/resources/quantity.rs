@@ -3,7 +3,7 @@
 use std::ops::{Div, Mul};
 
 use super::exact_sum::ExactSum;
-use crate::protocol::EffectTrait;
+use crate::protocol::{EffectKind, EffectTrait};
 use crate::time::{Duration, TimeUnits};
 use crate::value::{Encoder, Value, ValueMapper};
 
@@ -147,7 +147,7 @@ mapped_as!(WideSum, Value, |sum| Value::Int(sum.0), |value| match value {
 });
 
 macro_rules! commuting {
-    ($($sum:ty: |$own:ident| $number:expr),*) => {$(
+    ($($sum:ty: |$own:ident| $number:expr => $kind:expr),*) => {$(
         impl EffectTrait for $sum {
             #[inline]
             fn empty() -> Self {
@@ -169,11 +169,19 @@ macro_rules! commuting {
                 let $own = self;
                 described_as("add", &$number, out);
             }
+
+            fn kind(&self) -> EffectKind {
+                let $own = self;
+                $kind
+            }
         }
     )*};
 }
 
-commuting!(ExactSum: |sum| sum.value(), WideSum: |sum| Value::Int(sum.0));
+commuting!(
+    ExactSum: |sum| sum.value() => EffectKind::AddReal(sum.value()),
+    WideSum: |sum| Value::Int(sum.0) => EffectKind::AddWhole(sum.0)
+);
 
 /// Describes an effect as a verb and its object, such as `{"add": 5}`.
 pub(super) fn described_as(verb: &str, object: &impl ValueMapper, out: &mut dyn Encoder) {

@@ -7,7 +7,7 @@ use super::{Discrete, Handle};
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::node::Topic;
-use crate::protocol::{CellType, EffectTrait};
+use crate::protocol::{CellType, EffectKind, EffectTrait};
 use crate::time::Duration;
 use crate::value::{Encoder, Value, ValueMapper};
 
@@ -109,6 +109,14 @@ impl<T: ValueMapper + PartialEq> EffectTrait for Write<T> {
             Self::Set(value) => described_as("set", value, out),
             Self::Toggle { is_odd, .. } => described_as("toggle", is_odd, out),
             Self::Nothing | Self::Conflict(_) => out.null(),
+        }
+    }
+
+    fn kind(&self) -> EffectKind {
+        match self {
+            Self::Set(_) => EffectKind::Set,
+            Self::Toggle { .. } => EffectKind::Toggle,
+            Self::Nothing | Self::Conflict(_) => EffectKind::Other,
         }
     }
 }

@@ -65,8 +65,7 @@ impl fmt::Display for Duration {
 }
 
 impl Duration {
-    /// Appends what `Display` shows. Results hold millions of these.
-    #[doc(hidden)]
+    /// Appends what `Display` shows. It is quicker, for a file that holds millions of durations.
     #[inline]
     pub fn write_clock(self, out: &mut Vec<u8>) {
         if self < Self::ZERO {

@@ -89,9 +89,10 @@ pub(super) fn prepend(step: &str, path: &mut String) {
 pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
     let typed = letters(typed);
-    let tolerance = (typed.len() / 3).max(1);
     let close = names.into_iter().filter_map(|name| {
         let known = letters(name);
+        // A plan's unknown field is refused if it is this close, so a looser rule would refuse more.
+        let tolerance = if name.len() > 2 { (name.len() / 4).max(1) } else { 0 };
         // The lengths rule out a huge input before the quadratic comparison sees it.
         let comparable = known.len().abs_diff(typed.len()) <= tolerance;
         let distance = comparable.then(|| strsim::osa_distance(&known, &typed))?;

@@ -131,7 +131,6 @@ impl<'de> Visitor<'de> for Nested {
 
 impl Value {
     /// A name that two of this struct's own fields have. Readers refuse such a struct.
-    #[doc(hidden)]
     #[inline]
     pub fn repeated_key(&self) -> Option<&str> {
         let Self::Struct(fields) = self else { return None };

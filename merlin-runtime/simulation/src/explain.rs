@@ -8,6 +8,7 @@ mod walk;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use merlin_core::protocol::EffectKind;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{Schema, Value};
 use rustc_hash::FxHashMap;
@@ -60,6 +61,8 @@ pub struct Effect {
     pub date: Timestamp,
     /// What it did, such as `{"add": 40.0}`. It is null if the effect does not describe itself.
     pub change: Value,
+    /// How it bears on earlier effects.
+    pub kind: EffectKind,
     /// The directive or daemon, the chain of activities and the line of the model.
     pub by: Culprit,
 }

@@ -9,6 +9,9 @@ use merlin_core::value::{Schema, Shape, Value};
 /// Enough digits for any number that a person typed, and too few to show rounding errors.
 const DIGITS: usize = 12;
 
+/// A longer cell overflows its column, so that it does not push all the other rows apart.
+const WIDEST_COLUMN: usize = 50;
+
 /// A number with at most this many significant digits.
 pub fn number(value: f64, digits: usize) -> String {
     let rounded = if value.fract() == 0.0 {
@@ -112,4 +115,34 @@ pub fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str> 
     let hint = near.or_else(|| did_you_mean(name, known));
     let hint = hint.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
     format!("unknown {kind} `{}`{hint}", name.escape_debug())
+}
+
+/// The side of its column at which a cell stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    /// For words.
+    Left,
+    /// For numbers.
+    Right,
+}
+
+/// A line for each row, with the cells in columns.
+pub fn columns<const N: usize>(
+    rows: &[[String; N]],
+    aligns: [Align; N],
+) -> impl Iterator<Item = String> {
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let widths = rows.iter().map(|row| row[column].chars().count());
+        widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
+    });
+    rows.iter().map(move |row| {
+        let mut line = String::new();
+        for ((cell, width), align) in row.iter().zip(widths).zip(aligns) {
+            line += &match align {
+                Align::Left => format!("{cell:width$}  "),
+                Align::Right => format!("{cell:>width$}  "),
+            };
+        }
+        line.trim_end().into()
+    })
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::activity::Failure;
 use crate::auto_value_mapper;
-use crate::protocol::{CellType, TaskIdentity, Undo};
+use crate::protocol::{CellType, EffectKind, TaskIdentity, Undo};
 use crate::resources::ordered::{Described, Ordered};
 use crate::resources::quantity::described_as;
 use crate::time::Duration;
@@ -124,6 +124,13 @@ impl Described for Step {
         match self {
             Self::Ask(request) => described_as("ask", &request.units, out),
             Self::Return(request) => described_as("give_back", &request.units, out),
+        }
+    }
+
+    fn kind(&self) -> EffectKind {
+        match self {
+            Self::Ask(request) => EffectKind::Ask(request.units),
+            Self::Return(request) => EffectKind::GiveBack(request.units),
         }
     }
 }

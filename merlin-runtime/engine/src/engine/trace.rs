@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::Location;
 
-use merlin_core::protocol::{Decoder, NodeId};
+use merlin_core::protocol::{Decoder, EffectKind, NodeId};
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
 
@@ -23,6 +23,8 @@ pub struct Emitted {
     pub time: Duration,
     /// As the effect describes itself.
     pub change: Value,
+    /// How it bears on earlier effects.
+    pub kind: EffectKind,
     /// The line of the model that made it.
     pub source: &'static Location<'static>,
     /// The directive from which its task descends.
@@ -65,7 +67,8 @@ impl Engine {
         for &cell in &self.topics[topic].cells {
             let algebra = self.graph.slot(cell).algebra();
             let change = Value::build(|out| algebra.describe(event, out));
-            observer(cell, Emitted { time, change, source, directive, daemon, span });
+            let kind = algebra.kind(event);
+            observer(cell, Emitted { time, change, kind, source, directive, daemon, span });
         }
     }
 

@@ -8,10 +8,7 @@ use merlin_core::value::{Schema, Shape, Value, ValueMapper};
 
 use super::Description;
 use crate::check::origins;
-use crate::wording;
-
-/// A longer cell overflows its column, so that it does not push all the other rows apart.
-const WIDEST_COLUMN: usize = 50;
+use crate::wording::{self, Align, columns};
 
 pub(crate) struct Listing<'a> {
     pub(crate) model: &'a dyn ModelType,
@@ -67,7 +64,7 @@ fn parameter_rows(parameters: Vec<Parameter>) -> Vec<Row> {
     rows
 }
 
-/// A struct takes a row for each field, named as `--set` names it.
+/// A struct takes a row for each field, named as a [`Setting`](crate::plan::Setting) names it.
 fn add_rows(
     rows: &mut Vec<Row>,
     name: String,
@@ -121,16 +118,12 @@ fn type_of(schema: &Schema) -> String {
         }
         simple => simple.name().into(),
     };
-    schema.unit.iter().fold(shape, |shape, unit| format!("{shape} in {unit}"))
+    match &schema.unit {
+        Some(unit) => format!("{shape} in {unit}"),
+        None => shape,
+    }
 }
 
 fn table(f: &mut Formatter<'_>, indent: usize, rows: &[Row]) -> fmt::Result {
-    let [a, b, c] = [0, 1, 2].map(|column| {
-        let widths = rows.iter().map(|row| row[column].chars().count());
-        widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
-    });
-    rows.iter().try_for_each(|[name, kind, detail, help]| {
-        let line = format!("{:indent$}{name:a$}  {kind:b$}  {detail:c$}  {help}", "");
-        writeln!(f, "{}", line.trim_end())
-    })
+    columns(rows, [Align::Left; 4]).try_for_each(|line| writeln!(f, "{:indent$}{line}", ""))
 }

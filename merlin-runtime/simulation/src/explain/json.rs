@@ -62,7 +62,7 @@ impl Explanation {
 }
 
 impl<'a> Effect<'a> {
-    fn new(super::Effect { date, change, by }: &'a super::Effect) -> Self {
+    fn new(super::Effect { date, change, by, .. }: &'a super::Effect) -> Self {
         Self {
             activities: &by.activities,
             change: plain(change),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use merlin_core::protocol::EffectKind;
 use merlin_core::value::{Schema, Value};
 
 use super::{Effect, Explanation, Factor};
@@ -60,19 +61,21 @@ fn write_effects(
     if hidden > 0 && label.is_empty() {
         writeln!(out, "{indent}  * {}", counted(hidden, "earlier effect", "earlier effects"))?;
     }
-    for Effect { date, change, by } in &effects[hidden..] {
-        let change = printable(&described(change, factor.schema.as_ref()));
+    for Effect { date, change, kind, by } in &effects[hidden..] {
+        let change = printable(&described(change, *kind, factor.schema.as_ref()));
         writeln!(out, "{indent}  * {label}{change} at {date} by {by}")?;
     }
     Ok(())
 }
 
-fn described(change: &Value, schema: Option<&Schema>) -> String {
+fn described(change: &Value, kind: EffectKind, schema: Option<&Schema>) -> String {
     match change {
         Value::Null => "changed".into(),
-        Value::Struct(fields) if let [(verb, object)] = &fields[..] => match &verb[..] {
-            "set" | "add" => format!("{verb} {}", wording::value(object, schema)),
-            "toggle" => verb.clone(),
+        Value::Struct(fields) if let [(verb, object)] = &fields[..] => match kind {
+            EffectKind::Set | EffectKind::AddWhole(_) | EffectKind::AddReal(_) => {
+                format!("{verb} {}", wording::value(object, schema))
+            }
+            EffectKind::Toggle => verb.clone(),
             _ => format!("{verb} {}", wording::value(object, None)),
         },
         _ => wording::value(change, None),

@@ -160,7 +160,8 @@ impl Walk<'_> {
             by.daemon = emitted.daemon.map(|daemon| self.engine.daemon_name(daemon).into());
             by.activities = activities;
             by.source = Some(emitted.source.into());
-            Effect { date: self.results.date(emitted.time), change: emitted.change.clone(), by }
+            let date = self.results.date(emitted.time);
+            Effect { date, change: emitted.change.clone(), kind: emitted.kind, by }
         };
         emitted.map(effect).collect()
     }

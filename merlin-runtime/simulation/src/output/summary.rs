@@ -7,7 +7,7 @@ use merlin_core::protocol::{ResourceType, Segments};
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
-use crate::wording;
+use crate::wording::{self, Align, columns, counted};
 use merlin_engine::stream::{Batch, Ending, Header, Record, Sink, date};
 
 /// How many resources get a line.
@@ -142,19 +142,13 @@ impl fmt::Display for Summary {
             ]
         });
         let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
-        let width =
-            |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let [a, b, c, d] = [0, 1, 2, 3].map(width);
-        for [name, last, low, high, unit] in rows.iter().filter(|_| !self.ranges.is_empty()) {
-            write!(
-                f,
-                "\n  {}",
-                format!("{name:a$}  {last:>b$}  {low:>c$}  {high:>d$}  {unit}").trim_end()
-            )?;
+        if !self.ranges.is_empty() {
+            let aligns = [Align::Left, Align::Right, Align::Right, Align::Right, Align::Left];
+            columns(&rows, aligns).try_for_each(|line| write!(f, "\n  {line}"))?;
         }
         match header.written_resources().count() - self.ranges.len() {
             0 => Ok(()),
-            more => write!(f, "\n  and {more} more; choose among them with --resource"),
+            more => write!(f, "\n  and {}", counted(more, "more resource", "more resources")),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use merlin_core::time::{Duration, Timestamp, parse_timestamp};
-use merlin_core::value::Value;
+use merlin_core::value::{Value, did_you_mean};
 
 use super::json::{Json, Read};
 use super::{Problem, Tag, empty_struct};
@@ -242,22 +242,19 @@ impl<'i, 'a> Fields<'i, 'a> {
         for name in std::mem::take(&mut self.unknown) {
             let is_note = name.starts_with(['_', '$', '/', '#'])
                 || ["comment", "comments", "description", "note", "notes"].contains(&&*name);
-            let distance = |key: &Key| strsim::osa_distance(&letters(&name), &letters(key.name()));
-            let is_like = |key: &&Key| {
-                name.len() < 2 * key.name().len() && distance(key) <= key.name().len() / 4
-            };
             let starts = set(&[Key::StartOffset, Key::StartTime]);
             let is_start = name == "start" && self.unseen & starts == starts;
             // Were one of these skipped, a directive that was meant to be off would run.
             let is_switch = ["disabled", "active", "inactive", "skip", "ignore", "off"]
-                .contains(&&*letters(&name))
+                .contains(&&*name.to_lowercase().replace(['_', '-', ' '], ""))
                 && set(self.known) & set(&[Key::Enabled]) != 0;
-            let alike = self.known.iter().filter(is_like).min_by_key(|key| distance(key));
+            let alike = did_you_mean(&name, self.known.iter().map(|key| key.name()));
             if let Some(key) = alike
-                .or(is_start.then_some(&Key::StartOffset))
-                .or(is_switch.then_some(&Key::Enabled))
+                .and_then(Key::named)
+                .or(is_start.then_some(Key::StartOffset))
+                .or(is_switch.then_some(Key::Enabled))
             {
-                self.reported |= set(&[*key]);
+                self.reported |= set(&[key]);
                 self.input
                     .report(&name, format_args!("unknown field; did you mean `{}`?", key.name()));
             } else if !is_note && self.unseen & set(defaulted) != 0 {
@@ -283,10 +280,6 @@ impl<'i, 'a> Fields<'i, 'a> {
             self.input.report(keys[0].name(), format_args!("missing; {hint}"));
         }
     }
-}
-
-fn letters(name: &str) -> String {
-    name.to_lowercase().replace(['_', '-', ' '], "")
 }
 
 fn tag(value: &Value) -> Option<Tag> {

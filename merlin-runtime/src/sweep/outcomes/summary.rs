@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::{Occurrences, Outcomes};
 use crate::report::Page;
-use crate::wording::{counted, grouped, printable};
+use crate::wording::{Align, columns, counted, grouped, printable};
 
 /// The probabilities of a larger grid are left to their table.
 const MOST_POINTS: usize = 32;
@@ -75,9 +75,8 @@ impl fmt::Display for Outcomes<'_> {
         }
         for (heading, lines) in self.sections() {
             write!(f, "\n{heading}")?;
-            let width = lines.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
-            let width = width.min(80);
-            lines.iter().try_for_each(|(label, text)| write!(f, "\n  {label:width$}  {text}"))?;
+            let rows = Vec::from_iter(lines.into_iter().map(<[String; 2]>::from));
+            columns(&rows, [Align::Left; 2]).try_for_each(|line| write!(f, "\n  {line}"))?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! What generated code and the other Merlin crates call. None of it is public API.
+//! What generated code calls. None of it is public API.
 
 mod field;
 mod range;
@@ -21,6 +21,7 @@ pub use crate::constraints::checker::Registration as ConstraintEntry;
 pub use crate::mission::directive::Registration as ActivityEntry;
 use crate::parameters::Notice;
 pub use crate::parameters::{Parameter, Parameters, parameters_schema};
+pub use crate::scope::layout::Subsystem;
 pub use crate::time::Duration;
 pub use crate::value::fields::{Fields, tagged, variant, was_read};
 pub use crate::value::foreign::Maps;

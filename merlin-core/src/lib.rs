@@ -1,4 +1,46 @@
 //! All that a mission model is written against.
+//!
+//! A *model* declares *resources*, such as a battery's charge. *Activities* change them and let time
+//! pass, and *constraints* say what must hold of the results. `merlin-runtime` simulates a plan of
+//! activities against the model.
+//!
+//! ```
+//! use merlin_core::prelude::*;
+//!
+//! struct Lander {
+//!     load: Counter<f64>,
+//! }
+//!
+//! #[mission_model]
+//! impl Lander {
+//!     fn new(model: &mut Builder) -> Self {
+//!         Self { load: model.counter("load", 0.0) }
+//!     }
+//! }
+//!
+//! /// Warms the instruments.
+//! #[activity_type]
+//! struct Heat {
+//!     #[parameter(default = 40.0, unit = "W")]
+//!     power: f64,
+//! }
+//!
+//! #[effect_model]
+//! impl Heat {
+//!     async fn run(&self, lander: &Lander) {
+//!         lander.load.using(self.power, delay(1.hours())).await;
+//!     }
+//! }
+//! # fn main() {}
+//! ```
+//!
+//! | To | Start from |
+//! |---|---|
+//! | Declare state, and derive values from it | [`resources`] |
+//! | Wait, and start other activities | [`actions`] |
+//! | Write flight rules, and query results | [`constraints`] |
+//! | Use your own types as parameters or states | [`value`] |
+//! | Write a cell or a condition of your own | [`protocol`] |
 
 // Generated code names this crate by its absolute path, here as elsewhere.
 extern crate self as merlin_core;

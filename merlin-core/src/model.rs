@@ -7,8 +7,7 @@ use crate::builder::Builder;
 use crate::parameters::Parameters;
 use crate::protocol::{BoxTask, Model};
 use crate::scope::Scope;
-#[doc(hidden)]
-pub use crate::scope::layout::Subsystem;
+use crate::scope::layout::Subsystem;
 
 /// A mission, or a subsystem that missions can include. Implemented by `#[mission_model]`.
 #[diagnostic::on_unimplemented(

@@ -64,7 +64,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         let prefix = prefix.as_ref().map(LitStr::value).unwrap_or_default();
         let part = quote::quote_spanned!(field.span()=> &__whole.#field);
         let whole = Ident::new("__whole", field.span());
-        quote!(::merlin_core::model::Subsystem::new::<Self, #ty>(#name, #prefix, |#whole| #part))
+        quote!(::merlin_core::__private::Subsystem::new::<Self, #ty>(#name, #prefix, |#whole| #part))
     });
     let (configuration, build) =
         constructor(&parsed, &mut errors).unwrap_or((quote!(()), quote!(::core::unreachable!())));
@@ -91,7 +91,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
                 #build
             }
 
-            fn subsystems() -> ::std::vec::Vec<::merlin_core::model::Subsystem> {
+            fn subsystems() -> ::std::vec::Vec<::merlin_core::__private::Subsystem> {
                 ::std::vec![#(#subsystems),*]
             }
         }

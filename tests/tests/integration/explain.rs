@@ -1,6 +1,7 @@
 //! Tracing a value back to effects.
 
 use merlin_core::prelude::*;
+use merlin_core::protocol::{CellType, EffectKind, EffectTrait};
 use merlin_runtime::explain::{ExplainError, Explanation};
 use serde_json::json;
 
@@ -131,4 +132,67 @@ fn cells_whose_names_hold_a_hash_stay_apart() {
     let found: Vec<_> = factors.iter().map(|it| (&*it.name, it.value.as_f64().unwrap())).collect();
     let cells = [("tank", 1.0), ("tank#1", 2.0), ("tank#2", 3.0), ("tank#added", 4.0)];
     assert_eq!((found[0], &found[1..]), (("used#1", 10.0), &cells[..]));
+}
+
+#[test]
+fn a_cell_of_ones_own_says_which_effects_cancel() {
+    #[derive(Clone)]
+    struct Pour(i64);
+
+    impl EffectTrait for Pour {
+        fn empty() -> Self {
+            Self(0)
+        }
+
+        fn sequentially(self, later: Self) -> Self {
+            Self(self.0 + later.0)
+        }
+
+        fn concurrently(self, other: Self) -> Self {
+            self.sequentially(other)
+        }
+
+        fn kind(&self) -> EffectKind {
+            EffectKind::AddWhole(self.0.into())
+        }
+    }
+
+    struct Jug;
+
+    impl CellType for Jug {
+        type State = i64;
+        type Effect = Pour;
+
+        fn apply(
+            &self,
+            level: &mut i64,
+            pour: Pour,
+            _: Duration,
+        ) -> Result<(), merlin_core::activity::Failure> {
+            *level += pour.0;
+            Ok(())
+        }
+    }
+
+    struct Kitchen;
+
+    #[mission_model]
+    impl Kitchen {
+        fn new(model: &mut Builder) -> Self {
+            let jug = model.cell("jug", Jug, 0);
+            model.record("jug", Discrete::from(*jug));
+            model.daemon("cook", async move |_: &Self| {
+                for amount in [3, 5, -3] {
+                    jug.emit(Pour(amount));
+                }
+            });
+            Self
+        }
+    }
+
+    let plan = merlin_runtime::plan::Plan::new(Timestamp::UNIX_EPOCH, 1.hours());
+    let simulation = merlin_runtime::Simulation::new::<Kitchen>(&plan).unwrap();
+    let factors = simulation.explain("jug", 1.seconds()).unwrap().factors;
+    let kinds: Vec<_> = factors[0].effects.iter().map(|effect| effect.kind).collect();
+    assert_eq!(kinds, [EffectKind::AddWhole(5)]);
 }

@@ -15,7 +15,7 @@ const SHOWN: usize = 20;
 
 pub(crate) struct Summary {
     header: Header,
-    /// For the resources that are shown, by index.
+    /// The range of each resource that is shown, with its place in the catalog.
     ranges: Vec<(usize, Range)>,
     started: u64,
     ended: u64,

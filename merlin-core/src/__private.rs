@@ -17,6 +17,7 @@ pub use self::range::{AnyRange, Ranged};
 pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
 use crate::activity::{EffectModel, Failure, Outcome};
+use crate::clock::{Clock, MissionClock};
 pub use crate::constraints::checker::Registration as ConstraintEntry;
 pub use crate::mission::directive::Registration as ActivityEntry;
 use crate::parameters::Notice;
@@ -182,4 +183,9 @@ impl<T> Declared<T> {
             range: self.range.map(|range| range().in_words()),
         });
     }
+}
+
+/// The bound tells a closure the type of its parameter.
+pub fn clock<C, K: Clock>(configuration: &C, make: impl FnOnce(&C) -> K) -> Option<MissionClock> {
+    Some(MissionClock::new(make(configuration)))
 }

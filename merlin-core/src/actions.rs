@@ -3,6 +3,7 @@
 //! Each function finds the running task by itself. Called anywhere else, it panics.
 
 mod children;
+mod mission_time;
 mod recall;
 mod waiting;
 
@@ -10,6 +11,7 @@ pub(crate) use children::call_nothing;
 pub use children::{
     ActivityActions, Call, On, call, call_task, defer, defer_task, spawn, spawn_task,
 };
+pub use mission_time::clock;
 pub(crate) use recall::{Recollection, Watched, recalled_by};
 pub use waiting::{Delay, Moment, Wait, date, delay, delay_until, now, wait_until};
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use crate::activity::Outcome;
 pub(crate) use crate::building::{Recording, is_building, with};
+use crate::clock::MissionClock;
 use crate::context;
 use crate::node::{CellRef, Node, Topic};
 use crate::protocol::{
@@ -37,6 +38,15 @@ impl Builder {
     /// The date and time at which the simulation starts.
     pub fn start(&self) -> Timestamp {
         with(|building| building.start)
+    }
+
+    /// The clock that the mission declares.
+    ///
+    /// # Panics
+    /// If it declares none.
+    #[track_caller]
+    pub fn clock(&self) -> MissionClock {
+        MissionClock::required(with(|building| building.parts.clock.clone()))
     }
 
     /// Puts `name/` before the names of all that `declare` declares.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use crate::activity::Failure;
+use crate::clock::MissionClock;
 use crate::protocol::{Initializer, ModelError, NodeId, Recorder, ResourceType, explained};
 use crate::scope::layout::joined;
 use crate::time::Timestamp;
@@ -19,6 +20,7 @@ type Source = &'static Location<'static>;
 pub(crate) struct Parts {
     /// The present scope.
     pub(crate) path: String,
+    pub(crate) clock: Option<MissionClock>,
     /// Held back until the end, since units and descriptions are added after the fact.
     pub(crate) recordings: Vec<Recording>,
     /// Each owner comes before what it holds.
@@ -118,10 +120,11 @@ pub(crate) fn with<R>(declare: impl FnOnce(&mut Building<'_>) -> R) -> R {
 pub(crate) fn build<T>(
     initializer: &mut dyn Initializer,
     start: Timestamp,
+    clock: Option<MissionClock>,
     declared: impl Fn(TypeId) -> usize,
     declare: impl FnOnce() -> Result<T, Failure>,
 ) -> Result<T, ModelError> {
-    let mut parts = Parts::default();
+    let mut parts = Parts { clock, ..Parts::default() };
     let building = Building { initializer: &mut *initializer, parts: &mut parts, start };
     let model = BUILDING.set(building, declare);
     let model = model.map_err(|failure| ModelError::Failed(explained(&*failure)))?;

@@ -11,6 +11,7 @@ pub(crate) mod checker;
 mod context;
 mod course;
 mod curve;
+mod daily;
 mod discrete;
 mod interval;
 mod occupancy;

@@ -49,6 +49,7 @@ pub mod actions;
 pub mod activity;
 mod builder;
 mod building;
+pub mod clock;
 pub mod constraints;
 mod context;
 mod macros;
@@ -71,8 +72,8 @@ pub use macros::*;
 pub mod prelude {
     pub use crate::Builder;
     pub use crate::actions::{
-        ActivityActions, call, call_task, date, defer, defer_task, delay, delay_until, now, repeat,
-        spawn, spawn_task, wait_until,
+        ActivityActions, call, call_task, clock, date, defer, defer_task, delay, delay_until, now,
+        repeat, spawn, spawn_task, wait_until,
     };
     pub use crate::constraints::{Run, Verdict, Violation, Windows};
     pub use crate::macros::*;

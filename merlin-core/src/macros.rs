@@ -111,6 +111,9 @@ pub use merlin_macros::effect_model;
 /// A string first among the options replaces the type's name as the name of the model. With
 /// `subsystems(power: Power, left: Heater as "Left")`, the model also offers the activities of
 /// those fields. The text after `as` goes before their names.
+///
+/// `clock = |config| MarsClock::new(config.landing, config.longitude)` gives the mission a
+/// [clock](crate::clock). It takes any function from the configuration to a `Clock`.
 pub use merlin_macros::mission_model;
 /// Marks a field of an [`activity_type`] or [`configuration`] as something that plans set.
 ///

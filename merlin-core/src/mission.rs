@@ -12,6 +12,7 @@ use directive::{Input, Offered, Registration, typed};
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::building;
+use crate::clock::MissionClock;
 use crate::constraints;
 use crate::model::MissionModel;
 use crate::protocol::{
@@ -32,6 +33,7 @@ struct Mission {
     constraints: Vec<ConstraintType>,
     layout: Arc<Layout>,
     build: Build,
+    clock: fn(&dyn AnyValue) -> Option<MissionClock>,
 }
 
 impl Mission {
@@ -44,6 +46,7 @@ impl Mission {
             constraints: list_constraints(&layout),
             layout: Arc::new(layout),
             build: |model, configuration| Ok(Box::new(M::build(model, typed(configuration))?)),
+            clock: |configuration| M::clock(typed(configuration)),
         }))
     }
 }
@@ -115,6 +118,10 @@ impl ModelType for Mission {
         &self.constraints
     }
 
+    fn clock(&self, configuration: &dyn AnyValue) -> Option<MissionClock> {
+        (self.clock)(configuration)
+    }
+
     fn instantiate(
         &self,
         start: Timestamp,
@@ -122,10 +129,11 @@ impl ModelType for Mission {
         initializer: &mut dyn Initializer,
     ) -> Result<Model, ModelError> {
         let declared = |model| self.layout.count(model);
-        let mission = building::build(initializer, start, declared, || {
+        let clock = self.clock(configuration);
+        let mission = building::build(initializer, start, clock.clone(), declared, || {
             (self.build)(&mut Builder::new(), configuration)
         })?;
-        Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start }))
+        Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start, clock }))
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::{TypeId, type_name};
 
 use crate::activity::Failure;
 use crate::builder::Builder;
+use crate::clock::MissionClock;
 use crate::parameters::Parameters;
 use crate::protocol::{BoxTask, Model};
 use crate::scope::Scope;
@@ -22,6 +23,11 @@ pub trait MissionModel: Sized + 'static {
 
     /// Declares its resources and daemons.
     fn build(model: &mut Builder, configuration: &Self::Configuration) -> Result<Self, Failure>;
+
+    /// Its clock, if it declares one. That of a subsystem plays no part.
+    fn clock(_: &Self::Configuration) -> Option<MissionClock> {
+        None
+    }
 
     /// The fields whose activities it offers too.
     #[doc(hidden)]

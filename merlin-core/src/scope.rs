@@ -6,6 +6,7 @@ use std::any::{Any, TypeId};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::clock::MissionClock;
 use crate::protocol::Model;
 use crate::time::Timestamp;
 use layout::Layout;
@@ -14,6 +15,7 @@ pub(crate) struct Instance {
     pub(crate) mission: Box<dyn Any>,
     pub(crate) layout: Arc<Layout>,
     pub(crate) start: Timestamp,
+    pub(crate) clock: Option<MissionClock>,
 }
 
 #[derive(Clone)]
@@ -49,6 +51,11 @@ impl Scope {
 
     pub(crate) fn start(&self) -> Timestamp {
         self.instance.start
+    }
+
+    #[track_caller]
+    pub(crate) fn clock(&self) -> MissionClock {
+        MissionClock::required(self.instance.clock.clone())
     }
 
     /// The directive types that an activity has within this part, or else the closest owner that has any.

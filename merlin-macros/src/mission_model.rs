@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Ident, ItemImpl, LitStr, Meta, Token, Type};
+use syn::{Expr, Ident, ItemImpl, LitStr, Meta, Token, Type};
 
 use crate::block;
 use crate::options::Errors;
@@ -17,6 +17,7 @@ const SHAPE: &str = "`fn new(model: &mut Builder, config: &Config) -> Self`";
 struct Options {
     #[darling(default)]
     subsystems: Subsystems,
+    clock: Option<Expr>,
 }
 
 #[derive(Default)]
@@ -68,6 +69,15 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     });
     let (configuration, build) =
         constructor(&parsed, &mut errors).unwrap_or((quote!(()), quote!(::core::unreachable!())));
+    let clock = options.clock.map(|make| {
+        quote! {
+            fn clock(
+                __configuration: &Self::Configuration,
+            ) -> ::core::option::Option<::merlin_core::clock::MissionClock> {
+                ::merlin_core::__private::clock(__configuration, #make)
+            }
+        }
+    });
     let model = &parsed.self_ty;
     let name = title.map_or_else(|| type_name(model), |title| title.value());
     let (generics, _, bounds) = parsed.generics.split_for_impl();
@@ -90,6 +100,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             ) -> ::core::result::Result<Self, ::merlin_core::activity::Failure> {
                 #build
             }
+
+            #clock
 
             fn subsystems() -> ::std::vec::Vec<::merlin_core::__private::Subsystem> {
                 ::std::vec![#(#subsystems),*]

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{BoxTask, ConstraintType, Initializer};
 use crate::activity::DeclaredDuration;
+use crate::clock::MissionClock;
 use crate::parameters::{Notice, Parameter};
 use crate::time::Timestamp;
 use crate::value::{AnyValue, DecodeError, Schema, Value};
@@ -41,6 +42,12 @@ pub trait ModelType: Send + Sync {
 
     /// The constraints of the mission and of each of its subsystems, in the order of their names.
     fn constraints(&self) -> &[ConstraintType];
+
+    /// The clock that it declares, if any, for an instantiated configuration.
+    fn clock(&self, configuration: &dyn AnyValue) -> Option<MissionClock> {
+        let _ = configuration;
+        None
+    }
 
     /// Builds the model for a simulation that starts at `start`, from a value that
     /// [`configuration`](Self::configuration) instantiated.

@@ -44,7 +44,7 @@ pub struct ParseTimeError {
 }
 
 impl ParseTimeError {
-    pub(super) fn new(text: &str, expected: &'static str, reason: impl fmt::Display) -> Self {
+    pub(crate) fn new(text: &str, expected: &'static str, reason: impl fmt::Display) -> Self {
         Self { text: text.chars().take(80).collect(), expected, reason: reason.to_string() }
     }
 }

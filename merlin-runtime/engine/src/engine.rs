@@ -121,7 +121,8 @@ impl Engine {
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
                 .map_err(|panic| ModelError::Failed(panic.to_string()))??;
         let Assembly { graph, topics, daemons, resources, published, tracks } = assembly;
-        let catalog = Catalog::new(&*model_type, resources, published);
+        let catalog =
+            Catalog::new(&*model_type, resources, published, model_type.clock(configuration));
         Ok(Self {
             recording: Recording::new(catalog, tracks),
             observer: None,

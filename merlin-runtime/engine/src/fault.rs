@@ -21,6 +21,8 @@ pub struct Fault {
     pub time: Duration,
     /// When, as a date.
     pub date: Timestamp,
+    /// When, on the mission's clock, if it has one.
+    pub mission_time: Option<String>,
     /// The resource or cell concerned, if any.
     pub resource: Option<String>,
     /// The task that failed, or some of those that conflicted, kept waking each other or were in a deadlock.
@@ -105,7 +107,8 @@ impl fmt::Display for Culprit {
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "the simulation halted at {} ({}): ", self.time, self.date)?;
+        let time = self.mission_time.clone().unwrap_or_else(|| self.time.to_string());
+        write!(formatter, "the simulation halted at {time} ({}): ", self.date)?;
         self.resource.iter().try_for_each(|name| write!(formatter, "`{}`: ", printable(name)))?;
         formatter.write_str(&printable(&self.message))?;
         match (&self.culprits[..], &self.source) {

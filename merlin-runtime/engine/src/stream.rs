@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
+use merlin_core::clock::MissionClock;
 use merlin_core::parameters::parameters_schema;
 use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
@@ -24,6 +25,8 @@ pub struct Catalog {
     pub nodes: Vec<NodeId>,
     /// Its published topics.
     pub topics: Vec<Publication>,
+    /// The clock that it declares, if any.
+    pub clock: Option<MissionClock>,
 }
 
 /// An activity type, as results list it.
@@ -46,6 +49,7 @@ impl Catalog {
         model: &dyn ModelType,
         resources: Vec<(ResourceType, NodeId)>,
         topics: Vec<Publication>,
+        clock: Option<MissionClock>,
     ) -> Self {
         let activities = model.directive_types().iter().map(|kind| ActivityInfo {
             name: kind.name().into(),
@@ -62,6 +66,7 @@ impl Catalog {
             resources,
             nodes,
             topics,
+            clock,
         }
     }
 }
@@ -89,6 +94,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// One of the engine's times on the mission's clock, if it has one.
+    pub fn mission_time(&self, time: Duration) -> Option<String> {
+        Some(self.catalog.clock.as_ref()?.format(date(self.epoch, time)))
+    }
+
     /// The resources that files hold, with their indices.
     pub fn written_resources(&self) -> impl Iterator<Item = (usize, &ResourceType)> {
         let is_chosen = |index: usize| self.chosen.as_ref().is_none_or(|chosen| chosen[index]);

@@ -27,6 +27,8 @@ use merlin_engine::{NodeIndex, stream};
 pub struct Explanation {
     /// The instant explained, once all that happens in it has.
     pub date: Timestamp,
+    /// The same on the mission's clock, if it has one.
+    pub mission_time: Option<String>,
     /// The resource itself, and then each named resource or cell that it depends on, once.
     pub factors: Vec<Factor>,
 }
@@ -59,6 +61,8 @@ pub struct Factor {
 pub struct Effect {
     /// When.
     pub date: Timestamp,
+    /// The same on the mission's clock, if it has one.
+    pub mission_time: Option<String>,
     /// What it did, such as `{"add": 40.0}`. It is null if the effect does not describe itself.
     pub change: Value,
     /// How it bears on earlier effects.
@@ -120,6 +124,10 @@ impl Simulation {
         driver.fill(&mut results);
         results.conclusion.unless_stopped()?;
         let factors = walk::factors(&mut driver.engine, &results, &ledgers.take(), index);
-        Ok(Explanation { date: results.date(time), factors: factors.map_err(Error::from)? })
+        Ok(Explanation {
+            date: results.date(time),
+            mission_time: results.header.mission_time(time),
+            factors: factors.map_err(Error::from)?,
+        })
     }
 }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use merlin_core::parameters::Parameter;
 use merlin_core::time::Timestamp;
+use merlin_core::value::Value;
 
-use crate::Error;
-use crate::plan::{Plan, Setting, SimulationConfig};
+use crate::plan::{Setting, SimulationConfig};
 use crate::state::SavedState;
 
 /// How to run a plan. The default runs all of it, as it is written.
@@ -81,30 +81,19 @@ impl Default for RunOptions {
 }
 
 impl RunOptions {
-    /// Gives the plan this window and configuration. It is copied only if that changes it.
+    /// A plan's configuration with these options laid over it.
     ///
     /// `parameters` are those of the model's configuration, if the model is known.
-    pub(crate) fn apply(
+    pub(crate) fn configure(
         &self,
-        plan: &mut Arc<Plan>,
+        mut configuration: Value,
         parameters: Option<&[Parameter]>,
-    ) -> Result<(), Error> {
-        let window = self.simulation.window_of(plan);
-        if window != plan.simulation_window {
-            Arc::make_mut(plan).simulation_window = window;
-        }
-        if self.simulation.configuration.is_empty() && self.settings.is_empty() {
-            return Ok(());
-        }
-        let mut configuration = plan.configuration.clone();
+    ) -> Result<Value, String> {
         self.simulation.merge_into(&mut configuration, parameters.unwrap_or_default());
         for setting in &self.settings {
-            setting.apply(&mut configuration, parameters).map_err(Error::Options)?;
+            setting.apply(&mut configuration, parameters)?;
         }
-        if configuration != plan.configuration {
-            Arc::make_mut(plan).configuration = configuration;
-        }
-        Ok(())
+        Ok(configuration)
     }
 
     /// Whether [`cancel`](Self::cancel) has been set.

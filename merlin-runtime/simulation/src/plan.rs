@@ -19,6 +19,7 @@
 mod anchors;
 mod arguments;
 mod config;
+mod dates;
 mod editing;
 mod field_path;
 mod fields;
@@ -42,6 +43,7 @@ pub(crate) use anchors::{check_net, follow};
 pub use arguments::argument_mut;
 pub(crate) use arguments::finite_part;
 pub use config::SimulationConfig;
+pub(crate) use dates::{Dates, FoundClock, configuration_in};
 pub use editing::Added;
 use editing::HighestId;
 pub use field_path::{FieldPath, Step};
@@ -161,7 +163,9 @@ impl Plan {
     ///
     /// A file that holds only directives takes its start and length from the configuration.
     pub fn from_json_with(json: &str, config: &SimulationConfig) -> Result<Self, PlanError> {
-        match read::draft(json, config) {
+        let dates = Dates::without_clock();
+        let config = &config.dated(&dates).map_err(|why| Problem::new(None, "", why))?;
+        match read::draft(json, config, &dates) {
             (mut plan, problems) if problems.is_empty() => {
                 config.merge_into(&mut plan.configuration, &[]);
                 Ok(plan)
@@ -186,6 +190,16 @@ impl Plan {
     /// When each directive starts, in the order of `directives` and counted from the plan's start.
     pub(crate) fn starts(&self) -> Result<Vec<Start>, Vec<Problem>> {
         anchors::resolve(self, &[])
+    }
+
+    /// Moves the plan's start back, while its window, its end and its directives keep their dates.
+    fn start_earlier(&mut self, lead: Duration) {
+        self.simulation_window = Some(self.window());
+        self.start = merlin_engine::stream::date(self.start, -lead);
+        self.duration = self.duration.saturating_add(lead);
+        for directive in self.directives.iter_mut().filter(|it| it.anchor == Anchor::PlanStart) {
+            directive.offset = directive.offset.saturating_add(lead);
+        }
     }
 
     /// The same start, counted from the start of the simulated window.

@@ -14,6 +14,7 @@ mod typed;
 use std::fmt;
 use std::sync::Arc;
 
+use merlin_core::clock::MissionClock;
 use merlin_core::protocol::Segments;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_engine::Fault;
@@ -121,6 +122,16 @@ impl Results {
     /// The date at a time.
     pub fn date(&self, time: Duration) -> Timestamp {
         stream::date(self.header.epoch, time)
+    }
+
+    /// The clock that the mission declares, if any.
+    pub fn clock(&self) -> Option<&MissionClock> {
+        self.header.catalog.clock.as_ref()
+    }
+
+    /// A time as people read it: on the mission's clock, or else as a date.
+    pub fn when(&self, time: Duration) -> String {
+        crate::wording::date(self.date(time), self.clock())
     }
 
     /// Whether the run reached the end of its window.

@@ -4,11 +4,13 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use merlin_core::clock::MissionClock;
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::{MerlinPlugin, ModelType};
+use merlin_core::protocol::{MerlinPlugin, ModelError, ModelType};
 use merlin_core::value::Value;
+use merlin_engine::panics;
 
-use crate::plan::{self, Plan, PlanError, Problem};
+use crate::plan::{self, Dates, FoundClock, Plan, PlanError, Problem};
 use crate::{Error, RunOptions, validation};
 
 /// A handle on one mission model, which describes, validates, simulates and re-simulates.
@@ -51,6 +53,11 @@ impl Simulator {
         Ok(Arc::unwrap_or_clone(plan))
     }
 
+    /// The clock that the model declares, if any, as the plan configures it.
+    pub fn clock(&self, plan: &Plan) -> Result<Option<MissionClock>, Error> {
+        self.clock_of(&plan.configuration)
+    }
+
     /// The arguments of an activity type, or else of the configuration, with defaults filled in.
     pub fn effective_arguments(
         &self,
@@ -68,11 +75,51 @@ impl Simulator {
 
     /// Gives the plan the window and the configuration of the options.
     pub(crate) fn adjust(&self, plan: &mut Arc<Plan>, options: &RunOptions) -> Result<(), Error> {
-        let is_configured =
-            !(options.settings.is_empty() && options.simulation.configuration.is_empty());
-        let parameters = is_configured.then(|| self.model_type.configuration().parameters());
-        options.apply(plan, parameters.as_deref())
+        adjust(plan, options, Some(self))
     }
+
+    fn clock_of(&self, configuration: &Value) -> Result<Option<MissionClock>, Error> {
+        let mut problems = Vec::new();
+        let typed = validation::configuration(self.model_type(), configuration, &mut problems);
+        let typed = typed.ok_or_else(|| PlanError::new(problems))?;
+        panics::catch(|| self.model_type.clock(&*typed))
+            .map_err(|panic| ModelError::Failed(panic.to_string()).into())
+    }
+}
+
+fn adjust(
+    plan: &mut Arc<Plan>,
+    options: &RunOptions,
+    simulator: Option<&Simulator>,
+) -> Result<(), Error> {
+    if !(options.settings.is_empty() && options.simulation.configuration.is_empty()) {
+        let configuration =
+            configure(plan.configuration.clone(), options, simulator).map_err(Error::Options)?;
+        if configuration != plan.configuration {
+            Arc::make_mut(plan).configuration = configuration;
+        }
+    }
+    let find_clock = || find_clock(&plan.configuration, simulator);
+    let config = options.simulation.dated(&Dates::new(&find_clock)).map_err(Error::Options)?;
+    config.set_window(plan);
+    Ok(())
+}
+
+fn configure(
+    given: Value,
+    options: &RunOptions,
+    simulator: Option<&Simulator>,
+) -> Result<Value, String> {
+    let parameters = simulator.map(|it| it.model_type.configuration().parameters());
+    options.configure(given, parameters.as_deref())
+}
+
+fn find_clock(configuration: &Value, simulator: Option<&Simulator>) -> FoundClock {
+    let Some(simulator) = simulator else { return Ok(None) };
+    simulator.clock_of(configuration).map_err(|error| match error {
+        Error::Plan(error) => error.problems[0].to_string(),
+        other => other.to_string(),
+    })
 }
 
 impl RunOptions {
@@ -87,12 +134,15 @@ fn read_plan(
     options: &RunOptions,
     simulator: Option<&Simulator>,
 ) -> Result<Plan, Error> {
-    let (plan, mut problems) = plan::draft(&plan::read_text(path)?, &options.simulation);
+    let text = plan::read_text(path)?;
+    let find_clock =
+        || find_clock(&configure(plan::configuration_in(&text)?, options, simulator)?, simulator);
+    let dates = Dates::new(&find_clock);
+    let config = options.simulation.dated(&dates).map_err(Error::Options)?;
+    let (plan, mut problems) = plan::draft(&text, &config, &dates);
+    drop(text);
     let mut plan = Arc::new(plan);
-    match simulator {
-        Some(simulator) => simulator.adjust(&mut plan, options)?,
-        None => options.apply(&mut plan, None)?,
-    }
+    adjust(&mut plan, options, simulator)?;
     let plan = Arc::unwrap_or_clone(plan);
     if problems.is_empty() {
         return Ok(plan);

@@ -1,7 +1,8 @@
 //! Values, counts and names as people read them, in messages, answers and the report.
 
+use merlin_core::clock::MissionClock;
 use merlin_core::constraints::Reading;
-use merlin_core::time::Duration;
+use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::did_you_mean;
 pub use merlin_core::value::printable;
 use merlin_core::value::{Schema, Shape, Value};
@@ -21,6 +22,11 @@ pub fn number(value: f64, digits: usize) -> String {
     };
     let plain = rounded == 0.0 || (1e-4..1e15).contains(&rounded.abs());
     if plain { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
+/// A date on the mission's clock, or else in UTC.
+pub fn date(date: Timestamp, clock: Option<&MissionClock>) -> String {
+    clock.map_or_else(|| date.to_string(), |clock| clock.format(date))
 }
 
 pub(crate) fn with_unit(text: String, unit: Option<&str>) -> String {

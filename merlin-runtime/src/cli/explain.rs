@@ -4,7 +4,6 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
-use merlin_core::actions;
 
 use super::answer::AnswerArgs;
 use super::moment::Moment;
@@ -21,7 +20,7 @@ pub(super) struct Explain {
     /// The resource's name, such as power/charge
     #[arg(long, value_name = "NAME")]
     resource: String,
-    /// A date, or a time after the start of the simulation such as 36h
+    /// A date, a mission time, or a time after the start of the simulation such as 36h
     #[arg(long, value_name = "TIME")]
     at: Moment,
     /// How many effects the text lists for each cell, the latest ones
@@ -35,10 +34,7 @@ impl Command for Explain {
     fn run(self, simulator: &Simulator) -> CommandResult {
         let mut file = self.input.create_output(&self.answer.output)?;
         let (plan, options) = self.input.load(simulator)?;
-        let time = match self.at {
-            Moment::Date(date) => actions::Moment::since(date, plan.window().start),
-            Moment::Offset(offset) => offset,
-        };
+        let time = self.at.offset(simulator, &plan)?;
         let simulation =
             simulator.simulation(plan, &options).map_err(|error| self.input.blame(error))?;
         warn(simulation.warnings());

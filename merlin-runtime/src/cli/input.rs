@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use merlin_core::time::{Timestamp, parse_timestamp};
 
 use super::CommandResult;
 use super::moment::Moment;
@@ -27,10 +26,10 @@ pub struct PlanArgs {
     /// Set one configuration argument, such as battery.capacity=40 (repeatable)
     #[arg(long = "set", value_name = "NAME=VALUE")]
     settings: Vec<Setting>,
-    /// Start at this date, leaving out earlier directives
-    #[arg(long, value_name = "DATE", value_parser = parse_timestamp)]
-    start: Option<Timestamp>,
-    /// Stop at this date, or this long after the start, such as 36h
+    /// Start at this date or mission time, leaving out earlier directives
+    #[arg(long, value_name = "DATE", value_parser = Moment::absolute)]
+    start: Option<Moment>,
+    /// Stop at this date or mission time, or this long after the start, such as 36h
     #[arg(long, value_name = "TIME")]
     until: Option<Moment>,
     /// Pick the random numbers that the model draws [default: 0]
@@ -75,10 +74,16 @@ impl PlanArgs {
         if let Some(path) = &self.sim_config {
             options.simulation = SimulationConfig::read(path)?;
         }
-        options.simulation.start = self.start.or(options.simulation.start);
-        match self.until {
-            Some(Moment::Date(end)) => options.simulation.end = Some(end),
-            Some(Moment::Offset(length)) => options.simulation.duration = Some(length),
+        let window = &mut options.simulation;
+        match self.start.clone() {
+            Some(Moment::Date(start)) => (window.start, window.mission_start) = (Some(start), None),
+            Some(Moment::MissionTime(start)) => window.mission_start = Some(start),
+            Some(Moment::Offset(_)) | None => {}
+        }
+        match self.until.clone() {
+            Some(Moment::Date(end)) => (window.end, window.mission_end) = (Some(end), None),
+            Some(Moment::MissionTime(end)) => window.mission_end = Some(end),
+            Some(Moment::Offset(length)) => window.duration = Some(length),
             None => {}
         }
         options.settings.clone_from(&self.settings);

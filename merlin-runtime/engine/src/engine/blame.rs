@@ -121,11 +121,13 @@ impl Engine {
             .sampling
             .take()
             .map(|resource| &self.catalog().resources[resource.index()].name);
+        let date = crate::stream::date(self.settings.start, self.graph.now);
         Box::new(Fault {
             kind,
             message,
             time: self.graph.now,
-            date: crate::stream::date(self.settings.start, self.graph.now),
+            date,
+            mission_time: self.catalog().clock.as_ref().map(|clock| clock.format(date)),
             resource: cell.and_then(|cell| self.graph.names[cell].as_ref()).or(sampled).cloned(),
             culprits: groups
                 .into_iter()

@@ -52,6 +52,10 @@ struct Constraint<'a> {
 struct Stretch {
     start: Date,
     end: Date,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_start: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_end: Option<String>,
     includes_start: bool,
     includes_end: bool,
     duration_us: i64,
@@ -128,6 +132,8 @@ impl Check<'_> {
         Stretch {
             start: Date(self.results.date(interval.start())),
             end: Date(self.results.date(interval.end())),
+            mission_start: self.results.header.mission_time(interval.start()),
+            mission_end: self.results.header.mission_time(interval.end()),
             includes_start: interval.includes_start(),
             includes_end: interval.includes_end(),
             duration_us: interval.duration().as_micros(),

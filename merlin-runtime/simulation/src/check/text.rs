@@ -46,7 +46,7 @@ pub(super) fn lack_of_data(results: &Results, unchecked: &[Interval]) -> Option<
 fn dated(results: &Results, interval: Interval) -> String {
     let open = if interval.includes_start() { '[' } else { '(' };
     let close = if interval.includes_end() { ']' } else { ')' };
-    format!("{open}{}, {}{close}", results.date(interval.start()), results.date(interval.end()))
+    format!("{open}{}, {}{close}", results.when(interval.start()), results.when(interval.end()))
 }
 
 impl Check<'_> {
@@ -58,7 +58,7 @@ impl Check<'_> {
         let unchecked = count(|finding| finding.error.is_some());
         let violations = counted(self.violation_count(), "violation", "violations");
         let start = *self.results.window().start();
-        let reached = self.results.date(*self.results.window().end());
+        let reached = self.results.when(*self.results.window().end());
         let problems = [
             (!self.results.is_complete()).then(|| format!("the run stopped at {reached}")),
             self.findings.is_empty().then(|| "the model has no constraints".into()),
@@ -72,7 +72,7 @@ impl Check<'_> {
         if !problems.is_empty() {
             format!("failed: {problems}")
         } else if start > Duration::ZERO {
-            format!("passed: {all}, no violations since {}", self.results.date(start))
+            format!("passed: {all}, no violations since {}", self.results.when(start))
         } else {
             format!("passed: {all}, no violations")
         }
@@ -101,11 +101,11 @@ impl Check<'_> {
             (None, Some(id)) => write!(out, " within directive {id},")?,
             (None, None) => {}
         }
-        writeln!(out, " started {}", self.results.date(span.start()))
+        writeln!(out, " started {}", self.results.when(span.start()))
     }
 
     fn write_violation(&self, out: &mut fmt::Formatter<'_>, violation: &Violation) -> fmt::Result {
-        let date = |time| self.results.date(time);
+        let date = |time| self.results.when(time);
         let window = violation.window;
         if window.start() == window.end() {
             writeln!(out, "  at {}", date(window.start()))?;

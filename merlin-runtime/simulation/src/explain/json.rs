@@ -15,6 +15,8 @@ const VERSION: u32 = 1;
 #[derive(Serialize)]
 struct Document<'a> {
     factors: Vec<Factor<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_time: Option<&'a str>,
     time: String,
     version: u32,
 }
@@ -37,6 +39,8 @@ struct Effect<'a> {
     change: Value,
     daemon: Option<&'a str>,
     directive: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_time: Option<&'a str>,
     source: Option<String>,
     time: String,
 }
@@ -54,20 +58,25 @@ impl Explanation {
             unit: factor.schema.as_ref().and_then(|schema| schema.unit.as_deref()),
             value: plain(&factor.value),
         });
-        let document =
-            Document { factors: factors.collect(), time: self.date.to_string(), version: VERSION };
+        let document = Document {
+            factors: factors.collect(),
+            mission_time: self.mission_time.as_deref(),
+            time: self.date.to_string(),
+            version: VERSION,
+        };
         serde_json::to_writer_pretty(&mut out, &document)?;
         writeln!(out)
     }
 }
 
 impl<'a> Effect<'a> {
-    fn new(super::Effect { date, change, by, .. }: &'a super::Effect) -> Self {
+    fn new(super::Effect { date, mission_time, change, by, .. }: &'a super::Effect) -> Self {
         Self {
             activities: &by.activities,
             change: plain(change),
             daemon: by.daemon.as_deref(),
             directive: by.directive,
+            mission_time: mission_time.as_deref(),
             source: by.source.as_ref().map(ToString::to_string),
             time: date.to_string(),
         }

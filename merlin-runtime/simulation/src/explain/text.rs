@@ -13,7 +13,10 @@ const DEEPEST: usize = 24;
 
 impl fmt::Display for Explanation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "At {}:", self.date)?;
+        match &self.mission_time {
+            Some(time) => writeln!(out, "At {time} ({}):", self.date)?,
+            None => writeln!(out, "At {}:", self.date)?,
+        }
         let mut shown = vec![false; self.factors.len()];
         let mut pending = vec![(0, 0)];
         while let Some((place, depth)) = pending.pop() {
@@ -61,7 +64,8 @@ fn write_effects(
     if hidden > 0 && label.is_empty() {
         writeln!(out, "{indent}  * {}", counted(hidden, "earlier effect", "earlier effects"))?;
     }
-    for Effect { date, change, kind, by } in &effects[hidden..] {
+    for Effect { date, mission_time, change, kind, by } in &effects[hidden..] {
+        let date = mission_time.clone().unwrap_or_else(|| date.to_string());
         let change = printable(&described(change, *kind, factor.schema.as_ref()));
         writeln!(out, "{indent}  * {label}{change} at {date} by {by}")?;
     }

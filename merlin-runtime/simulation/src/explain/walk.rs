@@ -161,7 +161,8 @@ impl Walk<'_> {
             by.activities = activities;
             by.source = Some(emitted.source.into());
             let date = self.results.date(emitted.time);
-            Effect { date, change: emitted.change.clone(), kind: emitted.kind, by }
+            let mission_time = self.results.header.mission_time(emitted.time);
+            Effect { date, mission_time, change: emitted.change.clone(), kind: emitted.kind, by }
         };
         emitted.map(effect).collect()
     }

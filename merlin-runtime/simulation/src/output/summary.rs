@@ -121,7 +121,13 @@ impl fmt::Display for Summary {
         let header = &self.header;
         let (from, to) = (date(header.epoch, header.from), date(header.epoch, self.ending.time));
         let (directives, unfinished) = (header.directive_ids.len(), self.started - self.ended);
-        writeln!(f, "Simulated {from} to {to}")?;
+        match &header.catalog.clock {
+            Some(clock) => {
+                let [first, last] = [from, to].map(|date| clock.format(date));
+                writeln!(f, "Simulated {first} to {last} ({from} to {to})")?;
+            }
+            None => writeln!(f, "Simulated {from} to {to}")?,
+        }
         write!(
             f,
             "Directives: {directives}   Activities: {}   Unfinished: {unfinished}",

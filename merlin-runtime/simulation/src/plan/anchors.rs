@@ -27,18 +27,30 @@ pub(super) fn resolve(plan: &Plan, unreadable: &[usize]) -> Result<Vec<Start>, V
         plan.simulation_window.and_then(|window| check_window(window, "simulation_end_time")),
     );
 
-    let mut ids: Vec<_> = plan.directives.iter().map(|directive| directive.id).zip(0..).collect();
-    ids.sort_unstable();
-    for same in ids.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+    let mut resolver = Resolver::new(plan);
+    for same in resolver.ids.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
         let message = format!("{} directives have this id", same.len());
         problems.push(Problem::new(Some(same[0].0), "id", message));
     }
 
-    let mut states = vec![State::Unvisited; ids.len()];
-    unreadable.iter().for_each(|&index| states[index] = State::Failed);
-    let mut resolver = Resolver { plan, ids, states, chain: Vec::new(), problems };
+    unreadable.iter().for_each(|&index| resolver.states[index] = State::Failed);
+    resolver.problems = problems;
     let starts = (0..plan.directives.len()).filter_map(|index| resolver.start(index)).collect();
     if resolver.problems.is_empty() { Ok(starts) } else { Err(resolver.problems) }
+}
+
+/// How long before the plan's start its first directive starts, if any is that early.
+pub(super) fn lead(plan: &Plan) -> Option<Duration> {
+    if plan.directives.iter().all(|directive| directive.offset >= Duration::ZERO) {
+        return None;
+    }
+    let mut resolver = Resolver::new(plan);
+    let times = (0..plan.directives.len()).filter_map(|index| match resolver.net(index)? {
+        Start::At(time) => Some(time),
+        _ => None,
+    });
+    let within_calendar = between(plan.start, Timestamp::MIN)..Duration::ZERO;
+    times.min().filter(|first| within_calendar.contains(first)).map(|first| -first)
 }
 
 /// When a directive starts, counted from the start of the plan. `anchor` is the place and the start
@@ -102,14 +114,27 @@ struct Resolver<'a> {
     problems: Vec<Problem>,
 }
 
-impl Resolver<'_> {
-    fn start(&mut self, index: usize) -> Option<Start> {
+impl<'a> Resolver<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let mut ids: Vec<_> = plan.directives.iter().map(|each| each.id).zip(0..).collect();
+        ids.sort_unstable();
+        let states = vec![State::Unvisited; ids.len()];
+        Self { plan, ids, states, chain: Vec::new(), problems: Vec::new() }
+    }
+
+    /// The start that the anchors give, which may be too early.
+    #[inline]
+    fn net(&mut self, index: usize) -> Option<Start> {
         self.climb(index);
         while let Some((index, anchor)) = self.chain.pop() {
             self.states[index] = self.descend(index, anchor);
         }
         let State::Known(start) = self.states[index] else { return None };
-        let checked = check_net(start, |anchor| self.plan.directives[anchor.index()].id);
+        Some(start)
+    }
+
+    fn start(&mut self, index: usize) -> Option<Start> {
+        let checked = check_net(self.net(index)?, |anchor| self.plan.directives[anchor.index()].id);
         checked.map_err(|message| self.fail(index, "start_offset", message)).ok()
     }
 

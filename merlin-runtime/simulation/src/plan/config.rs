@@ -1,13 +1,18 @@
 //! Aerie's simulation configuration file.
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use merlin_core::parameters::Parameter;
 use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use merlin_core::value::Value;
 
+use super::dates::is_mission_time;
 use super::json::{Json, Stop};
-use super::{Plan, PlanError, Problem, SimulationWindow, arguments, between, read_text};
+use super::{
+    Dates, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between, read_text,
+};
 
 const START: &str = "simulation_start_time";
 const END: &str = "simulation_end_time";
@@ -21,7 +26,11 @@ pub struct SimulationConfig {
     pub start: Option<Timestamp>,
     /// When to stop, if not with the plan.
     pub end: Option<Timestamp>,
-    /// How long to run. It takes the place of `end`.
+    /// When to start, in mission time such as `Sol 12 06:00`. It takes the place of `start`.
+    pub mission_start: Option<String>,
+    /// When to stop, in mission time. It takes the place of `end`.
+    pub mission_end: Option<String>,
+    /// How long to run. It takes the place of either end.
     pub duration: Option<Duration>,
     /// Configuration arguments. A struct changes only the fields that it gives.
     pub configuration: Vec<(String, Value)>,
@@ -55,6 +64,11 @@ impl SimulationConfig {
                 |text: &str| parse_timestamp(text).map(Some).map_err(|error| error.to_string());
             let outcome = match (&*name, value) {
                 ("version", _) | (START | END | ARGUMENTS, Value::Null) => Ok(()),
+                (START | END, Value::String(text)) if is_mission_time(&text) => {
+                    let Self { mission_start, mission_end, .. } = &mut config;
+                    *(if name == START { mission_start } else { mission_end }) = Some(text);
+                    Ok(())
+                }
                 (START, Value::String(text)) => date(&text).map(|date| config.start = date),
                 (END, Value::String(text)) => date(&text).map(|date| config.end = date),
                 (ARGUMENTS, Value::Struct(arguments)) => {
@@ -70,13 +84,42 @@ impl SimulationConfig {
         if problems.is_empty() { Ok(config) } else { Err(PlanError::new(problems)) }
     }
 
+    /// The same, with dates in place of mission times.
+    pub(crate) fn dated(&self, dates: &Dates<'_>) -> Result<Cow<'_, Self>, String> {
+        let mut dated = Cow::Borrowed(self);
+        if let Some(text) = &self.mission_start {
+            dated.to_mut().start = Some(dates.parse(text)?);
+        }
+        if let Some(text) = &self.mission_end {
+            dated.to_mut().end = Some(dates.parse(text)?);
+        }
+        Ok(dated)
+    }
+
     /// The length of a window that starts then, if this says when to stop.
     pub(super) fn duration_from(&self, start: Timestamp) -> Option<Duration> {
         self.duration.or(self.end.map(|end| between(start, end)))
     }
 
+    /// Gives the plan this window. It is copied only if that changes it.
+    pub(crate) fn set_window(&self, plan: &mut Arc<Plan>) {
+        if let Some(lead) = self.lead_of(plan) {
+            Arc::make_mut(plan).start_earlier(lead);
+        }
+        let window = self.window_of(plan);
+        if window != plan.simulation_window {
+            Arc::make_mut(plan).simulation_window = window;
+        }
+    }
+
+    /// How much earlier the plan must start to hold all its directives, if it may. Whoever names
+    /// the start of the window means to leave out what comes before.
+    pub(super) fn lead_of(&self, plan: &Plan) -> Option<Duration> {
+        self.start.and_then(|_| anchors::lead(plan))
+    }
+
     /// What the plan's `simulation_window` becomes.
-    pub(crate) fn window_of(&self, plan: &Plan) -> Option<SimulationWindow> {
+    pub(super) fn window_of(&self, plan: &Plan) -> Option<SimulationWindow> {
         let own = plan.window();
         let start = self.start.unwrap_or(own.start);
         let until_own_end = between(start, own.start).saturating_add(own.duration);

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use merlin_core::time::{Duration, Timestamp, parse_timestamp};
+use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{Value, did_you_mean};
 
 use super::json::{Json, Read};
-use super::{Problem, Tag, empty_struct};
+use super::{Dates, Problem, Tag, empty_struct};
 
 /// Past this many problems the file is not a plan, and listing more helps nobody.
 const MAX_PROBLEMS: usize = 10_000;
@@ -63,6 +63,7 @@ fn set(keys: &[Key]) -> u32 {
 /// A file being read, and the problems found in it.
 pub(super) struct Input<'a> {
     pub(super) json: Json<'a>,
+    pub(super) dates: &'a Dates<'a>,
     /// The index of the directive being read.
     pub(super) directive: Option<usize>,
     /// Each with the index of its directive, whose id may not be known until the end.
@@ -165,7 +166,7 @@ impl<'i, 'a> Fields<'i, 'a> {
         let text = self.text(r#"a duration in quotes, such as "01:30:00""#)?;
         Ok(text.and_then(|text| match text.parse() {
             Ok(duration) => Some(duration),
-            Err(_) if parse_timestamp(&text).is_ok() => {
+            Err(_) if self.input.dates.parse(&text).is_ok() => {
                 let field =
                     if matches!(self.current, Key::Length) { "end_time" } else { "start_time" };
                 self.refuse(format_args!("this is a date; give it as `{field}`"))
@@ -176,8 +177,9 @@ impl<'i, 'a> Fields<'i, 'a> {
 
     pub(super) fn date(&mut self) -> Read<Option<Timestamp>> {
         let text = self.text(r#"a date in quotes, such as "2031-03-04T05:06:07Z""#)?;
-        Ok(text
-            .and_then(|text| parse_timestamp(&text).map_or_else(|error| self.refuse(error), Some)))
+        Ok(text.and_then(|text| {
+            self.input.dates.parse(&text).map_or_else(|error| self.refuse(error), Some)
+        }))
     }
 
     #[inline]

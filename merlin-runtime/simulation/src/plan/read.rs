@@ -7,7 +7,9 @@ use merlin_core::value::Value;
 
 use super::fields::{Fields, Input, Key};
 use super::json::{Json, Read, Stop};
-use super::{Anchor, Directive, Plan, Problem, SimulationConfig, anchors, between, empty_struct};
+use super::{
+    Anchor, Dates, Directive, Plan, Problem, SimulationConfig, anchors, between, empty_struct,
+};
 
 const MAX_DIRECTIVES: usize = 5_000_000;
 
@@ -24,8 +26,12 @@ const DIRECTIVE_KEYS: &[Key] = &[
 ];
 
 /// As much of the plan as could be read, in the window of `config`, and what is wrong with the rest.
-pub(crate) fn draft(json: &str, config: &SimulationConfig) -> (Plan, Vec<Problem>) {
-    let mut input = Input { json: Json::new(json), directive: None, problems: Vec::new() };
+pub(crate) fn draft<'a>(
+    json: &'a str,
+    config: &SimulationConfig,
+    dates: &'a Dates<'a>,
+) -> (Plan, Vec<Problem>) {
+    let mut input = Input { json: Json::new(json), dates, directive: None, problems: Vec::new() };
     let mut draft = Draft {
         plan: Plan::new(Timestamp::UNIX_EPOCH, Duration::ZERO),
         has_window: false,
@@ -41,6 +47,9 @@ pub(crate) fn draft(json: &str, config: &SimulationConfig) -> (Plan, Vec<Problem
     draft.number_directives();
     if draft.has_window {
         draft.place_dated_directives(&mut input);
+        if let Some(lead) = config.lead_of(&draft.plan) {
+            draft.plan.start_earlier(lead);
+        }
         draft.plan.simulation_window = config.window_of(&draft.plan);
     }
     let Draft { plan, has_window, untimed, .. } = draft;

@@ -6,6 +6,7 @@
 // text that the manifest points to.
 
 mod blocks;
+mod clock;
 mod manifest;
 mod page;
 mod plots;
@@ -33,6 +34,10 @@ impl Check<'_> {
         };
         let mut page = Page::new(&plan.name, &catalog.model, window);
         page.blocks.origin = header.from;
+        if let Some(clock) = results.clock() {
+            let starts = results.spans().map(|span| span.start());
+            page.clock_from(clock, starts.fold(header.from, Ord::min) - header.from);
+        }
         page.manifest.reached = (*results.window().end() - header.from).as_micros();
         page.manifest.fault = (!results.is_complete())
             .then(|| results.fault().map_or("It was canceled.".into(), ToString::to_string));

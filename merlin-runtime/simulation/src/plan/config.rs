@@ -103,9 +103,6 @@ impl SimulationConfig {
 
     /// Gives the plan this window. It is copied only if that changes it.
     pub(crate) fn set_window(&self, plan: &mut Arc<Plan>) {
-        if let Some(lead) = self.lead_of(plan) {
-            Arc::make_mut(plan).start_earlier(lead);
-        }
         let window = self.window_of(plan);
         if window != plan.simulation_window {
             Arc::make_mut(plan).simulation_window = window;

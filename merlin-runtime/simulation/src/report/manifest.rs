@@ -10,6 +10,7 @@ pub(super) struct Manifest {
     pub(super) model: String,
     /// The start, as days since 1970 and microseconds into the day, which doubles hold exactly.
     pub(super) origin: (i64, i64),
+    pub(super) clock: Option<Clock>,
     pub(super) duration: i64,
     pub(super) reached: i64,
     pub(super) fault: Option<String>,
@@ -24,6 +25,15 @@ pub(super) struct Manifest {
     pub(super) rules: Vec<Rule>,
     pub(super) size: usize,
 }
+
+#[derive(Serialize)]
+pub(super) struct Clock {
+    pub(super) label: String,
+    pub(super) pieces: Vec<ClockPiece>,
+}
+
+/// A time, the day and the time of day that the clock then shows, and its pace from there on.
+pub(super) type ClockPiece = (i64, i64, i64, f64);
 
 #[derive(Serialize)]
 pub(super) struct ActivityType {

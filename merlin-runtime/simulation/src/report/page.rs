@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use base64::display::Base64Display;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use merlin_core::time::{Duration, TimeUnits};
+use merlin_core::time::{Duration, TimeUnits, Timestamp};
 
 use super::blocks::Blocks;
 use super::manifest::{Manifest, Plot, Series, Stretches};
@@ -18,7 +18,7 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules! {
-    bars controls curves data dom format main modes plots pointer rows ruler rules search selection
+    bars clock controls curves data dom format main modes plots pointer rows ruler rules search selection
     spans summary surface theme thinning ticks timeline view
 };
 
@@ -29,6 +29,7 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; styl
 pub struct Page {
     pub(super) manifest: Manifest,
     pub(super) blocks: Blocks,
+    pub(super) start: Timestamp,
 }
 
 impl Page {
@@ -43,7 +44,7 @@ impl Page {
             reached: window.duration.as_micros(),
             ..Manifest::default()
         };
-        Self { manifest, blocks: Blocks::default() }
+        Self { manifest, blocks: Blocks::default(), start: window.start }
     }
 
     /// Adds a figure to the heading, such as "1,000" with the label "runs".

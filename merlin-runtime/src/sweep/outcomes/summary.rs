@@ -19,6 +19,9 @@ impl Outcomes<'_> {
         let sweep = self.sweep;
         let mut page =
             Page::new(&sweep.plan.name, sweep.simulator.model_type().name(), sweep.plan.window());
+        if let Ok(Some(clock)) = sweep.simulator.clock(&sweep.plan) {
+            page.clock(&clock);
+        }
         page.fact("runs", grouped(sweep.runs()));
         for (what, found) in self.occurrences() {
             page.fact(&format!("with {what}"), grouped(found.count));

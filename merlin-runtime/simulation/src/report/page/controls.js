@@ -1,12 +1,14 @@
 // Buttons and keys, and the address, which keeps the view across a reload or in a link.
 
-import { part } from "report/dom.js";
+import { run } from "report/data.js";
+import { element, part } from "report/dom.js";
 import { pinned, togglePin } from "report/plots.js";
 import { search, searchBox } from "report/search.js";
 import { WHOLE, listen, pan, show, update, view, zoom } from "report/view.js";
 
 /** @import { Clock } from "report/format.js" */
 
+if (run.clock) part("clocks").prepend(element("button", { value: "mission", title: "Mission time" }, run.clock.label));
 const clockButtons = [...part("clocks").querySelectorAll("button")];
 
 /** @type {Record<string, (() => void) | undefined>} */

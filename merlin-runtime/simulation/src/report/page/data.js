@@ -19,6 +19,7 @@ import { part } from "report/dom.js";
  * @property {string} title
  * @property {string} model
  * @property {[days: number, micros: number]} origin The start, from 1970-01-01.
+ * @property {{ label: string, pieces: [time: number, day: number, micros: number, rate: number][] } | null} clock
  * @property {number} duration
  * @property {number} reached Less than the duration if the run stopped early.
  * @property {string | null} fault

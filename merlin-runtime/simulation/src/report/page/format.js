@@ -1,8 +1,9 @@
 // Times and numbers as planners write them.
 
+import { missionTime } from "report/clock.js";
 import { run } from "report/data.js";
 
-/** @typedef {"ordinal" | "calendar" | "elapsed"} Clock */
+/** @typedef {"mission" | "ordinal" | "calendar" | "elapsed"} Clock */
 
 export const SECOND = 1e6;
 export const MINUTE = 60 * SECOND;
@@ -22,10 +23,25 @@ const pad = (value, digits) => String(Math.floor(value)).padStart(digits, "0");
 export const phase = (clock) => (clock === "elapsed" ? 0 : run.origin[1]);
 
 /**
+ * The microseconds since midnight.
+ * @param {number} time
+ * @param {Clock} clock
+ * @param {number} [resolution]
+ */
+export function timeOfDay(time, clock, resolution = 1) {
+  // An activity that a resumed run inherits starts at a negative time.
+  if (clock !== "mission") return (((time + phase(clock)) % DAY) + DAY) % DAY;
+  // The table of the mission's clock is a little off, which must not turn 14:30 into 14:29:59.999.
+  const unit = resolution >= 1000 ? 1000 : 1;
+  return Math.round(missionTime(time)[1] / unit) * unit;
+}
+
+/**
  * @param {number} time
  * @param {Clock} clock
  */
 export function formatDay(time, clock) {
+  if (clock === "mission") return `${run.clock?.label} ${missionTime(time)[0]}`;
   const days = Math.floor((time + phase(clock)) / DAY);
   if (clock === "elapsed") return `${days < 0 ? "" : "+"}${days}d`;
   const date = new Date((run.origin[0] + days) * (DAY / 1000));
@@ -42,8 +58,7 @@ export function formatDay(time, clock) {
  * @param {number} resolution
  */
 export function formatTimeOfDay(time, clock, resolution) {
-  // An activity that a resumed run inherits starts at a negative time.
-  const micros = (((time + phase(clock)) % DAY) + DAY) % DAY;
+  const micros = timeOfDay(time, clock, resolution);
   const text = `${pad(micros / HOUR, 2)}:${pad((micros / MINUTE) % 60, 2)}`;
   if (resolution >= MINUTE) return text;
   const seconds = `${text}:${pad((micros / SECOND) % 60, 2)}`;
@@ -58,7 +73,7 @@ export function formatTimeOfDay(time, clock, resolution) {
  * @param {number} [resolution]
  */
 export function formatTime(time, clock, resolution) {
-  resolution ??= [SECOND, 1000].find((unit) => (time + phase(clock)) % unit === 0) ?? 1;
+  resolution ??= [SECOND, 1000].find((unit) => timeOfDay(time, clock, unit) % unit === 0) ?? 1;
   return `${formatDay(time, clock)}${clock === "ordinal" ? "T" : " "}${formatTimeOfDay(time, clock, resolution)}`;
 }
 

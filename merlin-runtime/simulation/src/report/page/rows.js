@@ -1,7 +1,7 @@
 // Rows, each a label beside a canvas, in groups that fold. Only rows in sight are drawn or hold pixels.
 
 import { element, part } from "report/dom.js";
-import { DAY, phase } from "report/format.js";
+import { DAY, timeOfDay } from "report/format.js";
 import { GUTTER, MARGIN, Surface } from "report/surface.js";
 import { colors } from "report/theme.js";
 import { timeTicks } from "report/ticks.js";
@@ -85,7 +85,7 @@ export function folding(button, body, open, beforeOpening = () => {}) {
 export function backdrop(surface) {
   const { step, times } = timeTicks(surface.width);
   for (const time of times) {
-    const midnight = step < DAY && (time + phase(view.clock)) % DAY === 0;
+    const midnight = step < DAY && timeOfDay(time, view.clock) === 0;
     surface.ink(midnight ? colors.line : colors.grid).fillRect(Math.floor(surface.x(time)), 0, 1, surface.height);
   }
   surface.ink(colors.bad, 0.1);

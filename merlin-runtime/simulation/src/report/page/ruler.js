@@ -1,7 +1,7 @@
 // The time axis, and the strip above it that places the visible range in the whole plan.
 
 import { element, part } from "report/dom.js";
-import { DAY, formatDay, formatLength, formatTime, formatTimeOfDay, phase } from "report/format.js";
+import { formatDay, formatLength, formatTime, formatTimeOfDay, timeOfDay } from "report/format.js";
 import { Row } from "report/rows.js";
 import { allViolations } from "report/rules.js";
 import { colors, font } from "report/theme.js";
@@ -27,7 +27,7 @@ function drawAxis(surface) {
   const { step, times } = timeTicks(surface.width);
   for (const time of times) {
     const x = Math.floor(surface.x(time));
-    const midnight = (time + phase(view.clock)) % DAY === 0;
+    const midnight = timeOfDay(time, view.clock) === 0;
     surface.ink(midnight ? colors.soft : colors.line).fillRect(x, 6, 1, surface.height);
     const pen = surface.ink(midnight ? colors.ink : colors.soft);
     pen.font = font(midnight ? 600 : 400);
@@ -39,7 +39,8 @@ function drawAxis(surface) {
 const range = element("output", { id: "range" });
 const showRange = () => (range.textContent = `${formatLength(view.to - view.from)} shown`);
 const day = element("b");
-const showDay = () => (day.textContent = formatDay(view.from, view.clock) + (view.clock === "elapsed" ? "" : " UTC"));
+const zone = () => (view.clock === "ordinal" || view.clock === "calendar" ? " UTC" : "");
+const showDay = () => (day.textContent = formatDay(view.from, view.clock) + zone());
 
 export const overview = new Row(range, "20px", { draw: drawOverview });
 export const axis = new Row(day, "26px", { draw: drawAxis });

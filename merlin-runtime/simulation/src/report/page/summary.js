@@ -19,7 +19,7 @@ function verdict() {
 
 function showTimes() {
   const clock = view.clock === "elapsed" ? "ordinal" : view.clock;
-  const dates = `${formatTime(0, clock)} to ${formatTime(run.duration, clock)} UTC`;
+  const dates = `${formatTime(0, clock)} to ${formatTime(run.duration, clock)}${clock === "mission" ? "" : " UTC"}`;
   part("window").textContent = [run.model, dates, formatLength(run.duration)].join("  ·  ");
   if (run.fault === null) return;
   const heading = element("button", {}, `The run stopped at ${formatTime(run.reached, view.clock)}`);

@@ -18,7 +18,7 @@ pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
 use crate::activity::{EffectModel, Failure, Outcome};
 use crate::clock::{Clock, MissionClock};
-pub use crate::constraints::checker::Registration as ConstraintEntry;
+pub use crate::constraints::registration::Registration as ConstraintEntry;
 pub use crate::mission::directive::Registration as ActivityEntry;
 use crate::parameters::Notice;
 pub use crate::parameters::{Parameter, Parameters, parameters_schema};

@@ -7,17 +7,19 @@
 
 mod activities;
 mod bounds;
-pub(crate) mod checker;
+mod checker;
 mod context;
 mod course;
 mod curve;
 mod daily;
 mod discrete;
 mod interval;
+mod needs;
 mod occupancy;
 mod pieces;
 mod reach;
 mod real;
+pub(crate) mod registration;
 mod run;
 mod tally;
 mod truths;
@@ -25,12 +27,13 @@ mod violation;
 mod windows;
 
 pub use activities::{Activities, Activity};
-pub(crate) use checker::Registration;
-pub use checker::{Checker, Judgement};
+pub use checker::{Checker, Focus, Judgement};
 pub use discrete::DiscreteProfile;
 pub use interval::Interval;
+pub use needs::{Margins, Needs};
 pub use real::{Extreme, RealProfile};
+pub(crate) use registration::Registration;
 pub use run::Run;
 pub use tally::Tally;
-pub use violation::{Reading, Verdict, Violation};
+pub use violation::{Reading, Verdict, Violation, WithMessage};
 pub use windows::Windows;

@@ -79,6 +79,7 @@ pub use merlin_macros::configuration;
 /// It takes a mission or a subsystem, and the [`Run`](crate::constraints::Run). It returns a
 /// [`Verdict`](crate::constraints::Verdict), most often the windows in which the rule holds. Its
 /// name is the function's own or the string given, and its doc comment is shown with its violations.
+/// With `warning`, as in `#[constraint("PWR-4", warning)]`, a plan that breaks it still passes.
 ///
 /// ```
 /// use merlin_core::prelude::*;

@@ -3,13 +3,35 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{ItemFn, ReturnType, Signature, Type};
+use syn::{ItemFn, LitStr, ReturnType, Signature, Token, Type};
 
 use crate::block;
 use crate::options::{Errors, description, misplaced, optional};
 
 const SHAPE: &str = "`fn rule(mission: &Mission, run: &Run) -> Windows`";
+
+syn::custom_keyword!(warning);
+
+#[derive(Default)]
+struct Options {
+    name: Option<String>,
+    is_warning: bool,
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let name = input.parse::<Option<LitStr>>()?.map(|name| name.value());
+        if name.as_ref().is_some_and(|name| name.trim().is_empty()) {
+            return Err(input.error("the name is empty"));
+        }
+        if name.is_some() && !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+        Ok(Self { name, is_warning: input.parse::<Option<warning>>()?.is_some() })
+    }
+}
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let Ok(function) = syn::parse2::<ItemFn>(item.clone()) else {
@@ -17,15 +39,12 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     };
     let mut errors = Errors::default();
     let ident = &function.sig.ident;
-    let name = match syn::parse2::<Option<syn::LitStr>>(options.clone()) {
-        Ok(None) => ident.unraw().to_string(),
-        Ok(Some(name)) if !name.value().trim().is_empty() => name.value(),
-        _ => {
-            errors
-                .at(options, "`#[constraint]` takes only a name, as in `#[constraint(\"FR-12\")]`");
-            String::new()
-        }
-    };
+    let Options { name, is_warning } = syn::parse2(options.clone()).unwrap_or_else(|_| {
+        let example = "`#[constraint(\"FR-12\", warning)]`";
+        errors.at(options, format!("`#[constraint]` takes a name and `warning`, as in {example}"));
+        Options::default()
+    });
+    let name = name.unwrap_or_else(|| ident.unraw().to_string());
     let Some(model) = model(&function.sig, &mut errors) else {
         return quote!(#errors #[allow(dead_code)] #item);
     };
@@ -38,7 +57,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         #item
 
         ::merlin_core::__private::inventory::submit! {
-            ::merlin_core::__private::ConstraintEntry::new::<#model>(#name, #description, ::core::module_path!(), |__model, __run| {
+            ::merlin_core::__private::ConstraintEntry::new::<#model>(#name, #description, ::core::module_path!(), #is_warning, |__model, __run| {
                 let __model = __model.downcast_ref::<#model>().expect("a constraint is given its model");
                 #violations(#ident(__model, __run), __run.scope())
             })

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use super::context;
 use super::curve::Curve;
 use super::interval::Cut;
+use super::needs::Margins;
 use super::occupancy::Occupancy;
 use super::pieces::Pieces;
 use super::reach::Reach;
@@ -27,6 +28,8 @@ pub struct Activity<'a, A> {
     pub interval: Interval,
     /// What it was asked to do.
     pub arguments: &'a A,
+    /// Whether it outlasts the results at hand, in a run that goes on beyond them.
+    pub(super) is_cut_short: bool,
 }
 
 /// The activities of one type, in order of their starts. Unlike [`Windows`] they stay apart when
@@ -34,21 +37,31 @@ pub struct Activity<'a, A> {
 #[derive(Debug)]
 pub struct Activities<'a, A> {
     pub(super) name: &'static str,
-    pub(super) scope: Interval,
+    /// All that was simulated.
+    pub(super) world: Interval,
+    /// The part of that in which every activity is in the list.
+    pub(super) known: Interval,
+    pub(super) margins: Margins,
     pub(super) list: Vec<Activity<'a, A>>,
 }
 
 impl<'a, A> Activities<'a, A> {
     /// Each activity.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Activity<'a, A>> {
-        context::needs_past("iter");
+        context::looks_at(Interval::ALWAYS, self.margins);
+        context::lacks(self.world.without(self.known));
         self.list.iter()
     }
 
     /// Only those that pass a test.
     #[must_use]
-    pub fn filter(mut self, test: impl FnMut(&Activity<'a, A>) -> bool) -> Self {
-        self.list.retain(test);
+    pub fn filter(mut self, mut test: impl FnMut(&Activity<'a, A>) -> bool) -> Self {
+        self.note_wholes();
+        // The test may depend on an end that is not yet known.
+        if let Some(first) = self.list.iter().find(|activity| activity.is_cut_short) {
+            self.known.to = self.known.to.min(first.interval.from);
+        }
+        self.list.retain(|activity| !activity.is_cut_short && test(activity));
         self
     }
 
@@ -56,25 +69,39 @@ impl<'a, A> Activities<'a, A> {
     /// turned inside out vanishes.
     #[must_use]
     pub fn shift(mut self, start: Duration, end: Duration) -> Self {
-        context::needs_past("shift");
-        for activity in &mut self.list {
-            activity.interval = activity.interval.shift(start, end);
+        let margins = Margins::of_shift(start, end);
+        if self.known.from > self.world.from {
+            self.known = self.known.shift(margins.back, Duration::ZERO);
         }
-        self.filter(|activity| !activity.interval.is_empty())
+        if self.known.to < self.world.to {
+            self.known = self.known.shift(Duration::ZERO, -margins.ahead);
+        }
+        self.margins = self.margins.then(margins);
+        self.list.retain_mut(|activity| {
+            activity.interval = activity.interval.shift(start, end);
+            !activity.interval.is_empty()
+        });
+        self
     }
 
     /// Where at least one is running.
     pub fn windows(&self) -> Windows {
-        let intervals = self.list.iter().map(|activity| activity.interval);
-        Windows::of(Truths::within(self.scope, intervals), Reach::of(self.scope), self.evidence())
+        let running = |scope| Truths::within(scope, self.list.iter().map(|it| it.interval));
+        let mut truths = running(self.known);
+        if self.known != self.world {
+            truths = truths | running(self.world);
+        }
+        Windows::of(truths, Reach::of(self.known).then(self.margins), self.evidence())
     }
 
     /// How many are running. One that takes no time counts for a microsecond.
     pub fn count(&self) -> RealProfile {
         let whole = |cut: Cut| cut.time.saturating_add(Duration::from_micros(cut.after.into()));
-        let mut changes = vec![(self.scope.start(), 0.0)];
-        for Activity { interval, .. } in self.list.iter() {
-            changes.extend([(interval.start(), 1.0), (whole(interval.to), -1.0)]);
+        let first = self.known.start();
+        let mut changes = vec![(first, 0.0)];
+        for Activity { interval, .. } in &self.list {
+            let (start, end) = (interval.start(), whole(interval.to));
+            changes.extend([(start.max(first), 1.0), (end.max(first), -1.0)]);
         }
         changes.sort_by_key(|change| change.0);
         let lines = changes.into_iter().scan(0.0, |count, (time, change)| {
@@ -82,8 +109,9 @@ impl<'a, A> Activities<'a, A> {
             Some((time, Linear { initial: *count, rate: 0.0 }))
         });
         let label = Label::new(&format!("{} running", self.name), None);
-        let curve = Curve::new(label, Pieces::new(self.scope, lines));
-        RealProfile::of(Curve { evidence: self.evidence(), ..curve })
+        let mut lines = Pieces::new(self.known, lines);
+        lines.reach = lines.reach.then(self.margins);
+        RealProfile::of(Curve { evidence: self.evidence(), ..Curve::new(label, lines) })
     }
 
     /// Holds each activity to a rule while it runs. The rule should look at profiles
@@ -91,12 +119,10 @@ impl<'a, A> Activities<'a, A> {
     #[must_use]
     pub fn each<V: Verdict>(&self, mut rule: impl FnMut(&Activity<'a, A>) -> V) -> Vec<Violation> {
         let mut violations = Vec::new();
-        for activity in self.list.iter() {
-            if activity.interval.start() <= self.scope.start() {
-                context::needs_past("each");
-            }
-            let simulated = activity.interval.intersection(self.scope);
-            for mut violation in rule(activity).violations(simulated) {
+        for activity in self.decidable(|_| true) {
+            let simulated = activity.interval.intersection(self.world);
+            let judge = || rule(activity).violations(simulated);
+            for mut violation in context::judging(activity.interval, judge).unwrap_or_default() {
                 violation.involve([activity.index]);
                 violations.push(violation);
             }
@@ -107,6 +133,8 @@ impl<'a, A> Activities<'a, A> {
     /// A violation for each pair, one of these and one of the others, that run at the same time.
     #[must_use]
     pub fn never_overlap<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
+        context::doubts(self.world.without(self.known.intersection(others.known)));
+        context::listed(self.margins.widest(others.margins));
         let occupancy = others.occupancy();
         let mut violations = Vec::new();
         for activity in self.list.iter() {
@@ -128,7 +156,10 @@ impl<'a, A> Activities<'a, A> {
     #[must_use]
     pub fn each_within<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
         let occupancy = others.occupancy();
-        let strays = self.list.iter().filter(|activity| {
+        // One that encloses the activity is running at its end.
+        let is_known = |time: Interval| others.known.overlaps(time) && time.to <= others.known.to;
+        context::listed(others.margins);
+        let strays = self.decidable(is_known).filter(|activity| {
             let mut around = occupancy.overlapping(activity.interval);
             !around.any(|(other, id)| id != activity.index && other.encloses(activity.interval))
         });
@@ -143,7 +174,7 @@ impl<'a, A> Activities<'a, A> {
         others: &Activities<'_, B>,
         count: impl RangeBounds<usize>,
     ) -> Vec<Violation> {
-        context::needs_past("each_contains");
+        context::listed(others.margins);
         let occupancy = others.occupancy();
         let check = |activity: &Activity<'_, A>| {
             let inside: Vec<usize> = occupancy
@@ -155,7 +186,27 @@ impl<'a, A> Activities<'a, A> {
                 Violation::new(activity.interval, inside.into_iter().chain([activity.index]))
             })
         };
-        self.list.iter().filter_map(check).collect()
+        self.decidable(|time| others.known.encloses(time)).filter_map(check).collect()
+    }
+
+    /// Those that can be judged as a whole. The rule is in doubt during all others.
+    fn decidable(
+        &self,
+        has_data: impl Fn(Interval) -> bool,
+    ) -> impl Iterator<Item = &Activity<'a, A>> {
+        self.note_wholes();
+        context::doubts(self.world.without(self.known));
+        context::listed(self.margins);
+        self.list.iter().filter(move |activity| {
+            let simulated = activity.interval.intersection(self.world);
+            let is_decidable = !activity.is_cut_short && has_data(simulated);
+            context::doubts((!is_decidable).then_some(simulated));
+            is_decidable
+        })
+    }
+
+    fn note_wholes(&self) {
+        context::reads(|reads| reads.wholes.extend(self.list.iter().map(|it| it.interval)));
     }
 
     fn occupancy(&self) -> Occupancy {

@@ -1,9 +1,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::context;
 use super::curve::Curve;
 use super::interval::Cut;
+use super::needs::Margins;
 use super::pieces::Pieces;
 use super::truths::{Truth, Truths};
 use super::violation::{Evidence, Label};
@@ -68,17 +68,15 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
 
     /// The value at this instant, if that is in the scope.
     pub fn at(&self, time: Duration) -> Option<&T> {
-        context::needs_past_from(time, "at");
+        self.steps.reach.is_read(Interval::instant(time));
         self.steps.at(time).map(|step| step.value)
     }
 
     /// The same profile, of which nothing is asked outside `scope`.
     #[must_use]
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
-        let scope = scope.into();
-        context::needs_past_from(scope.start(), "during");
         let mut narrowed = self.clone();
-        narrowed.steps.narrow(scope);
+        narrowed.steps.narrow(scope.into());
         narrowed
     }
 
@@ -95,13 +93,11 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
 
     /// The instants at which it changes.
     pub fn changes(&self) -> Windows {
-        context::needs_past("changes");
         self.changes_where(|_, _| true)
     }
 
     /// The instants at which it goes straight from one value to another.
     pub fn transition(&self, from: T, to: T) -> Windows {
-        context::needs_past("transition");
         self.changes_where(|before, after| *before == from && *after == to)
     }
 
@@ -127,7 +123,10 @@ impl<T: ValueMapper + PartialEq> DiscreteProfile<T> {
             // The first value may be a change from whatever came before.
             known.from = known.from.max(Cut::after(self.steps.origin()));
         }
-        self.windows(known, changes.map(|step| Interval::instant(step.extent.start())))
+        let instants = changes.map(|step| Interval::instant(step.extent.start()));
+        let mut windows = self.windows(known, instants);
+        windows.reach = windows.reach.then(Margins::back(Duration::MICROSECOND));
+        windows
     }
 
     fn windows(&self, known: Interval, intervals: impl Iterator<Item = Interval>) -> Windows {

@@ -131,6 +131,10 @@ impl Interval {
         [before, after].into_iter().filter(|part| !part.is_empty())
     }
 
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        !self.intersection(other).is_empty()
+    }
+
     pub(super) fn encloses(self, other: Self) -> bool {
         self.from <= other.from && other.to <= self.to
     }

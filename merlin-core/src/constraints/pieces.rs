@@ -2,6 +2,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::interval::Cut;
+use super::needs::Margins;
 use super::reach::Reach;
 use super::{Interval, context};
 use crate::time::Duration;
@@ -169,7 +170,7 @@ impl<T> Pieces<T> {
             .reaching(reach)
             .map(|piece| (piece.extent.start().saturating_add(delay), piece.value.clone()));
         let starts = Self::new(self.scope, held.into_iter().chain(later)).starts;
-        let mut delayed = Self { starts, ..*self };
+        let mut delayed = Self { starts, reach: self.reach.then(Margins::back(delay)), ..*self };
         if self.begins_late() {
             delayed.origin = self.origin.saturating_add(delay);
             delayed.scope.from = self.scope.from.max(Cut::before(delayed.origin));

@@ -1,3 +1,4 @@
+use super::needs::Margins;
 use super::{Interval, context};
 
 /// The time that some windows or a profile speak of.
@@ -9,11 +10,23 @@ pub(super) struct Reach {
     pub(super) asked: Interval,
     /// Where every part of them is.
     pub(super) wholly_asked: Interval,
+    pub(super) margins: Margins,
 }
 
 impl Reach {
     pub(super) fn of(extent: Interval) -> Self {
-        Self { extent, asked: Interval::ALWAYS, wholly_asked: Interval::ALWAYS }
+        let (asked, margins) = (Interval::ALWAYS, Margins::default());
+        Self { extent, asked, wholly_asked: asked, margins }
+    }
+
+    /// The reach after an operation that has these margins.
+    pub(super) fn then(self, margins: Margins) -> Self {
+        Self { margins: self.margins.then(margins), ..self }
+    }
+
+    /// Notes that a plain answer is drawn from a window of it.
+    pub(super) fn is_read(self, window: Interval) {
+        context::looks_at(self.asked.intersection(window), self.margins);
     }
 
     /// The time of interest: that of the data and of the run. What lies beyond is not unknown, but
@@ -29,9 +42,9 @@ impl Reach {
 
     pub(super) fn during(self, scope: Interval) -> Self {
         Self {
-            extent: self.extent,
             asked: self.asked.intersection(scope),
             wholly_asked: self.wholly_asked.intersection(scope),
+            ..self
         }
     }
 
@@ -51,6 +64,7 @@ impl Reach {
             extent,
             asked: self.asked.intersection(other.asked),
             wholly_asked: self.wholly_asked.intersection(other.wholly_asked),
+            margins: self.margins.widest(other.margins),
         }
     }
 }

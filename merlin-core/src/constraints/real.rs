@@ -117,43 +117,41 @@ impl<Q: Quantity> RealProfile<Q> {
 
     /// The value at this instant, if that is known and in the scope.
     pub fn at(&self, time: Duration) -> Option<Q> {
-        context::needs_past_from(time, "at");
+        self.curve.lines.reach.is_read(Interval::instant(time));
         self.curve.at(time).map(Q::from_number)
     }
 
     /// The lowest value that is known, if any is.
     pub fn min(&self) -> Option<Extreme<Q>> {
-        self.extreme(Side::Below, "min")
+        self.extreme(Side::Below)
     }
 
     /// The highest value that is known, if any is.
     pub fn max(&self) -> Option<Extreme<Q>> {
-        self.extreme(Side::Above, "max")
+        self.extreme(Side::Above)
     }
 
-    fn extreme(&self, side: Side, operation: &str) -> Option<Extreme<Q>> {
-        self.reads_all(operation);
+    fn extreme(&self, side: Side) -> Option<Extreme<Q>> {
+        self.reads_all();
         let Extreme { value, time } = self.curve.extreme(Interval::ALWAYS, side)?;
         Some(Extreme { value: Q::from_number(value), time })
     }
 
     /// The integral over seconds, as a plain number, unless some value is unknown.
     pub fn integral(&self) -> Option<f64> {
-        self.reads_all("integral");
+        self.reads_all();
         self.curve.integral()
     }
 
-    fn reads_all(&self, operation: &str) {
-        context::needs_past_from(self.curve.lines.reach.asked.start(), operation);
+    fn reads_all(&self) {
+        self.curve.lines.reach.is_read(Interval::ALWAYS);
         context::lacks(self.curve.lines.gaps(Interval::ALWAYS));
     }
 
     /// The same profile, of which nothing is asked outside `scope`.
     #[must_use]
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
-        let scope = scope.into();
-        context::needs_past_from(scope.start(), "during");
-        Self::of(self.curve.during(scope))
+        Self::of(self.curve.during(scope.into()))
     }
 
     /// Where the value is more than `limit`.
@@ -198,7 +196,6 @@ impl<Q: Quantity> RealProfile<Q> {
     #[must_use]
     #[track_caller]
     pub fn delayed(&self, delay: Duration) -> Self {
-        context::needs_past("delayed");
         Self::of(self.curve.delayed(delay))
     }
 }

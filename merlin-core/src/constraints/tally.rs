@@ -2,6 +2,7 @@ use super::bounds::Bounds;
 use super::context;
 use super::course::Side;
 use super::curve::Curve;
+use super::needs::Margins;
 use super::pieces::Pieces;
 use super::truths::Truths;
 use super::violation::{Evidence, Label};
@@ -50,17 +51,26 @@ impl Tally {
         Self { micros, filling: Duration::ZERO }
     }
 
+    /// Notes that every total depends on the time since the scope began.
+    pub(super) fn since_the_start(self) -> Self {
+        let reach = self.micros.reach;
+        reach.is_read(Interval::instant(reach.asked.start()));
+        self
+    }
+
     pub(super) fn rolling(self, width: Duration) -> Self {
-        let micros = self.micros.map(|so_far| {
+        let mut micros = self.micros.map(|so_far| {
             let label = Label::new(&format!("time in the last {width:#}"), None);
             let evidence = so_far.evidence.shift(Duration::ZERO, width);
             Curve { label, evidence, ..so_far.sum(&so_far.delayed(width), -1.0) }
         });
+        micros.reach = micros.reach.then(Margins::back(width));
         Self { micros, filling: width }
     }
 
     /// The total at this instant, if that is known and in the scope.
     pub fn at(&self, time: Duration) -> Option<Duration> {
+        self.micros.reach.is_read(Interval::instant(time));
         let least = self.micros.sure().at(time)?;
         if self.micros.possible().at(time) != Some(least) {
             context::lacks([Interval::instant(time)]);

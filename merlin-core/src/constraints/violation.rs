@@ -1,3 +1,4 @@
+use std::fmt::Display;
 use std::rc::Rc;
 
 use super::context;
@@ -13,6 +14,8 @@ use crate::value::Value;
 pub struct Violation {
     /// When.
     pub window: Interval,
+    /// What the rule says of this violation, if anything.
+    pub message: Option<String>,
     /// The value furthest beyond the rule's limit, if the rule compares one.
     pub worst: Option<Reading>,
     /// The [indices](super::Activity::index) of the activities that the rule involves, in order.
@@ -25,10 +28,17 @@ pub struct Violation {
 impl Violation {
     /// A violation that a rule found by its own means.
     pub fn new(window: Interval, activities: impl IntoIterator<Item = usize>) -> Self {
+        let (involved, running) = (Vec::new(), Vec::new());
         let mut violation =
-            Self { window, worst: None, activities: Vec::new(), running: Vec::new() };
+            Self { window, message: None, worst: None, activities: involved, running };
         violation.involve(activities);
         violation
+    }
+
+    /// The same, with words of its own for whoever reviews the plan.
+    #[must_use]
+    pub fn with_message(self, message: impl Display) -> Self {
+        Self { message: Some(message.to_string()), ..self }
     }
 
     pub(super) fn involve(&mut self, activities: impl IntoIterator<Item = usize>) {
@@ -82,18 +92,46 @@ pub trait Verdict {
     /// The violations that fall in `scope`, cut to it. Times there that are
     /// [unknown](Windows::unknown) are no violations, but the running rule is not checked at them.
     fn violations(self, scope: Interval) -> Vec<Violation>;
+
+    /// The same verdict, with a message for each of its violations that has none.
+    fn with_message<M: Display>(self, message: M) -> WithMessage<Self, M>
+    where
+        Self: Sized,
+    {
+        WithMessage { verdict: self, message }
+    }
+}
+
+/// What [`Verdict::with_message`] gives.
+#[derive(Clone, Debug)]
+#[must_use = "a constraint checks only the verdict that it returns"]
+pub struct WithMessage<V, M> {
+    verdict: V,
+    message: M,
+}
+
+impl<V: Verdict, M: Display> Verdict for WithMessage<V, M> {
+    fn violations(self, scope: Interval) -> Vec<Violation> {
+        let mut violations = self.verdict.violations(scope);
+        for violation in &mut violations {
+            violation.message.get_or_insert_with(|| self.message.to_string());
+        }
+        violations
+    }
 }
 
 impl Verdict for Windows {
     fn violations(self, scope: Interval) -> Vec<Violation> {
         let stretches = self.truths.over(scope);
-        context::lacks(stretches.select(Truth::is_in_doubt));
+        context::doubts(stretches.select(Truth::is_in_doubt));
+        context::listed(self.reach.margins);
         stretches.select(Truth::is_false).map(|window| self.evidence.explain(window)).collect()
     }
 }
 
 impl Verdict for bool {
     fn violations(self, scope: Interval) -> Vec<Violation> {
+        context::concluded();
         if self || scope.is_empty() { Vec::new() } else { vec![Violation::new(scope, [])] }
     }
 }
@@ -163,11 +201,15 @@ impl Evidence {
     }
 
     fn explain(&self, window: Interval) -> Violation {
+        let part = window.intersection(context::explained());
+        if part.is_empty() {
+            return Violation::new(window, []);
+        }
         let running = self
             .occupancies
             .iter()
-            .flat_map(|(each, starts, ends)| each.overlapping(window.shift(-*ends, -*starts)));
-        let worst = self.witnesses.iter().find_map(|(witness, against)| witness(window, *against));
+            .flat_map(|(each, starts, ends)| each.overlapping(part.shift(-*ends, -*starts)));
+        let worst = self.witnesses.iter().find_map(|(witness, against)| witness(part, *against));
         Violation { worst, ..Violation::new(window, running.map(|(_, id)| id)) }
     }
 }

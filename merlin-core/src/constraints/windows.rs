@@ -3,6 +3,7 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use super::bounds::Bounds;
 use super::context;
+use super::needs::Margins;
 use super::reach::Reach;
 use super::truths::{Truth, Truths};
 use super::violation::Evidence;
@@ -33,7 +34,7 @@ use crate::time::Duration;
 #[must_use = "a constraint checks only the windows that it returns"]
 pub struct Windows {
     pub(super) truths: Truths,
-    reach: Reach,
+    pub(super) reach: Reach,
     pub(super) evidence: Evidence,
 }
 
@@ -57,7 +58,6 @@ impl Windows {
 
     /// Each window, in order.
     pub fn iter(&self) -> impl Iterator<Item = Interval> {
-        context::needs_past("iter");
         self.read(Interval::ALWAYS).into_iter()
     }
 
@@ -69,18 +69,17 @@ impl Windows {
 
     /// Whether it is true at this instant.
     pub fn contains(&self, time: Duration) -> bool {
-        context::needs_past_from(time, "contains");
         !self.read(Interval::instant(time)).is_empty()
     }
 
     /// How long it is true in all.
     pub fn total(&self) -> Duration {
-        context::needs_past("total");
         self.read(Interval::ALWAYS).into_iter().map(Interval::duration).sum()
     }
 
     /// The windows that leave the algebra. A rule that takes them is not checked where they are unknown.
     fn read(&self, window: Interval) -> Vec<Interval> {
+        self.reach.is_read(window);
         let stretches = self.truths.over(self.reach.domain().intersection(window));
         context::lacks(stretches.select(Truth::may_be_true_or_not));
         stretches.select(Truth::is_true).collect()
@@ -89,7 +88,6 @@ impl Windows {
     /// The same windows, of which nothing is asked outside `scope`.
     pub fn during(&self, scope: impl Into<Interval>) -> Self {
         let scope = scope.into();
-        context::needs_past_from(scope.start(), "during");
         Self::of(self.truths.clone(), self.reach.during(scope), self.evidence.clone())
     }
 
@@ -104,23 +102,21 @@ impl Windows {
     /// `shift(10.minutes(), Duration::ZERO)` is "has been true for ten minutes", and
     /// `shift(Duration::ZERO, 10.minutes())` is "was true within the last ten minutes".
     pub fn shift(&self, start: Duration, end: Duration) -> Self {
-        context::needs_past("shift");
         let shifted = |windows: &[Interval]| each(windows, |window| Some(window.shift(start, end)));
         let truths = self.bounds().judge(|sure, _| shifted(sure), |_, possible| shifted(possible));
-        Self::of(truths, self.reach, self.evidence.shift(start, end))
+        let reach = self.reach.then(Margins::of_shift(start, end));
+        Self::of(truths, reach, self.evidence.shift(start, end))
     }
 
     /// Only the windows that last more than `length`.
     pub fn longer_than(&self, length: Duration) -> Self {
-        context::needs_past("longer_than");
         let long = |windows: &[Interval]| lasting(windows, |duration| duration > length);
         let truths = self.bounds().judge(|sure, _| long(sure), |_, possible| long(possible));
-        Self::of(truths, self.reach, self.evidence.clone())
+        Self::of(truths, self.reach.then(Margins::around(length)), self.evidence.clone())
     }
 
     /// Only the windows that last less than `length`.
     pub fn shorter_than(&self, length: Duration) -> Self {
-        context::needs_past("shorter_than");
         let outside_long = |windows: &[Interval], others: &[Interval]| {
             each(windows, Some) & !lasting(others, |duration| duration >= length)
         };
@@ -128,18 +124,16 @@ impl Windows {
             |sure, possible| outside_long(sure, possible),
             |sure, possible| outside_long(possible, sure),
         );
-        Self::of(truths, self.reach, self.evidence.clone())
+        Self::of(truths, self.reach.then(Margins::around(length)), self.evidence.clone())
     }
 
     /// The instant at which each window starts.
     pub fn starts(&self) -> Self {
-        context::needs_past("starts");
         self.edges(|window| Some(window.start()), self.evidence.clone())
     }
 
     /// The instant at which each window ends, unless it is still open at the end of the scope.
     pub fn ends(&self) -> Self {
-        context::needs_past("ends");
         let last = self.reach.domain().to;
         // An activity has just stopped running at its end, and is involved all the same.
         let evidence = self.evidence.shift(Duration::ZERO, Duration::MICROSECOND);
@@ -155,13 +149,12 @@ impl Windows {
                 edges(sure) | edges(possible) | each(possible, Some) & !each(sure, Some)
             },
         );
-        Self::of(truths, self.reach, evidence)
+        Self::of(truths, self.reach.then(Margins::around(Duration::ZERO)), evidence)
     }
 
     /// At each time, how long it has been true since the scope began.
     pub fn accumulated(&self) -> Tally {
-        context::needs_past("accumulated");
-        Tally::accumulated(self.bounds(), &self.evidence)
+        Tally::accumulated(self.bounds(), &self.evidence).since_the_start()
     }
 
     /// At each time, how long it was true in the `width` just past.
@@ -170,9 +163,8 @@ impl Windows {
     /// If `width` is not positive.
     #[track_caller]
     pub fn rolling(&self, width: Duration) -> Tally {
-        context::needs_past("rolling");
         assert!(width > Duration::ZERO, "the width of a rolling window must be positive");
-        self.accumulated().rolling(width)
+        Tally::accumulated(self.bounds(), &self.evidence).rolling(width)
     }
 
     fn bounds(&self) -> Bounds<Vec<Interval>> {

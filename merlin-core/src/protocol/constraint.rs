@@ -13,6 +13,8 @@ pub struct ConstraintType {
     pub name: String,
     /// Its doc comment.
     pub description: Option<&'static str>,
+    /// Whether a plan that breaks it still passes.
+    pub is_warning: bool,
     /// Where it is written.
     pub source: &'static Location<'static>,
     /// The crate in which it is written, as code names that.
@@ -25,11 +27,18 @@ pub struct ConstraintType {
 
 /// The results of a run, as constraints and queries read them.
 pub trait History {
-    /// The time that they cover.
-    fn window(&self) -> RangeInclusive<Duration>;
+    /// All the time that a rule speaks of. The results may lack some of it at either end.
+    fn world(&self) -> RangeInclusive<Duration>;
 
-    /// The profile of a node, under the first name by which it was recorded.
+    /// The last instant that they cover.
+    fn end(&self) -> Duration;
+
+    /// The profile of a node, under the first name by which it was recorded. It is known from the
+    /// start of its first segment.
     fn profile(&self, node: NodeId) -> Option<(&ResourceType, &dyn Segments)>;
+
+    /// The time from which they hold every span of a directive type that is running.
+    fn spans_known_from(&self, directive_type: usize) -> Duration;
 
     /// The spans of one of the [directive types](super::ModelType::directive_types), or else of all.
     fn spans(&self, directive_type: Option<usize>)

@@ -169,6 +169,13 @@ pub trait Segments: Any + Send {
     /// A copy of the last one alone.
     fn last_alone(&self) -> Box<dyn Segments>;
 
+    /// One segment's content as a saved state keeps it. That of a real resource is a list of its
+    /// polynomial's epoch in microseconds and its coefficients.
+    fn saved(&self, index: usize) -> Value;
+
+    /// A copy that begins with some [saved](Self::saved) segments, each given with its start.
+    fn preceded_by(&self, saved: &[(Duration, Value)]) -> Result<Box<dyn Segments>, DecodeError>;
+
     /// Whether the resource holds a [`Duration`], which a real profile counts in seconds.
     fn holds_durations(&self) -> bool;
 
@@ -219,6 +226,17 @@ impl<T: ValueMapper> Segments for Vec<(Duration, T)> {
 
     fn last_alone(&self) -> Box<dyn Segments> {
         Box::new(Vec::from_iter(self.last().cloned()))
+    }
+
+    fn saved(&self, index: usize) -> Value {
+        Value::snapshot(&self[index].1)
+    }
+
+    fn preceded_by(&self, saved: &[(Duration, Value)]) -> Result<Box<dyn Segments>, DecodeError> {
+        let earlier = saved.iter().map(|(start, value)| Ok((*start, T::decode(value)?)));
+        let mut all = earlier.collect::<Result<Self, DecodeError>>()?;
+        all.extend_from_slice(self);
+        Ok(Box::new(all))
     }
 
     fn holds_durations(&self) -> bool {

@@ -12,7 +12,7 @@ pub(super) use chords::Tolerance;
 use super::{Polynomial, Quantity};
 use crate::protocol::{Chords, Linear, NotFinite, ProfileKind, Sampler, Segments, weigh};
 use crate::time::Duration;
-use crate::value::{AnyValue, Shape};
+use crate::value::{AnyValue, DecodeError, Shape, Value, ValueMapper};
 
 /// The segments of a real profile. Queries share its lists, so they need no copy.
 #[derive(Clone)]
@@ -79,6 +79,33 @@ impl Segments for Courses {
         })
     }
 
+    fn saved(&self, index: usize) -> Value {
+        let (start, line) = self.lines[index];
+        let course = match self.polynomials.binary_search_by_key(&start, |(start, _)| *start) {
+            Ok(place) => &self.polynomials[place].1,
+            Err(_) => &Polynomial::line(start, line.initial, line.rate),
+        };
+        let epoch = Value::Int(course.epoch().as_micros().into());
+        let coefficients = course.coefficients().iter().copied().map(Value::Real);
+        Value::List([epoch].into_iter().chain(coefficients).collect())
+    }
+
+    fn preceded_by(&self, saved: &[(Duration, Value)]) -> Result<Box<dyn Segments>, DecodeError> {
+        let mut all = Self { lines: Arc::default(), polynomials: Arc::default(), ..*self };
+        for (start, value) in saved {
+            let Value::List(items) = value else { return Err(DecodeError::new("it is no curve")) };
+            let (epoch, terms) = items.split_first().ok_or(DecodeError::new("it is no curve"))?;
+            let terms = terms.iter().map(f64::decode).collect::<Result<Vec<_>, _>>()?;
+            let course = Polynomial::new(Duration::from_micros(i64::decode(epoch)?), terms);
+            Arc::make_mut(&mut all.lines).push((*start, tangent(&course, *start)));
+            if needs_polynomial(&course, *start) {
+                Arc::make_mut(&mut all.polynomials).push((*start, course));
+            }
+        }
+        all.append(self.copied());
+        Ok(Box::new(all))
+    }
+
     fn holds_durations(&self) -> bool {
         self.format.holds_durations
     }
@@ -141,7 +168,7 @@ impl Sampler for CourseRecorder {
         let line = tangent(course, now);
         let weight = weigh(&line)?;
         self.lines.push((now, line));
-        if course.degree() > 1 || course.degree() == 1 && course.epoch() != now {
+        if needs_polynomial(course, now) {
             self.polynomials.push((now, course.clone()));
         }
         self.present = Some((now, course.clone()));
@@ -173,4 +200,10 @@ impl Sampler for CourseRecorder {
 #[inline]
 fn tangent(course: &Polynomial, time: Duration) -> Linear {
     Linear { initial: course.at(time), rate: course.rate_at(time) }
+}
+
+/// Whether its tangent at `start` falls short of saying all of a course.
+#[inline]
+fn needs_polynomial(course: &Polynomial, start: Duration) -> bool {
+    course.degree() > 1 || course.degree() == 1 && course.epoch() != start
 }

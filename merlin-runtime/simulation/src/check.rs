@@ -5,19 +5,22 @@ mod text;
 
 use std::collections::BTreeMap;
 
-use merlin_core::constraints::{Checker, Interval, Judgement, Violation};
+use merlin_core::constraints::{Checker, Focus, Interval, Judgement, Margins, Violation};
 use merlin_core::protocol::ConstraintType;
-
-use crate::results::Span;
-use crate::{Results, SourceLocation};
 use merlin_engine::panics;
+use wildmatch::WildMatch;
+
+use crate::plan::{Waiver, between};
+use crate::results::{Span, View};
+use crate::wording::unknown;
+use crate::{Error, Results, SourceLocation};
 pub(crate) use text::origins;
 
 /// What a mission's constraints make of one run. It displays as the text that `check` prints.
 #[derive(Debug)]
 pub struct Check<'a> {
     pub(crate) results: &'a Results,
-    findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 /// How one constraint fared.
@@ -32,35 +35,76 @@ pub struct Finding {
     pub source: SourceLocation,
     /// The crate in which it is written.
     pub crate_name: &'static str,
-    /// Its violations, in the order of their starts. Their activities are for [`Results::span`].
+    /// Whether a plan that breaks it still passes.
+    pub is_warning: bool,
+    /// The violations that no waiver covers, in the order of their starts. Their activities are for
+    /// [`Results::span`].
     pub violations: Vec<Violation>,
+    /// The other violations, each with the waiver that covers it.
+    pub waived: Vec<(Violation, Waiver)>,
     /// The times for which it lacks data, in order. It was checked at all others.
     pub unchecked: Vec<Interval>,
     /// Why it could not be checked, if it could not be at some time or at all.
     pub error: Option<String>,
+    /// How far it has looked around the times that it judged.
+    pub(crate) margins: Margins,
+}
+
+impl Finding {
+    /// Whether it keeps the plan from passing.
+    pub fn fails(&self) -> bool {
+        !self.is_warning && (!self.violations.is_empty() || self.error.is_some())
+    }
 }
 
 impl Results {
     /// Checks the constraints of the mission and its subsystems over the time that was simulated.
+    ///
+    /// A resumed run gets the verdicts that an unbroken run would get from the save on.
     pub fn check(&self) -> Check<'_> {
-        let constraints = self.blueprint.model_type.constraints();
-        let findings = self.with_checker(|checker| {
-            constraints.iter().map(|each| self.finding(each, self.judge(checker, each))).collect()
+        self.check_rules(&[] as &[&str]).expect("no pattern can fail to match")
+    }
+
+    /// Like [`check`](Self::check), for only the constraints whose names match one of these
+    /// patterns, such as `power/*`. No patterns mean all, and one that matches nothing is an error.
+    pub fn check_rules(&self, patterns: &[impl AsRef<str>]) -> Result<Check<'_>, Error> {
+        let chosen = choose(self.blueprint.model_type.constraints(), patterns)?;
+        let focus = match self.header.horizon < self.chain.horizon {
+            true => Focus::Within(self.window().into()),
+            false => Focus::Since(self.header.from),
+        };
+        Ok(Check { results: self, findings: self.findings(&chosen, focus) })
+    }
+
+    /// `chosen` are places among the model's constraints.
+    pub(crate) fn findings(&self, chosen: &[usize], focus: Focus) -> Vec<Finding> {
+        let rules = || chosen.iter().map(|&place| &self.blueprint.model_type.constraints()[place]);
+        let findings = self.with_checker(View::Whole, |checker, _| {
+            rules().map(|each| self.finding(each, self.judge(checker, each, focus))).collect()
         });
-        let findings = findings.unwrap_or_else(|reason| {
-            constraints.iter().map(|each| self.finding(each, Err(reason.clone()))).collect()
-        });
-        Check { results: self, findings }
+        findings.unwrap_or_else(|reason| {
+            rules().map(|each| self.finding(each, Err(reason.clone()))).collect()
+        })
+    }
+
+    fn waivers_of(&self, constraint: &ConstraintType) -> Vec<&Waiver> {
+        self.plan.frame().waivers.iter().filter(|waiver| waiver.rule == constraint.name).collect()
     }
 
     fn judge(
         &self,
         checker: &Checker<'_>,
         constraint: &ConstraintType,
+        focus: Focus,
     ) -> Result<Judgement, String> {
-        let judgement = panics::catch(|| checker.check(constraint)).map_err(|it| it.to_string())?;
+        let time = |date| between(self.header.epoch, date);
+        let waivers = self.waivers_of(constraint).into_iter();
+        let waivers: Vec<_> = waivers.map(|it| (time(it.start)..=time(it.end)).into()).collect();
+        let judgement = panics::catch(|| checker.check(constraint, focus, &waivers))
+            .map_err(|panic| panic.to_string())?;
         // A rule that makes its own violations might name any number as an activity.
-        let mut named = judgement.violations.iter().flat_map(|violation| &violation.activities);
+        let mut named =
+            judgement.violations.iter().flat_map(|(violation, _)| &violation.activities);
         match named.find(|&&id| self.span(id).is_none()) {
             Some(id) => Err(format!("a violation names the activity {id}, and there is none")),
             None => Ok(judgement),
@@ -75,16 +119,44 @@ impl Results {
             }
             Err(error) => (Judgement::default(), Some(error)),
         };
+        let waivers = self.waivers_of(constraint);
+        let (mut violations, mut waived) = (Vec::new(), Vec::new());
+        for (violation, waiver) in judgement.violations {
+            match waiver {
+                Some(place) => waived.push((violation, waivers[place].clone())),
+                None => violations.push(violation),
+            }
+        }
         Finding {
             name: constraint.name.clone(),
             description: constraint.description,
             source: constraint.source.into(),
             crate_name: constraint.crate_name,
-            violations: judgement.violations,
+            is_warning: constraint.is_warning,
+            violations,
+            waived,
             unchecked: judgement.unchecked,
             error,
+            margins: judgement.margins,
         }
     }
+}
+
+/// The places of the constraints whose names match one of the patterns, or of all if there is none.
+pub(crate) fn choose(
+    constraints: &[ConstraintType],
+    patterns: &[impl AsRef<str>],
+) -> Result<Vec<usize>, Error> {
+    let names = || constraints.iter().map(|constraint| constraint.name.as_str());
+    let mut is_chosen = vec![patterns.is_empty(); constraints.len()];
+    for text in patterns {
+        let pattern = WildMatch::new(text.as_ref());
+        if !names().any(|name| pattern.matches(name)) {
+            return Err(Error::Options(unknown("constraint", text.as_ref(), names())));
+        }
+        is_chosen.iter_mut().zip(names()).for_each(|(is, name)| *is |= pattern.matches(name));
+    }
+    Ok((0..constraints.len()).filter(|&place| is_chosen[place]).collect())
 }
 
 /// How many of the constraints each crate gave.
@@ -98,18 +170,22 @@ pub(crate) fn count_by_crate(constraints: &[ConstraintType]) -> BTreeMap<&'stati
 
 impl Check<'_> {
     /// Whether the run was complete, no argument fails a validation, and every constraint was checked
-    /// and holds.
+    /// and holds, leaving aside warnings and what is waived.
     ///
     /// With no constraints at all nothing was checked, so that is no pass.
     pub fn passed(&self) -> bool {
-        let holds = |finding: &Finding| finding.violations.is_empty() && finding.error.is_none();
         self.results.is_complete()
             && self.results.warnings().is_empty()
             && !self.findings.is_empty()
-            && self.findings.iter().all(holds)
+            && !self.findings.iter().any(Finding::fails)
     }
 
-    /// Each constraint, in the order of their names.
+    /// The results that were checked, in which violations name their activities.
+    pub fn results(&self) -> &Results {
+        self.results
+    }
+
+    /// Each constraint that was chosen, in the order of their names.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
@@ -118,12 +194,32 @@ impl Check<'_> {
         self.results.blueprint.model_type.constraints()
     }
 
-    fn spans(&self, indices: &[usize]) -> impl Iterator<Item = Span<'_>> {
-        indices.iter().filter_map(|&index| self.results.span(index))
+    /// The names of the constraints that were not chosen.
+    fn left_out(&self) -> impl Iterator<Item = &str> {
+        let names = self.constraints().iter().map(|constraint| constraint.name.as_str());
+        names.filter(|name| !self.findings.iter().any(|finding| finding.name == *name))
     }
 
-    /// How many violations there are in all.
+    /// Each waiver of a chosen constraint, with the number of violations that it covers.
+    pub(crate) fn waivers(&self) -> Vec<(&Waiver, usize)> {
+        let with_count = |waiver: &'_ Waiver| {
+            let finding = self.findings.iter().find(|finding| finding.name == waiver.rule)?;
+            Some(finding.waived.iter().filter(|(_, covering)| covering == waiver).count())
+        };
+        let waivers = self.results.plan.frame().waivers.iter();
+        waivers.filter_map(|waiver| Some((waiver, with_count(waiver)?))).collect()
+    }
+
+    /// In the order of their starts, which those from before a save are not in by their indices.
+    fn spans(&self, indices: &[usize]) -> impl Iterator<Item = Span<'_>> {
+        let mut spans: Vec<_> = indices.iter().filter_map(|&it| self.results.span(it)).collect();
+        spans.sort_by_key(|span| span.start());
+        spans.into_iter()
+    }
+
+    /// How many violations there are in all, leaving aside warnings and what is waived.
     pub fn violation_count(&self) -> usize {
-        self.findings.iter().map(|finding| finding.violations.len()).sum()
+        let binding = self.findings.iter().filter(|finding| !finding.is_warning);
+        binding.map(|finding| finding.violations.len()).sum()
     }
 }

@@ -15,8 +15,8 @@ use merlin_engine::stream::{self, Batch, Ending, Header, Sink};
 use merlin_engine::{Engine, Fault};
 
 use crate::plan::{KeptPlan, Problem};
-use crate::results::{Blueprint, Conclusion, Results};
-use crate::state::{Origin, SavedState, capture};
+use crate::results::{Blueprint, Chain, Conclusion, Results};
+use crate::state::{Origin, SavedState, State, capture};
 use crate::{Progress, RunOptions};
 pub(crate) use launch::Accepted;
 
@@ -37,7 +37,7 @@ pub(crate) struct Driver {
     options: RunOptions,
     /// What a saved state says of the plan, if one is wanted.
     origin: Option<Origin>,
-    saved: Option<SavedState>,
+    saved: Option<State>,
 }
 
 /// Why the engine has stopped short of the time asked for.
@@ -49,7 +49,8 @@ pub(crate) enum Stop {
 impl Driver {
     /// Empty results for this run to fill.
     pub(crate) fn results(&self, plan: KeptPlan, warnings: Arc<Vec<Problem>>) -> Results {
-        Results::new(self.header.clone(), self.blueprint.clone(), plan, warnings)
+        let chain = Chain::new(self.header.horizon, self.options.resume.clone(), self.window_start);
+        Results::new(self.header.clone(), self.blueprint.clone(), plan, warnings, chain)
     }
 
     /// Lets this flag cancel the run, in place of the one in its options.
@@ -110,7 +111,7 @@ impl Driver {
             // The state is that before the last instant, so that the next plan can join in it.
             if let Some(origin) = self.origin.take() {
                 self.advance(horizon - Duration::MICROSECOND, &mut pause)?;
-                self.saved = Some(SavedState::new(capture(&mut self.engine, horizon, &origin)));
+                self.saved = Some(capture(&mut self.engine, horizon, &origin));
             }
             self.advance(horizon, &mut pause)
         };
@@ -122,9 +123,16 @@ impl Driver {
         (last, Conclusion { skipped: self.skipped(), ..conclusion })
     }
 
+    /// Whether [`take_state`](Self::take_state) will need the results, for what the rules read of them.
+    pub(crate) fn saves_past(&self) -> bool {
+        self.origin.is_some() && !self.blueprint.model_type.constraints().is_empty()
+    }
+
     /// The final conditions, if they were wanted and the run is complete.
-    pub(crate) fn take_state(&mut self) -> Option<SavedState> {
-        self.saved.take()
+    pub(crate) fn take_state(&mut self, results: &Results) -> Option<SavedState> {
+        let mut state = self.saved.take()?;
+        state.past = results.past_for_rules();
+        Some(SavedState::new(state))
     }
 
     /// Runs while `sink` writes on a second thread, so that memory stays flat.

@@ -30,6 +30,7 @@ mod problem;
 mod read;
 mod setting;
 mod source;
+mod waiver;
 mod write;
 
 use std::path::Path;
@@ -52,6 +53,7 @@ pub use problem::{PlanError, Problem, Severity};
 pub(crate) use read::draft;
 pub use setting::Setting;
 pub use source::read_text;
+pub use waiver::Waiver;
 pub(crate) use write::plan_date;
 
 /// Activities to start, the time that they lie in and the model's configuration.
@@ -70,6 +72,8 @@ pub struct Plan {
     pub directives: Vec<Directive>,
     /// Labels, which the model never sees.
     pub tags: Vec<Tag>,
+    /// The violations that have been reviewed and accepted.
+    pub waivers: Vec<Waiver>,
     /// The time to simulate, if it is not the whole plan.
     pub simulation_window: Option<SimulationWindow>,
     highest_id: HighestId,
@@ -141,6 +145,7 @@ impl Plan {
             configuration: empty_struct(),
             directives: Vec::new(),
             tags: Vec::new(),
+            waivers: Vec::new(),
             simulation_window: None,
             highest_id: HighestId::default(),
         }

@@ -67,7 +67,8 @@ impl Check<'_> {
             .map(|it| (place(it.directive), format!("{}: {}", it.path, it.message)));
         let skipped =
             results.skipped().iter().map(|it| (place(Some(it.directive)), it.reason.to_string()));
-        let sections: [(_, Vec<_>); 2] = [
+        let sections: [(_, Vec<_>); 3] = [
+            ("Waivers", self.waiver_lines()),
             ("Failed validations", failed.collect()),
             ("Directives that did not run", skipped.collect()),
         ];
@@ -78,7 +79,7 @@ impl Check<'_> {
         page.spans(plan, self);
         let profiles: Vec<_> = results.profiles().collect();
         header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));
-        page.rules(self.findings());
+        page.rules(self.findings(), results.spans().len());
         page.write(out)
     }
 }

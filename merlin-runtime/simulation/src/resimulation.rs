@@ -5,6 +5,7 @@
 //! Asking for only a window runs a *detour*, which leaves the main line as it is. That is what lets
 //! a [`Trial`] be taken back for nothing.
 
+mod checking;
 mod checkpoints;
 mod directory;
 mod edits;

@@ -5,7 +5,9 @@ mod changes;
 mod chronicle;
 mod conclusion;
 mod extent;
+mod history;
 mod index;
+mod past;
 mod profile;
 mod query;
 mod span;
@@ -26,7 +28,9 @@ pub use changes::{Changes, ResourceChange};
 use chronicle::Chronicle;
 pub use conclusion::{Conclusion, SkipReason, Skipped};
 pub(crate) use extent::Extent;
+pub(crate) use history::View;
 use index::Index;
+pub(crate) use past::Chain;
 pub use profile::{Profile, Segment};
 pub use query::ValueError;
 pub use span::{Event, Span};
@@ -43,6 +47,9 @@ pub struct Results {
     pub(crate) plan: KeptPlan,
     pub(crate) warnings: Arc<Vec<Problem>>,
     pub(crate) conclusion: Conclusion,
+    pub(crate) chain: Chain,
+    /// Whether they serve the rules alone, and so need keep no events.
+    pub(crate) is_for_rules: bool,
     profiles: Vec<Option<Box<dyn Segments>>>,
     spans: Vec<SpanData>,
     events: Vec<EventData>,
@@ -56,6 +63,7 @@ impl Results {
         blueprint: Arc<Blueprint>,
         plan: KeptPlan,
         warnings: Arc<Vec<Problem>>,
+        chain: Chain,
     ) -> Self {
         Self {
             profiles: header.catalog.resources.iter().map(|_| None).collect(),
@@ -64,6 +72,8 @@ impl Results {
             blueprint,
             plan,
             warnings,
+            chain,
+            is_for_rules: false,
             spans: Vec::new(),
             events: Vec::new(),
             chronicle: Chronicle::default(),
@@ -81,7 +91,9 @@ impl Results {
         }
         let mut now = self.header.from;
         for record in batch.records {
-            self.chronicle.note(&record, self.spans.len());
+            if !self.is_for_rules {
+                self.chronicle.note(&record, self.spans.len());
+            }
             match record {
                 Record::Round { time } => now = time,
                 Record::Run { .. } => {}
@@ -90,6 +102,7 @@ impl Results {
                     self.spans[span.0 as usize].attributes = Some(attributes)
                 }
                 Record::Ended { span, time } => self.spans[span.0 as usize].set_end(Some(time)),
+                Record::Published { .. } if self.is_for_rules => {}
                 Record::Published { topic, span, value } => {
                     self.events.push(EventData { time: now, topic, span, value })
                 }
@@ -169,9 +182,11 @@ impl Results {
         self.spans().filter(|span| span.end().is_none() && span.parent().is_none())
     }
 
-    /// The span with this [index](Span::index).
+    /// The span with this [index](Span::index). A violation in a resumed run may also name one that
+    /// ended before the save. Its index follows those of [`spans`](Self::spans), and it has no parent.
     pub fn span(&self, index: usize) -> Option<Span<'_>> {
-        (index < self.spans.len()).then_some(Span { results: self, index })
+        (index < self.spans.len() + self.past_span_data().len())
+            .then_some(Span { results: self, index })
     }
 
     /// The events of the topics that the model publishes, in the order of time.

@@ -147,7 +147,7 @@ impl Simulation {
     pub fn run_partial(self) -> Result<Results, Error> {
         let Launched { mut driver, mut results, state_file } = self.launch(false)?;
         driver.fill(&mut results);
-        if let (Some(state), Some(mut file)) = (driver.take_state(), state_file) {
+        if let (Some(state), Some(mut file)) = (driver.take_state(&results), state_file) {
             state.write(&mut file)?;
             file.commit()?;
         }

@@ -4,6 +4,7 @@ mod capture;
 mod checksum;
 mod directives;
 mod format;
+mod past;
 mod resume;
 
 use std::path::{Path, PathBuf};
@@ -14,8 +15,9 @@ use merlin_core::time::Timestamp;
 
 pub(crate) use capture::{Origin, capture, initial_checksums};
 pub(crate) use checksum::checksum;
-pub(crate) use directives::{Reconciled, reconcile};
-pub(crate) use format::State;
+pub(crate) use directives::{Reconciled, reconcile, typed};
+pub(crate) use format::{Kept, State};
+pub(crate) use past::{Past, PastSpan};
 pub(crate) use resume::resume;
 
 use crate::OutputFile;

@@ -36,6 +36,7 @@ pub(crate) fn examine(model: &dyn ModelType, plan: &Plan, unreadable: Vec<Proble
         None => (Vec::new(), unreadable),
     };
 
+    waivers(model, plan, &mut problems);
     let mut typed_configuration = None;
     if !is_cut_short && !blank.contains(&None) {
         typed_configuration = configuration(model, &plan.configuration, &mut problems);
@@ -56,7 +57,26 @@ pub(crate) fn examine(model: &dyn ModelType, plan: &Plan, unreadable: Vec<Proble
 fn hides_arguments(problem: &Problem) -> bool {
     const TIMING: [&str; 6] =
         ["id", "start_offset", "start_time", "duration", "anchor_id", "anchored_to_start"];
-    !TIMING.contains(&problem.path.as_str())
+    !TIMING.contains(&problem.path.as_str()) && !problem.path.starts_with("waivers")
+}
+
+pub(crate) fn waivers(model: &dyn ModelType, plan: &Plan, problems: &mut Vec<Problem>) {
+    let rules = || model.constraints().iter().map(|rule| rule.name.as_str());
+    for (index, waiver) in plan.waivers.iter().enumerate() {
+        let mut report = |field: &str, message: &str| {
+            let path = FieldPath::from("").join(&format!("waivers[{index}].{field}"));
+            problems.push(Problem::new(None, path, message));
+        };
+        if !rules().any(|name| name == waiver.rule) {
+            report("rule", &unknown("constraint", &waiver.rule, rules()));
+        }
+        if waiver.end < waiver.start {
+            report("end_time", "it lies before `start_time`");
+        }
+        if waiver.reason.trim().is_empty() {
+            report("reason", "it is empty; say why the rule may be broken");
+        }
+    }
 }
 
 pub(crate) fn configuration(

@@ -17,6 +17,9 @@ use crate::{OutputFile, Simulator};
 pub(super) struct Check {
     #[command(flatten)]
     input: PlanArgs,
+    /// Check only the constraints whose names match, such as 'power/*' (repeatable)
+    #[arg(long = "rule", value_name = "GLOB")]
+    rules: Vec<String>,
     #[command(flatten)]
     answer: AnswerArgs,
     #[command(flatten)]
@@ -35,7 +38,7 @@ impl Command for Check {
         let results = results.map_err(|error| self.input.blame(error))?;
         warn_of_changes(results.notes());
 
-        let check = results.check();
+        let check = results.check_rules(&self.rules)?;
         if self.answer.is_json() {
             check.write_json(&mut file)?;
         } else {

@@ -61,8 +61,17 @@ impl Metric {
     }
 
     /// Its cell in the row of a complete run.
-    pub(super) fn measure(&self, results: &Results) -> Value {
-        self.kind.cell(self.value(results).unwrap_or_default())
+    pub(super) fn measure(&self, results: &Results) -> Result<Value, String> {
+        let Self { name, subject, .. } = self;
+        if !matches!(self.measure, Measure::Spans(_)) && results.profile(subject).is_none() {
+            return Err(format!("`{name}` was not measured: this run has no resource `{subject}`"));
+        }
+        match self.value(results).unwrap_or_default() {
+            Value::Int(whole) if self.kind == Kind::Int && i64::try_from(whole).is_err() => Err(
+                format!("`{name}` is {whole}, which is too large for a column of whole numbers"),
+            ),
+            value => Ok(self.kind.cell(value)),
+        }
     }
 
     fn value(&self, results: &Results) -> Option<Value> {

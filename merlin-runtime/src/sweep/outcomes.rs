@@ -51,10 +51,12 @@ impl<'a> Outcomes<'a> {
             vec![overall.clone(); if points > 1 && samples > 1 { points } else { 0 }];
         let [mut violations, mut faults, mut warnings] = <[Occurrences; 3]>::default();
         replay(sweep, &journals, |Record { run, row, .. }| {
-            overall.add(&row);
-            by_point.get_mut(run % points).into_iter().for_each(|tally| tally.add(&row));
-            let violated = row.violations.iter().position(|count| *count > Some(0));
-            violations.add(run, violated.map(|index| &sweep.constraints[index]));
+            let mut rules = sweep.simulator.model_type().constraints().iter().zip(&row.violations);
+            let broken = rules.find(|(rule, count)| !rule.is_warning && **count > Some(0));
+            for tally in [&mut overall].into_iter().chain(by_point.get_mut(run % points)) {
+                tally.add(&row, broken.is_some());
+            }
+            violations.add(run, broken.map(|(rule, _)| &rule.name));
             faults.add(run, row.fault.as_ref());
             warnings.add(run, row.warning.as_ref());
             Ok(())

@@ -80,10 +80,11 @@ impl Tally {
         Self { runs: 0, counts: vec![[0; 2]; constraints + 1] }
     }
 
-    pub(super) fn add(&mut self, row: &Row) {
+    /// `is_broken` says whether the run violates a constraint that is more than a warning.
+    pub(super) fn add(&mut self, row: &Row, is_broken: bool) {
         self.runs += 1;
         let is_violated = |count: &Option<usize>| count.map(|count| count > 0);
-        let any = match row.violations.iter().any(|count| is_violated(count) == Some(true)) {
+        let any = match is_broken {
             true => Some(true),
             false => row.fault.is_none().then_some(false),
         };

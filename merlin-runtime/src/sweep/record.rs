@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Sweep;
 use super::bands::Sample;
 use crate::plan::Plan;
+use crate::wording::counted;
 use crate::{Error, Results, RunOptions};
 
 /// A fault or a warning is cut here, since a model may put anything in it.
@@ -73,15 +74,30 @@ impl Sweep {
     }
 
     fn assess(&self, results: &Results, row: &mut Row) {
-        row.metrics = self.metrics.iter().map(|metric| metric.measure(results)).collect();
+        for (metric, cell) in self.metrics.iter().zip(&mut row.metrics) {
+            match metric.measure(results) {
+                Ok(value) => *cell = value,
+                Err(reason) => _ = row.fault.get_or_insert(reason),
+            }
+        }
+        let mut waived = 0;
         for (finding, count) in results.check().findings().iter().zip(&mut row.violations) {
+            waived += finding.waived.len();
             match &finding.error {
                 Some(error) => {
+                    let cell = if finding.is_warning { &mut row.warning } else { &mut row.fault };
                     let name = &finding.name;
-                    row.fault.get_or_insert_with(|| format!("`{name}` was not checked: {error}"));
+                    cell.get_or_insert_with(|| {
+                        one_cell(&format!("`{name}` was not checked: {error}"))
+                    });
                 }
                 None => *count = Some(finding.violations.len()),
             }
+        }
+        if waived > 0 {
+            let note = counted(waived, "violation is waived", "violations are waived");
+            row.warning =
+                Some(row.warning.take().map_or(note.clone(), |rest| format!("{note}; {rest}")));
         }
     }
 }

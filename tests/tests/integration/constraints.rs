@@ -1,6 +1,9 @@
 //! Constraints on a simulated mission.
 
+mod across_saves;
+mod in_windows;
 mod involvement;
+mod reviews;
 mod unknown;
 
 use std::ops::Bound::Excluded;
@@ -79,6 +82,7 @@ failed: 1 violation of 1 of 9 constraints
         json!([{
             "start": "2031-03-04T00:01:20Z", "end": "2031-03-04T00:01:40Z",
             "includes_start": false, "includes_end": false, "duration_us": 20_000_000,
+            "message": null,
             "worst": { "quantity": "charge", "value": 20.0, "limit": 30.0, "unit": "J", "time": lowest },
             "activities": [],
             "running": [{ "type": "Drive", "directive": 1, "start": start, "end": lowest }],

@@ -2,4 +2,5 @@
 
 pub(crate) mod probe_plans;
 pub(crate) mod rover;
+pub(crate) mod rulebook;
 pub(crate) mod station;

@@ -24,9 +24,27 @@ struct Document<'a> {
     error: Option<&'a str>,
     crates: BTreeMap<&'a str, usize>,
     constraints: Vec<Constraint<'a>>,
+    left_out: Vec<&'a str>,
+    waivers: Vec<Waiver<'a>>,
     validations: &'a [Problem],
     skipped: Vec<Skipped>,
     unfinished: Vec<Activity<'a>>,
+}
+
+#[derive(Serialize)]
+struct Waiver<'a> {
+    rule: &'a str,
+    start: Date,
+    end: Date,
+    reason: &'a str,
+    covers: usize,
+}
+
+#[derive(Serialize)]
+struct Waived<'a> {
+    #[serde(flatten)]
+    violation: Window<'a>,
+    reason: &'a str,
 }
 
 #[derive(Serialize)]
@@ -45,7 +63,9 @@ struct Constraint<'a> {
     crate_name: &'a str,
     error: Option<&'a str>,
     unchecked: Vec<Stretch>,
+    warning: bool,
     violations: Vec<Window<'a>>,
+    waived: Vec<Waived<'a>>,
 }
 
 #[derive(Serialize)]
@@ -65,6 +85,7 @@ struct Stretch {
 struct Window<'a> {
     #[serde(flatten)]
     stretch: Stretch,
+    message: Option<&'a str>,
     worst: Option<Worst<'a>>,
     activities: Vec<Activity<'a>>,
     running: Vec<Activity<'a>>,
@@ -106,6 +127,20 @@ impl Check<'_> {
             error: finding.error.as_deref(),
             unchecked: finding.unchecked.iter().map(|interval| self.stretch(*interval)).collect(),
             violations: finding.violations.iter().map(|violation| self.window(violation)).collect(),
+            warning: finding.is_warning,
+            waived: (finding.waived.iter())
+                .map(|(violation, by)| Waived {
+                    violation: self.window(violation),
+                    reason: &by.reason,
+                })
+                .collect(),
+        });
+        let waivers = self.waivers().into_iter().map(|(waiver, covers)| Waiver {
+            rule: &waiver.rule,
+            start: Date(waiver.start),
+            end: Date(waiver.end),
+            reason: &waiver.reason,
+            covers,
         });
         let skipped = self.results.skipped().iter().map(|each| Skipped {
             directive: each.directive,
@@ -120,6 +155,8 @@ impl Check<'_> {
             error: self.findings.is_empty().then_some(NO_CONSTRAINTS),
             crates: count_by_crate(self.constraints()),
             constraints: constraints.collect(),
+            left_out: self.left_out().collect(),
+            waivers: waivers.collect(),
             validations: self.results.warnings(),
             skipped: skipped.collect(),
             unfinished: self.results.unfinished().map(|span| self.activity(span)).collect(),
@@ -155,6 +192,7 @@ impl Check<'_> {
         let activity = |span| self.activity(span);
         Window {
             stretch: self.stretch(violation.window),
+            message: violation.message.as_deref(),
             worst: violation.worst.as_ref().map(|worst| Worst {
                 quantity: &worst.quantity,
                 value: &worst.value,

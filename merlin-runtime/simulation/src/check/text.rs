@@ -8,6 +8,7 @@ use merlin_core::time::Duration;
 
 use super::{Check, Finding, count_by_crate};
 use crate::Results;
+use crate::plan::Waiver;
 use crate::results::{SkipReason, Span};
 use crate::wording::{self, counted};
 
@@ -36,11 +37,15 @@ pub(crate) fn origins(constraints: &[ConstraintType]) -> String {
 pub(super) fn lack_of_data(results: &Results, unchecked: &[Interval]) -> Option<String> {
     let shown = unchecked.iter().take(MOST_UNCHECKED).map(|interval| dated(results, *interval));
     let shown = shown.collect::<Vec<_>>().join(", ");
-    match unchecked.len() {
-        0 => None,
-        1..=MOST_UNCHECKED => Some(format!("it lacks data for {shown}")),
-        all => Some(format!("it lacks data for {shown} and {} more", all - MOST_UNCHECKED)),
-    }
+    let more = match unchecked.len().checked_sub(MOST_UNCHECKED) {
+        Some(more @ 1..) => format!(" and {more} more"),
+        _ => String::new(),
+    };
+    let may_lack_past =
+        results.chain.resumed.is_some() && unchecked.first()?.start() <= results.header.from;
+    let cause =
+        if may_lack_past { "; the saved state may hold too little of the past" } else { "" };
+    (!unchecked.is_empty()).then(|| format!("it lacks data for {shown}{more}{cause}"))
 }
 
 fn dated(results: &Results, interval: Interval) -> String {
@@ -52,7 +57,8 @@ fn dated(results: &Results, interval: Interval) -> String {
 impl Check<'_> {
     /// The outcome in one line.
     pub fn summary(&self) -> String {
-        let count = |test: fn(&&Finding) -> bool| self.findings.iter().filter(test).count();
+        let failing = || self.findings.iter().filter(|finding| finding.fails());
+        let count = |test: fn(&&Finding) -> bool| failing().filter(test).count();
         let all = counted(self.findings.len(), "constraint", "constraints");
         let broken = count(|finding| !finding.violations.is_empty());
         let unchecked = count(|finding| finding.error.is_some());
@@ -69,13 +75,66 @@ impl Check<'_> {
             (unchecked > 0).then(|| format!("{unchecked} of {all} could not be checked")),
         ];
         let problems = problems.into_iter().flatten().collect::<Vec<_>>().join("; ");
-        if !problems.is_empty() {
+        let outcome = if !problems.is_empty() {
             format!("failed: {problems}")
         } else if start > Duration::ZERO {
             format!("passed: {all}, no violations since {}", self.results.when(start))
         } else {
             format!("passed: {all}, no violations")
+        };
+        self.reservations().fold(outcome, |line, reservation| format!("{line}; {reservation}"))
+    }
+
+    /// What a reviewer must know of, though it does not fail the plan.
+    fn reservations(&self) -> impl Iterator<Item = String> {
+        let warnings = self.findings.iter().filter(|finding| finding.is_warning);
+        let warnings =
+            warnings.map(|it| it.violations.len() + usize::from(it.error.is_some())).sum();
+        let waived = self.findings.iter().map(|finding| finding.waived.len()).sum();
+        let counts = [
+            (warnings, "warning", "warnings"),
+            (waived, "violation waived", "violations waived"),
+            (self.left_out().count(), "constraint left out", "constraints left out"),
+        ];
+        counts.into_iter().filter(|it| it.0 > 0).map(|(count, one, many)| counted(count, one, many))
+    }
+
+    /// Each waiver's rule, and the rest in words.
+    pub(crate) fn waiver_lines(&self) -> Vec<(String, String)> {
+        let line = |(waiver, count): (&Waiver, usize)| {
+            let date = |date| wording::date(date, self.results.clock());
+            let (start, end) = (date(waiver.start), date(waiver.end));
+            let covers = counted(count, "violation", "violations");
+            let reason = wording::printable(&waiver.reason);
+            (waiver.rule.clone(), format!("[{start}, {end}] covers {covers}: {reason}"))
+        };
+        self.waivers().into_iter().map(line).collect()
+    }
+
+    fn write_finding(&self, out: &mut fmt::Formatter<'_>, finding: &Finding) -> fmt::Result {
+        let Finding { name, description, source, violations, waived, error, .. } = finding;
+        if let Some(error) = error {
+            writeln!(out, "{name}: not checked ({source})\n  {error}\n")?;
         }
+        let counts = [
+            (!violations.is_empty()).then(|| match finding.is_warning {
+                true => counted(violations.len(), "warning", "warnings"),
+                false => counted(violations.len(), "violation", "violations"),
+            }),
+            (!waived.is_empty()).then(|| format!("{} waived", waived.len())),
+        ];
+        let counts = counts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        if counts.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "{name}: {counts} ({source})")?;
+        description.iter().try_for_each(|it| writeln!(out, "  {}", it.replace("\n\n", "\n  ")))?;
+        violations.iter().try_for_each(|violation| self.write_violation(out, violation))?;
+        for (violation, waiver) in waived {
+            self.write_violation(out, violation)?;
+            writeln!(out, "    waived: {}", wording::printable(&waiver.reason))?;
+        }
+        writeln!(out)
     }
 
     /// No rule need forbid them, yet they may be waiting for what will never come.
@@ -112,6 +171,9 @@ impl Check<'_> {
         } else {
             writeln!(out, "  {} for {:#}", dated(self.results, window), window.duration())?;
         }
+        if let Some(message) = &violation.message {
+            writeln!(out, "    {}", wording::printable(message))?;
+        }
         if let Some(worst) = &violation.worst {
             writeln!(
                 out,
@@ -142,23 +204,10 @@ fn write_list(
 
 impl fmt::Display for Check<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding { name, description, source, violations, error, .. } in &self.findings {
-            if let Some(error) = error {
-                writeln!(out, "{name}: not checked ({source})\n  {error}\n")?;
-            }
-            if !violations.is_empty() {
-                writeln!(
-                    out,
-                    "{name}: {} ({source})",
-                    counted(violations.len(), "violation", "violations")
-                )?;
-                description
-                    .iter()
-                    .try_for_each(|text| writeln!(out, "  {}", text.replace("\n\n", "\n  ")))?;
-                violations.iter().try_for_each(|violation| self.write_violation(out, violation))?;
-                writeln!(out)?;
-            }
-        }
+        self.findings.iter().try_for_each(|finding| self.write_finding(out, finding))?;
+        let waivers = self.waiver_lines();
+        let lines = waivers.iter().map(|(rule, rest)| format!("{rule} {rest}"));
+        write_list(out, &counted(waivers.len(), "waiver", "waivers"), lines)?;
         let (warnings, skipped) = (self.results.warnings(), self.results.skipped());
         write_list(
             out,

@@ -36,7 +36,8 @@ impl Display for Listing<'_> {
         writeln!(f, "\nConstraints ({})", constraints.len())?;
         let row = |rule: &ConstraintType| {
             let help = rule.description.unwrap_or_default().replace("\n\n", " ");
-            [rule.name.clone(), help, String::new(), String::new()]
+            let warning = if rule.is_warning { " (warning)" } else { "" };
+            [format!("{}{warning}", rule.name), help, String::new(), String::new()]
         };
         table(f, 2, &constraints.iter().map(row).collect::<Vec<_>>())?;
         writeln!(f, "\n{}", origins(constraints))

@@ -44,7 +44,9 @@ keys! {
     Model = "model",
     ModelId = "model_id" | "adaptationId",
     Name = "name",
+    Reason = "reason",
     Results = "results",
+    Rule = "rule",
     SimId = "sim_id",
     SimulationArguments = "simulation_arguments",
     StartOffset = "start_offset",
@@ -53,6 +55,7 @@ keys! {
     Tags = "tags",
     Type = "type",
     Version = "version",
+    Waivers = "waivers",
 }
 
 #[inline]

@@ -17,7 +17,8 @@ impl Plan {
     pub(crate) fn frame(&self) -> Self {
         let (name, configuration, tags) =
             (self.name.clone(), self.configuration.clone(), self.tags.clone());
-        Self { name, configuration, tags, directives: Vec::new(), ..*self }
+        let waivers = self.waivers.clone();
+        Self { name, configuration, tags, waivers, directives: Vec::new(), ..*self }
     }
 }
 

@@ -8,7 +8,8 @@ use merlin_core::value::Value;
 use super::fields::{Fields, Input, Key};
 use super::json::{Json, Read, Stop};
 use super::{
-    Anchor, Dates, Directive, Plan, Problem, SimulationConfig, anchors, between, empty_struct,
+    Anchor, Dates, Directive, FieldPath, Plan, Problem, SimulationConfig, Waiver, anchors, between,
+    empty_struct,
 };
 
 const MAX_DIRECTIVES: usize = 5_000_000;
@@ -17,6 +18,7 @@ const MAX_DIRECTIVES: usize = 5_000_000;
 const PLAN_KEYS: &[Key] = &[
     Key::Version, Key::Name, Key::StartTime, Key::Length, Key::EndTime, Key::SimulationArguments,
     Key::Activities, Key::Tags, Key::Id, Key::ModelId, Key::SimId, Key::Model, Key::Results,
+    Key::Waivers,
 ];
 
 #[rustfmt::skip]
@@ -24,6 +26,8 @@ const DIRECTIVE_KEYS: &[Key] = &[
     Key::Id, Key::Type, Key::StartOffset, Key::StartTime, Key::AnchorId, Key::AnchoredToStart,
     Key::Arguments, Key::Name, Key::Metadata, Key::Tags, Key::StartTimeMs, Key::Enabled,
 ];
+
+const WAIVER_KEYS: &[Key] = &[Key::Rule, Key::StartTime, Key::EndTime, Key::Reason];
 
 /// As much of the plan as could be read, in the window of `config`, and what is wrong with the rest.
 pub(crate) fn draft<'a>(
@@ -125,6 +129,7 @@ impl Draft {
                 Key::SimulationArguments => self.plan.configuration = fields.structure()?,
                 Key::Tags => self.plan.tags = fields.tags()?,
                 Key::Activities => self.read_directives(fields.input)?,
+                Key::Waivers => self.plan.waivers = read_waivers(fields.input)?,
                 _ => fields.input.json.skip()?,
             }
         }
@@ -231,4 +236,46 @@ impl Draft {
         });
         Ok(())
     }
+}
+
+fn read_waivers(input: &mut Input<'_>) -> Read<Vec<Waiver>> {
+    if !input.json.eat(b"[") {
+        return Err(input.json.expected("the `[` that opens the list of waivers"));
+    }
+    let (mut waivers, mut index) = (Vec::new(), 0);
+    while input.json.more(b"]", index == 0)? {
+        let earlier = input.problems.len();
+        waivers.extend(read_waiver(input)?);
+        for (_, problem) in &mut input.problems[earlier..] {
+            let path = FieldPath::from("").join(&format!("waivers[{index}].{}", problem.path));
+            *problem = Problem::new(None, path, &problem.message);
+        }
+        index += 1;
+    }
+    Ok(waivers)
+}
+
+fn read_waiver(input: &mut Input<'_>) -> Read<Option<Waiver>> {
+    let mut fields = Fields::open(input, WAIVER_KEYS, "a waiver")?;
+    let (mut rule, mut start, mut end, mut reason) = (None, None, None, None);
+    while let Some(key) = fields.next()? {
+        match key {
+            Key::Rule => rule = fields.text("the name of a constraint")?,
+            Key::StartTime => start = fields.date()?,
+            Key::EndTime => end = fields.date()?,
+            _ => reason = fields.text("text")?,
+        }
+    }
+    fields.check_unknown(&[]);
+    let given = [rule.is_some(), start.is_some(), end.is_some(), reason.is_some()];
+    for (key, _) in WAIVER_KEYS.iter().zip(given).filter(|(_, is_given)| !is_given) {
+        fields.missing(
+            &[*key],
+            "a waiver has a `rule`, a `start_time`, an `end_time` and a `reason`",
+        );
+    }
+    let (Some(rule), Some(start), Some(end), Some(reason)) = (rule, start, end, reason) else {
+        return Ok(None);
+    };
+    Ok(Some(Waiver::new(rule, start..=end, reason)))
 }

@@ -8,7 +8,7 @@ use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 use serde::{Serialize, Serializer};
 
-use super::{Anchor, Directive, Plan, Tag};
+use super::{Anchor, Directive, Plan, Tag, Waiver};
 
 impl Plan {
     /// Writes a version 2 plan file, with one directive on each line.
@@ -36,6 +36,7 @@ impl Plan {
             duration: format!("{:#}", self.duration),
             simulation_arguments: configuration,
             tags: &self.tags,
+            waivers: self.waivers.iter().map(WrittenWaiver::new).collect(),
         };
         let mut line = serde_json::to_vec(&header)?;
         line.pop();
@@ -67,6 +68,22 @@ struct Header<'a> {
     simulation_arguments: &'a Value,
     #[serde(serialize_with = "wrapped")]
     tags: &'a [Tag],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    waivers: Vec<WrittenWaiver<'a>>,
+}
+
+#[derive(Serialize)]
+struct WrittenWaiver<'a> {
+    rule: &'a str,
+    start_time: String,
+    end_time: String,
+    reason: &'a str,
+}
+
+impl<'a> WrittenWaiver<'a> {
+    fn new(Waiver { rule, start, end, reason }: &'a Waiver) -> Self {
+        Self { rule, start_time: plan_date(*start), end_time: plan_date(*end), reason }
+    }
 }
 
 #[derive(Serialize)]

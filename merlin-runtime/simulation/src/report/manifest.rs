@@ -86,6 +86,8 @@ pub(super) struct Rule {
     pub(super) name: String,
     pub(super) description: Option<String>,
     pub(super) error: Option<String>,
+    pub(super) warning: bool,
+    pub(super) waived: usize,
     pub(super) count: usize,
     #[serde(flatten)]
     pub(super) violations: Stretches,

@@ -13,18 +13,19 @@ use crate::wording;
 const MOST_LIMITS: usize = 4;
 
 impl Page {
-    /// The plots must have been added.
-    pub(super) fn rules(&mut self, findings: &[Finding]) {
+    /// The plots must have been added. The page has only the first `spans` of the activities.
+    pub(super) fn rules(&mut self, findings: &[Finding], spans: usize) {
         let mut by_resource = FxHashMap::<&str, Vec<&Violation>>::default();
-        for Finding { name, description, violations, error, .. } in findings {
+        let shown = |all: &[usize]| Vec::from_iter(all.iter().copied().filter(|it| *it < spans));
+        for Finding { name, description, is_warning, violations, waived, error, .. } in findings {
             let notes =
-                violations.iter().map(|Violation { worst, activities, running, .. }| {
-                    (worst.as_ref().map(wording::reading), activities, running)
-                });
+                violations.iter().map(|it| (words(it), shown(&it.activities), shown(&it.running)));
             self.manifest.rules.push(Rule {
                 name: name.clone(),
                 description: description.map(Into::into),
                 error: error.clone(),
+                warning: *is_warning,
+                waived: waived.len(),
                 count: violations.len(),
                 violations: stretches(&mut self.blocks, violations.iter()),
                 notes: self.blocks.lines(notes),
@@ -51,6 +52,17 @@ impl Page {
             }
         }
     }
+}
+
+/// Its message and its worst value, as far as it has them.
+fn words(violation: &Violation) -> Option<String> {
+    let worst = violation.worst.as_ref().map(wording::reading);
+    violation
+        .message
+        .clone()
+        .into_iter()
+        .chain(worst)
+        .reduce(|one, other| format!("{one}: {other}"))
 }
 
 fn stretches<'a>(

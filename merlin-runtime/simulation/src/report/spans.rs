@@ -22,7 +22,9 @@ impl Page {
 
         let mut violating = vec![0.0; results.spans().len()];
         for violation in check.findings().iter().flat_map(|finding| &finding.violations) {
-            violation.activities.iter().for_each(|&span| violating[span] = 1.0);
+            // Those that ended before a resumed save are not on the page.
+            let shown = violation.activities.iter().filter(|span| **span < results.spans().len());
+            shown.for_each(|&span| violating[span] = 1.0);
         }
         let named = plan.directives.iter().filter(|each| each.name != each.activity_type);
         let names: FxHashMap<_, _> = named.map(|each| (each.id, &each.name)).collect();

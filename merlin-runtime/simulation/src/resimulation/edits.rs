@@ -75,6 +75,7 @@ impl Resimulation {
             Ok(starts) => (starts, Vec::new()),
             Err(problems) => (Vec::new(), problems),
         };
+        validation::waivers(self.simulator.model_type(), &plan, &mut problems);
         let mut activities = Vec::new();
         for new in plan.directives.iter().filter(|new| !acts_alike(self.directive(new.id), new)) {
             activities.push((new.id, self.examine(new, &mut problems)));

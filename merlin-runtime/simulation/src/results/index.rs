@@ -106,6 +106,7 @@ impl Span<'_> {
             }
             roots
         });
-        Self { index: roots[self.index], ..self }.directive()
+        Self { index: roots.get(self.index).copied().unwrap_or(self.index), ..self }
+            .outermost_directive()
     }
 }

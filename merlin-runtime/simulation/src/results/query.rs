@@ -1,17 +1,14 @@
 //! Asking results for profiles and windows, by name or by the model's own handles.
 
-use std::ops::RangeInclusive;
-
-use merlin_core::constraints::{Checker, DiscreteProfile, Interval, RealProfile, Run};
+use merlin_core::constraints::{DiscreteProfile, Interval, RealProfile, Run};
 use merlin_core::model::MissionModel;
-use merlin_core::protocol::{History, NodeId, ProfileKind, ResourceType, Segments, SpanRecord};
+use merlin_core::protocol::{ProfileKind, Segments};
 use merlin_core::resources::Quantity;
 use merlin_core::time::Duration;
 use merlin_core::value::{DecodeError, Shape, Value, ValueMapper};
 use merlin_engine::panics;
-use rustc_hash::FxHashMap;
 
-use super::{Profile, Results, Span};
+use super::{Profile, Results, View};
 use crate::wording::unknown;
 
 /// Why a question to [`Results`] has no answer.
@@ -89,26 +86,12 @@ impl Results {
         &self,
         query: impl FnOnce(&M, &Run<'_>) -> T,
     ) -> Result<T, ValueError> {
-        let answer = self.with_checker(|checker| panics::catch(|| checker.query(query)));
+        let answer =
+            self.with_checker(View::Own, |checker, _| panics::catch(|| checker.query(query)));
         answer
             .map_err(ValueError::Failed)?
             .map_err(|panic| ValueError::Failed(panic.to_string()))?
             .map_err(ValueError::LacksData)
-    }
-
-    /// Lends out a checker of these results, or says why there can be none.
-    pub(crate) fn with_checker<T>(
-        &self,
-        body: impl FnOnce(&Checker<'_>) -> T,
-    ) -> Result<T, String> {
-        if self.profiles().any(|profile| profile.stored().is_none()) {
-            return Err("the run stopped before its resources were recorded".into());
-        }
-        let built = self.blueprint.built().map_err(|error| error.to_string())?;
-        // Of the resources that record one node, the first is inserted last, and so names it.
-        let nodes = built.catalog.nodes.iter().enumerate().rev();
-        let resources = nodes.map(|(index, node)| (*node, index)).collect();
-        Ok(body(&Checker::new(&built.model, &Recorded { results: self, resources })))
     }
 
     fn profile_named(&self, name: &str) -> Result<Profile<'_>, ValueError> {
@@ -119,47 +102,5 @@ impl Results {
 
     fn segments_of<'a>(&self, profile: Profile<'a>) -> Result<&'a dyn Segments, ValueError> {
         profile.stored().ok_or(ValueError::OutsideWindow(*self.window().start()))
-    }
-}
-
-/// Results, with the resource that each of a model's nodes is recorded as.
-struct Recorded<'a> {
-    results: &'a Results,
-    resources: FxHashMap<NodeId, usize>,
-}
-
-impl History for Recorded<'_> {
-    fn window(&self) -> RangeInclusive<Duration> {
-        self.results.window()
-    }
-
-    fn profile(&self, node: NodeId) -> Option<(&ResourceType, &dyn Segments)> {
-        let profile = Profile { results: self.results, index: *self.resources.get(&node)? };
-        Some((profile.resource(), profile.stored()?))
-    }
-
-    fn spans(
-        &self,
-        directive_type: Option<usize>,
-    ) -> Box<dyn Iterator<Item = SpanRecord<'_>> + '_> {
-        let results = self.results;
-        match directive_type {
-            Some(directive_type) => {
-                let indices = results.indices_of_type(directive_type).iter();
-                Box::new(indices.map(move |&index| record(Span { results, index })))
-            }
-            None => Box::new(results.spans().map(record)),
-        }
-    }
-}
-
-fn record(span: Span<'_>) -> SpanRecord<'_> {
-    SpanRecord {
-        index: span.index(),
-        activity_type: span.activity_type(),
-        is_root: span.parent().is_none(),
-        start: span.start(),
-        end: span.end(),
-        arguments: span.arguments(),
     }
 }

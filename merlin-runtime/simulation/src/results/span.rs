@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
@@ -25,6 +26,10 @@ enum Origin {
     Directive([u8; 8]),
     Parent([u8; 8]),
     Neither,
+    /// A child that ended before a save. Its parent is forgotten, and it descends from this directive.
+    PastChildOf([u8; 8]),
+    /// The same, with no directive that this plan knows.
+    PastChild,
 }
 
 impl SpanData {
@@ -37,6 +42,23 @@ impl SpanData {
             (None, None) => Origin::Neither,
         };
         Self { origin, directive_type, start, end: UNFINISHED, arguments, attributes: None }
+    }
+
+    /// A span that ended before a save.
+    pub(super) fn past(
+        directive_type: u32,
+        Range { start, end }: Range<Duration>,
+        arguments: Box<dyn AnyValue>,
+        is_root: bool,
+        root_directive: Option<i64>,
+    ) -> Self {
+        let origin = match (is_root, root_directive.map(i64::to_ne_bytes)) {
+            (true, Some(id)) => Origin::Directive(id),
+            (true, None) => Origin::Neither,
+            (false, Some(id)) => Origin::PastChildOf(id),
+            (false, None) => Origin::PastChild,
+        };
+        Self { origin, directive_type, start, end, arguments, attributes: None }
     }
 
     pub(super) fn set_end(&mut self, end: Option<Duration>) {
@@ -53,7 +75,21 @@ pub struct Span<'a> {
 
 impl<'a> Span<'a> {
     fn data(self) -> &'a SpanData {
-        &self.results.spans[self.index]
+        let own = &self.results.spans;
+        own.get(self.index)
+            .unwrap_or_else(|| &self.results.past_span_data()[self.index - own.len()])
+    }
+
+    pub(super) fn is_root(self) -> bool {
+        matches!(self.data().origin, Origin::Directive(_) | Origin::Neither)
+    }
+
+    /// The directive from which a span descends that has no parent in the results.
+    pub(super) fn outermost_directive(self) -> Option<i64> {
+        match self.data().origin {
+            Origin::Directive(id) | Origin::PastChildOf(id) => Some(i64::from_ne_bytes(id)),
+            _ => None,
+        }
     }
 
     pub(crate) fn directive_type(self) -> usize {

@@ -60,6 +60,8 @@ impl Simulation {
         let Launched { mut driver, mut results, state_file } = self.launch(outputs.state)?;
         let mut summary = outputs.summary.then(|| Summary::new(&driver.header));
         let (mut file, plan) = (outputs.file, results.plan.clone());
+        let keeps_results = outputs.results || driver.saves_past();
+        results.is_for_rules = !outputs.results;
         let conclusion = {
             let mut writers = match &mut file {
                 Some(file) => file.sinks(&plan, &driver.header, &**driver.engine.model_type())?,
@@ -68,11 +70,11 @@ impl Simulation {
             let writers = writers.iter_mut().map(|sink| &mut **sink as &mut dyn Sink);
             let summary = summary.as_mut().map(|sink| sink as &mut dyn Sink);
             let mut sinks: Vec<_> = writers.chain(summary).collect();
-            driver.stream(&mut sinks, outputs.results.then_some(&mut results))?
+            driver.stream(&mut sinks, keeps_results.then_some(&mut results))?
         };
 
         let mut files = file.map(|it| it.into_files(conclusion.is_complete)).unwrap_or_default();
-        let state = driver.take_state();
+        let state = driver.take_state(&results);
         if let (Some(state), Some(mut file)) = (&state, state_file) {
             state.write(&mut file)?;
             files.push(file);

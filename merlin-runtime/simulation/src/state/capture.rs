@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::checksum::checksum;
 use super::format::{self, Kept, State};
+use super::past::Past;
 use merlin_engine::{
     Engine, GroupId, History, Link, Root, Schedule, Settings, Snapshot, Start, Stream, Verb,
 };
@@ -90,6 +91,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         groups,
         tasks: tasks.collect(),
         history: links.list,
+        past: Past::default(),
     }
 }
 

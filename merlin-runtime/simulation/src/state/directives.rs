@@ -47,7 +47,7 @@ impl State {
 }
 
 /// An activity of a saved state, as its type is now.
-pub(super) fn typed(
+pub(crate) fn typed(
     model: &dyn ModelType,
     name: &str,
     arguments: &Kept,

@@ -12,8 +12,11 @@ use merlin_core::value::{AnyValue, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::past::Past;
+
 const FORMAT: &str = "merlin-state";
-const VERSION: u32 = 1;
+/// Version 2 has only added fields, whose defaults say that they are unknown.
+const VERSION: u32 = 2;
 
 /// A file must name its format within this many bytes, or it is not read further.
 const HEAD_BYTES: u64 = 4096;
@@ -54,6 +57,8 @@ pub(crate) struct State {
     pub(super) tasks: Vec<Task>,
     /// The links of all histories, each after the one that it follows.
     pub(super) history: Vec<Link>,
+    #[serde(default)]
+    pub(crate) past: Past,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -162,12 +167,12 @@ pub(super) struct Link(
 /// A value of the model's. JSON lacks NaN and the infinities, which unrecorded state may hold, so
 /// they are spelt `{"$real": "inf"}`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Kept(Value);
+pub(crate) struct Kept(Value);
 
 const REAL: &str = "$real";
 
 impl Kept {
-    pub(super) fn of(value: &dyn AnyValue) -> Self {
+    pub(crate) fn of(value: &dyn AnyValue) -> Self {
         Self(rewritten(Value::snapshot(value), &|value| match value {
             Value::Real(real) if !real.is_finite() => {
                 Some(Value::Struct(vec![(REAL.into(), Value::String(real.to_string()))]))
@@ -176,7 +181,7 @@ impl Kept {
         }))
     }
 
-    pub(super) fn value(&self) -> Value {
+    pub(crate) fn value(&self) -> Value {
         rewritten(self.0.clone(), &|value| {
             Some(Value::Real(value.get(REAL)?.as_str()?.parse().ok()?))
         })
@@ -226,9 +231,9 @@ impl State {
         if format != FORMAT {
             return Err("it is not a saved state".into());
         }
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(format!(
-                "it has version {version}, and this program reads only version {VERSION}"
+                "it has version {version}, and this program reads versions up to {VERSION}"
             ));
         }
         if checksum != crc32fast::hash(state.get().as_bytes()) {
@@ -268,7 +273,12 @@ impl State {
             .iter()
             .enumerate()
             .all(|(index, link)| link.0.is_none_or(|earlier| earlier < index));
+        let profiles = self.past.profiles.values().all(|segments| {
+            let starts = segments.iter().map(|segment| segment.0);
+            starts.chain([self.time]).is_sorted_by(|earlier, later| earlier < later)
+        });
         directives
+            && profiles
             && groups
             && tasks
             && links

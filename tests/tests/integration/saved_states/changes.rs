@@ -220,7 +220,7 @@ fn a_damaged_file_is_refused() {
     for (damaged, cause) in [
         (text[..text.len() / 2].to_owned(), "damaged"),
         (text.replace("4.0", "5.0"), "checksum"),
-        (text.replace(r#""version":1"#, r#""version":2"#), "version 2"),
+        (text.replace(r#""version":2"#, r#""version":3"#), "version 3"),
         ("{}".into(), "not a saved state"),
     ] {
         fs::write(&state, damaged).unwrap();
@@ -281,16 +281,4 @@ fn a_configuration_that_cannot_take_effect_is_reported() {
     assert!(
         matches!(results.notes(), [changed, note] if changed.contains("`supply` was 10.0") && note.starts_with("`spare` now has another initial state"))
     );
-}
-
-#[test]
-fn a_rule_that_needs_the_past_never_passes_on_a_resumed_run() {
-    let (_folder, state) = save(&plan(), 30.minutes());
-    let results = resume(&plan(), &state).unwrap();
-    let check = results.check();
-    let errors: Vec<_> = check.findings().iter().map(|finding| finding.error.as_deref()).collect();
-    assert!(
-        matches!(errors[..], [None, Some(error)] if error.contains("`rolling` needs the time before the save"))
-    );
-    assert!(!check.passed());
 }

@@ -104,9 +104,11 @@ fn spans_the_save(hive: &Hive, run: &Run) -> Windows {
 }
 
 #[test]
-fn only_a_rule_that_looks_after_the_save_is_judged() {
+fn a_rule_that_reads_fixed_times_before_the_save_is_judged() {
     let legs = chain::<Hive>(&[(plan(), Some(10.minutes())), (plan(), None)]);
-    let check = legs[1].check();
-    let judged = check.findings().iter().filter(|finding| finding.error.is_none());
-    assert_eq!(judged.map(|finding| &finding.name).collect::<Vec<_>>(), ["looks_at_the_end"]);
+    let (check, unbroken) = (legs[1].check(), whole::<Hive>(&plan()));
+    assert_eq!(check.findings().len(), 4);
+    for (own, right) in check.findings().iter().zip(unbroken.check().findings()) {
+        assert_eq!((&own.error, own.fails()), (&None, right.fails()), "{}", own.name);
+    }
 }

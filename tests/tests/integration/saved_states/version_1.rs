@@ -161,8 +161,8 @@ fn states_saved_in_the_middle_of_waits_and_holds_resume() {
 }
 
 #[test]
-fn a_state_is_still_written_as_the_first_release_wrote_it() {
-    // All but the answers, which a state may keep shorter.
+fn what_version_1_held_is_still_written_in_the_same_way() {
+    // All but the answers, which a state may keep shorter, and what version 2 has added.
     let skeleton = |path: &std::path::Path| {
         let mut file: serde_json::Value =
             serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
@@ -172,6 +172,13 @@ fn a_state_is_still_written_as_the_first_release_wrote_it() {
         for task in file["state"]["tasks"].as_array_mut().unwrap() {
             task["returned"].take();
         }
+        for cell in file["state"]["cells"].as_object_mut().unwrap().values_mut() {
+            if cell["since"].is_null() {
+                cell["initial"].take();
+            }
+        }
+        file["state"]["past"].take();
+        file["version"].take();
         file["checksum"].take();
         file
     };

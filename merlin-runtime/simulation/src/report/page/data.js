@@ -14,7 +14,7 @@ import { part } from "report/dom.js";
  * @typedef {PlotCommon & { kind: "modes", values: Block, labels: Block }} ModePlot
  * @typedef {PlotCommon & { kind: "bands", percentiles: Block[] }} BandPlot
  * @typedef {Stretches & { name: string, description: string | null, error: string | null,
- *   count: number, notes: Block }} Rule
+ *   warning: boolean, waived: number, count: number, notes: Block }} Rule
  * @typedef {object} Manifest
  * @property {string} title
  * @property {string} model

@@ -66,8 +66,10 @@ function violationEntry(rule, index) {
 /** @param {Rule} rule */
 function ruleEntry(rule) {
   let [tone, verdict] = run.fault === null ? ["good", "holds"] : ["unknown", "undecided"];
-  if (rule.count > 0) [tone, verdict] = ["bad", counted(rule.count, "violation")];
-  if (rule.error !== null) [tone, verdict] = ["bad", "not checked"];
+  if (rule.waived > 0) [tone, verdict] = ["warn", `${rule.waived} waived`];
+  const [trouble, noun] = rule.warning ? ["warn", "warning"] : ["bad", "violation"];
+  if (rule.count > 0) [tone, verdict] = [trouble, counted(rule.count, noun)];
+  if (rule.error !== null) [tone, verdict] = [trouble, "not checked"];
   const summary = element("summary", {}, element("span", {}, rule.name), element("span", {}, verdict));
   const entry = element("details", { className: `rule ${tone}` }, summary);
   const fill = () => {

@@ -7,12 +7,17 @@ import { frame, listen, view } from "report/view.js";
 
 /** The run's outcome in a few words, and its tone. */
 function verdict() {
-  const violations = run.rules.reduce((sum, rule) => sum + rule.count, 0);
-  const unchecked = run.rules.filter((rule) => rule.error !== null).length;
+  const binding = run.rules.filter((rule) => !rule.warning);
+  const violations = binding.reduce((sum, rule) => sum + rule.count, 0);
+  const unchecked = binding.filter((rule) => rule.error !== null).length;
   if (run.fault !== null) return ["Incomplete run", "bad"];
   if (violations > 0) return [counted(violations, "violation"), "bad"];
   if (unchecked > 0) return [`${counted(unchecked, "constraint")} not checked`, "bad"];
   if (run.failedValidations > 0) return [counted(run.failedValidations, "failed validation"), "bad"];
+  const warnings = run.rules.reduce((sum, rule) => sum + rule.count + Number(rule.error !== null), 0);
+  const waived = run.rules.reduce((sum, rule) => sum + rule.waived, 0);
+  const reservations = [warnings > 0 ? counted(warnings, "warning") : [], waived > 0 ? `${waived} waived` : []].flat();
+  if (reservations.length > 0) return [reservations.join(", "), "warn"];
   if (run.rules.length === 0) return ["", ""];
   return [run.rules.length === 1 ? "The constraint holds" : `All ${run.rules.length} constraints hold`, "good"];
 }

@@ -1,0 +1,170 @@
+//! What the rules need of the time before a save: taking it from one run, and giving it to the next.
+
+use std::sync::OnceLock;
+
+use merlin_core::constraints::{Checker, Needs};
+use merlin_core::protocol::{History, Segments};
+use merlin_core::time::Duration;
+use merlin_engine::panics;
+use rustc_hash::FxHashMap;
+
+use super::history::Recorded;
+use super::span::SpanData;
+use super::{Profile, Results, Span, View};
+use crate::state::{self, Kept, Past, PastSpan, SavedState};
+
+/// Where some results stand in a chain of runs.
+#[derive(Default)]
+pub(crate) struct Chain {
+    /// The end of their run, of which they may be an excerpt.
+    pub(crate) horizon: Duration,
+    /// The state that their run has resumed.
+    pub(crate) resumed: Option<SavedState>,
+    /// Whether that was saved in the same plan, so that its directive ids still hold.
+    pub(crate) is_same_plan: bool,
+    activities: OnceLock<PastActivities>,
+}
+
+impl Chain {
+    pub(crate) fn new(
+        horizon: Duration,
+        resumed: Option<SavedState>,
+        window_start: Duration,
+    ) -> Self {
+        let is_same_plan = resumed.as_ref().is_some_and(|saved| window_start < saved.state.time());
+        Self { horizon, resumed, is_same_plan, activities: OnceLock::new() }
+    }
+}
+
+/// The activities of a [`Past`], in the types that the model has now.
+#[derive(Default)]
+struct PastActivities {
+    spans: Vec<SpanData>,
+    known_from: FxHashMap<usize, Duration>,
+}
+
+impl Results {
+    /// The past that these results adjoin, if any.
+    fn past(&self) -> Option<&Past> {
+        let state = &self.chain.resumed.as_ref()?.state;
+        (state.time() == self.header.from).then_some(&state.past)
+    }
+
+    /// A profile that begins with its past, if the state has that and it still fits the resource.
+    pub(super) fn with_past(&self, profile: Profile<'_>) -> Option<Box<dyn Segments>> {
+        let saved = self.past()?.profiles.get(&profile.resource().name)?.iter();
+        let saved: Vec<_> =
+            saved.map(|(start, kept)| (Duration::from_micros(*start), kept.value())).collect();
+        profile.stored()?.preceded_by(&saved).ok()
+    }
+
+    pub(super) fn spans_known_from(&self, directive_type: usize) -> Duration {
+        self.past_activities().known_from.get(&directive_type).copied().unwrap_or(self.header.from)
+    }
+
+    /// Their indices follow those of the results' own.
+    pub(super) fn past_spans(&self) -> impl Iterator<Item = Span<'_>> {
+        let places = 0..self.past_span_data().len();
+        places.map(|place| Span { results: self, index: self.spans.len() + place })
+    }
+
+    pub(super) fn past_span_data(&self) -> &[SpanData] {
+        &self.past_activities().spans
+    }
+
+    fn past_activities(&self) -> &PastActivities {
+        self.chain.activities.get_or_init(|| {
+            let (Some(past), model) = (self.past(), &*self.blueprint.model_type) else {
+                return PastActivities::default();
+            };
+            let mut activities = PastActivities::default();
+            let mut known_from = past.known_from.clone();
+            for span in &past.spans {
+                match state::typed(model, &span.activity_type, &span.arguments) {
+                    Ok((directive_type, arguments)) => activities.spans.push(SpanData::past(
+                        directive_type,
+                        Duration::from_micros(span.start)..Duration::from_micros(span.end),
+                        arguments,
+                        span.is_root,
+                        span.directive.filter(|_| self.chain.is_same_plan),
+                    )),
+                    // Its type has changed, so the past of that type is no longer known in full.
+                    Err(_) => _ = known_from.remove(&span.activity_type),
+                }
+            }
+            let typed = known_from.iter().filter_map(|(name, from)| {
+                Some((model.directive_type(name)?.0, Duration::from_micros(*from)))
+            });
+            activities.known_from = typed.collect();
+            activities
+        })
+    }
+
+    /// What a state that is saved at the end of these results must keep for the rules.
+    pub(crate) fn past_for_rules(&self) -> Past {
+        let keep = |checker: &Checker<'_>, history: &Recorded<'_>| {
+            // A rule that panics fails its check, and has told nothing of what it reads.
+            let constraints = self.blueprint.model_type.constraints().iter();
+            let needs: Vec<_> =
+                constraints.filter_map(|each| panics::catch(|| checker.needs(each)).ok()).collect();
+            let mut past = Past::default();
+            keep_profiles(history, &needs, &mut past);
+            self.keep_spans(history, &needs, &mut past);
+            past
+        };
+        self.with_checker(View::Whole, keep).unwrap_or_default()
+    }
+
+    fn keep_spans(&self, history: &Recorded<'_>, needs: &[Needs], past: &mut Past) {
+        let wanted = earliest(needs, |needs| &needs.directive_types);
+        for (&directive_type, &from) in &wanted {
+            let name = self.header.catalog.activities[directive_type].name.clone();
+            let from = from.max(history.spans_known_from(directive_type));
+            past.known_from.insert(name, from.as_micros());
+        }
+        let roots_from = needs.iter().map(|needs| needs.roots_from).min();
+        for span in history.all_spans() {
+            // One that ends at the save or later is running in the state itself.
+            let Some(end) = span.end().filter(|end| *end < history.end()) else { continue };
+            let as_root = roots_from.filter(|_| span.is_root());
+            let as_typed = wanted.get(&span.directive_type()).copied();
+            if as_root.into_iter().chain(as_typed).any(|from| end >= from) {
+                past.spans.push(PastSpan {
+                    activity_type: span.activity_type().into(),
+                    start: span.start().as_micros(),
+                    end: end.as_micros(),
+                    arguments: Kept::of(span.arguments()),
+                    is_root: span.is_root(),
+                    directive: span.root_directive(),
+                });
+            }
+        }
+    }
+}
+
+fn keep_profiles(history: &Recorded<'_>, needs: &[Needs], past: &mut Past) {
+    for (node, from) in earliest(needs, |needs| &needs.nodes) {
+        let (resource, segments) = history.profile(node).expect("a rule has read it");
+        let start = |index| segments.segment(index).0;
+        let end = (0..segments.len()).rfind(|index| start(*index) < history.end());
+        let first = (0..segments.len()).rfind(|index| start(*index) <= from).unwrap_or(0);
+        let kept = (first..end.map_or(0, |last| last + 1))
+            .map(|index| (start(index).as_micros(), Kept::of(&segments.saved(index))));
+        past.profiles.insert(resource.name.clone(), kept.collect());
+    }
+}
+
+/// For each thing that some rule reads, the earliest time from which one needs it.
+fn earliest<T: Copy + Eq + std::hash::Hash>(
+    needs: &[Needs],
+    read: impl Fn(&Needs) -> &Vec<T>,
+) -> FxHashMap<T, Duration> {
+    let mut earliest = FxHashMap::default();
+    for needs in needs {
+        for thing in read(needs) {
+            let from: &mut Duration = earliest.entry(*thing).or_insert(needs.from);
+            *from = needs.from.min(*from);
+        }
+    }
+    earliest
+}

@@ -30,7 +30,8 @@ fn a_resumed_run_counts_from_the_save_and_keeps_true_starts() {
         *level,
         json!([{"extent": "+08:30:00.000000", "dynamics": {"initial": -2692.0, "rate": -0.5}}])
     );
-    assert!(desk.run("check plan.json --resume state", 1).0.contains("before the save"));
+    let answer = desk.run("check plan.json --resume state", 0).0;
+    assert!(answer.ends_with("no violations since 2031-03-04T01:30:00Z\n"), "{answer}");
 }
 
 #[test]

@@ -48,10 +48,20 @@ impl<'a> Sheet<'a> {
     /// Opens UTF-8, or UTF-16 with a byte order mark. The header is the first row that names one
     /// of `keys`, as [`same_name`] judges.
     pub fn open(bytes: &'a [u8], keys: &[&str]) -> Result<Self, SheetError> {
+        Self::open_after(&[], bytes, keys)
+    }
+
+    /// Like [`open`](Self::open), for a file that has any number of rows of its own above the
+    /// header, each of which starts with one of `openings`.
+    pub fn open_after(
+        openings: &[&str],
+        bytes: &'a [u8],
+        keys: &[&str],
+    ) -> Result<Self, SheetError> {
         let text = decode_text(bytes)?;
-        let headers = SEPARATORS
-            .into_iter()
-            .filter_map(|separator| Some((separator, find_header(&text, separator, keys)?)));
+        let headers = SEPARATORS.into_iter().filter_map(|separator| {
+            Some((separator, find_header(&text, separator, openings, keys)?))
+        });
         // A title may be a key itself, but it does not have the most cells.
         let widest = headers.rev().max_by_key(|(_, header)| header.width());
         let Some((separator, header)) = widest else {
@@ -87,6 +97,11 @@ impl<'a> Sheet<'a> {
         Rows::below(&self.header, &self.text, self.separator)
     }
 
+    /// The rows above the header that are not empty.
+    pub fn rows_above(&self) -> Rows<'_> {
+        Rows::above(&self.header, &self.text, self.separator)
+    }
+
     /// What a cell means as a value of this schema. An empty cell is [`Value::Null`], and a list or
     /// struct is written as JSON.
     pub fn value(&self, cell: &str, schema: &Schema) -> Result<Value, DecodeError> {
@@ -115,11 +130,17 @@ pub(crate) fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, SheetError> {
     Err(SheetError::new(line, "the text is not UTF-8; save the file in that encoding"))
 }
 
-fn find_header(text: &str, separator: u8, keys: &[&str]) -> Option<Row> {
+fn find_header(text: &str, separator: u8, openings: &[&str], keys: &[&str]) -> Option<Row> {
     let mut rows = Rows::all(text, separator);
     let mut lone_key = None;
-    for _ in 0..MOST_TITLES {
+    let mut titles = 0;
+    while titles < MOST_TITLES {
         let Some(Ok(row)) = rows.next_row() else { break };
+        let first = row.cells().find(|cell| !cell.is_empty()).unwrap_or_default();
+        if openings.iter().any(|opening| same_name(first, opening)) {
+            continue;
+        }
+        titles += 1;
         if row.cells().any(|cell| keys.iter().any(|key| same_name(cell, key))) {
             if row.cells().filter(|cell| !cell.is_empty()).count() > 1 {
                 return Some(row.clone());

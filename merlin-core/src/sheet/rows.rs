@@ -24,6 +24,8 @@ impl SheetError {
 pub struct Row {
     cells: StringRecord,
     line: usize,
+    /// How many line ends lie within the cells of earlier rows.
+    folded: usize,
     /// Where it starts in the text.
     offset: usize,
 }
@@ -32,6 +34,11 @@ impl Row {
     /// The line of the file on which it starts, counted from 1.
     pub fn line(&self) -> usize {
         self.line
+    }
+
+    /// Its number in a spreadsheet, which is less than its line if earlier cells span lines.
+    pub fn number(&self) -> usize {
+        self.line - self.folded
     }
 
     /// The text in a column, without the spaces around it. It is empty past the end of the row.
@@ -65,13 +72,17 @@ impl<'a> Rows<'a> {
         let mut format = ReaderBuilder::new();
         let reader =
             format.delimiter(separator).has_headers(false).flexible(true).from_reader(text);
-        let row = Row { cells: StringRecord::new(), line: 1, offset: 0 };
+        let row = Row { cells: StringRecord::new(), line: 1, folded: 0, offset: 0 };
         Self { text, reader, row, width: usize::MAX }
+    }
+
+    pub(super) fn above(header: &Row, text: &'a str, separator: u8) -> Self {
+        Self::all(&text[..header.offset], separator)
     }
 
     pub(super) fn below(header: &Row, text: &'a str, separator: u8) -> Self {
         let mut rows = Self::all(&text[header.offset..], separator);
-        rows.row.line = header.line;
+        (rows.row.line, rows.row.folded) = (header.line, header.folded);
         rows.next_row();
         rows.width = header.width();
         rows
@@ -107,6 +118,7 @@ impl<'a> Rows<'a> {
     /// the blank ones before a record.
     fn advance(&mut self) -> Option<&'a [u8]> {
         let before = self.reader.position().byte() as usize;
+        self.row.folded += line_ends(self.row.cells.as_slice().as_bytes());
         let is_read = self.reader.read_record(&mut self.row.cells);
         if !is_read.expect("text in memory, split at ASCII, in rows of any length") {
             return None;

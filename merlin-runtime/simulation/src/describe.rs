@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use merlin_core::model::MissionModel;
 use merlin_core::protocol::{Decoder, ModelType, ResourceType};
+use merlin_core::time::Timestamp;
 use merlin_core::value::{DecodeError, Value};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,8 @@ use text::Listing;
 pub struct Description {
     model: Arc<dyn ModelType>,
     resources: Vec<ResourceType>,
+    /// When the window starts, in mission time and in UTC, if the model has a clock.
+    start: Option<(String, Timestamp)>,
     /// By its name, the place of each resource and what reads its values.
     by_name: FxHashMap<String, (usize, Decoder)>,
 }
@@ -30,7 +33,9 @@ impl Simulator {
         let resources = engine.catalog().resources.clone();
         let names = resources.iter().map(|resource| resource.name.clone());
         let by_name = names.zip(engine.decoders().into_iter().enumerate()).collect();
-        Ok(Description { model: self.model_type.clone(), resources, by_name })
+        let date = engine.settings().start;
+        let start = engine.catalog().clock.as_ref().map(|clock| (clock.format(date), date));
+        Ok(Description { model: self.model_type.clone(), resources, start, by_name })
     }
 }
 

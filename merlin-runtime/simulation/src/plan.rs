@@ -23,16 +23,19 @@ mod dates;
 mod editing;
 mod field_path;
 mod fields;
+mod file;
 mod json;
 mod kept;
 mod packed;
 mod problem;
 mod read;
 mod setting;
+mod sheet;
 mod source;
 mod waiver;
 mod write;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use merlin_core::actions::Moment;
@@ -44,17 +47,22 @@ pub(crate) use anchors::{check_net, follow};
 pub use arguments::argument_mut;
 pub(crate) use arguments::finite_part;
 pub use config::SimulationConfig;
-pub(crate) use dates::{Dates, FoundClock, configuration_in};
+pub(crate) use dates::{Dates, FoundClock};
 pub use editing::Added;
 use editing::HighestId;
 pub use field_path::{FieldPath, Step};
+pub(crate) use file::PlanFile;
 pub(crate) use kept::KeptPlan;
 pub use problem::{PlanError, Problem, Severity};
-pub(crate) use read::draft;
 pub use setting::Setting;
 pub use source::read_text;
 pub use waiver::Waiver;
 pub(crate) use write::plan_date;
+
+const MAX_DIRECTIVES: usize = 5_000_000;
+
+/// Past this many problems the file is not a plan, and listing more helps nobody.
+const MAX_PROBLEMS: usize = 10_000;
 
 /// Activities to start, the time that they lie in and the model's configuration.
 #[derive(Clone, Debug, PartialEq)]
@@ -152,8 +160,15 @@ impl Plan {
     }
 
     /// Reads a plan file, or standard input if the path is `-`.
+    ///
+    /// Mission time and the types of a CSV plan's cells need the model, and so
+    /// [`Simulator::read_plan`](crate::Simulator::read_plan).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
-        Self::from_json(&read_text(path.as_ref())?).map_err(|error| error.in_file(path.as_ref()))
+        let file = PlanFile::read(path.as_ref())?;
+        match file.draft(&SimulationConfig::default(), &Dates::without_clock(), None) {
+            (plan, problems, _) if problems.is_empty() => Ok(plan),
+            (_, problems, _) => Err(PlanError::new(problems).in_file(path.as_ref())),
+        }
     }
 
     /// Reads the text of a plan file, and reports everything that is wrong with it at once.
@@ -195,6 +210,20 @@ impl Plan {
     /// When each directive starts, in the order of `directives` and counted from the plan's start.
     pub(crate) fn starts(&self) -> Result<Vec<Start>, Vec<Problem>> {
         anchors::resolve(self, &[])
+    }
+
+    /// Gives ids to the directives at these indices. It counts from 1, passing over every id in the
+    /// file, so that no anchor finds a stranger.
+    fn number_directives(&mut self, unnumbered: &[usize]) {
+        if unnumbered.is_empty() {
+            return;
+        }
+        let directives = &mut self.directives;
+        let mentioned = directives.iter().flat_map(|each| [Some(each.id), each.anchor.directive()]);
+        let taken: HashSet<_> = mentioned.flatten().collect();
+        for (&index, id) in unnumbered.iter().zip((1..).filter(|id| !taken.contains(id))) {
+            directives[index].id = id;
+        }
     }
 
     /// Moves the plan's start back, while its window, its end and its directives keep their dates.

@@ -65,8 +65,10 @@ impl Check<'_> {
             .warnings()
             .iter()
             .map(|it| (place(it.directive), format!("{}: {}", it.path, it.message)));
-        let skipped =
-            results.skipped().iter().map(|it| (place(Some(it.directive)), it.reason.to_string()));
+        let skipped = results
+            .skipped()
+            .iter()
+            .map(|it| (place(Some(it.directive)), it.reason.worded(results.clock())));
         let sections: [(_, Vec<_>); 3] = [
             ("Waivers", self.waiver_lines()),
             ("Failed validations", failed.collect()),

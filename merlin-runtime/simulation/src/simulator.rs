@@ -1,6 +1,7 @@
 //! A mission without its type.
 
 use std::fmt;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use merlin_core::protocol::{MerlinPlugin, ModelError, ModelType};
 use merlin_core::value::Value;
 use merlin_engine::panics;
 
-use crate::plan::{self, Dates, FoundClock, Plan, PlanError, Problem};
+use crate::plan::{Dates, FoundClock, Plan, PlanError, PlanFile, Problem};
 use crate::{Error, RunOptions, validation};
 
 /// A handle on one mission model, which describes, validates, simulates and re-simulates.
@@ -38,12 +39,29 @@ impl Simulator {
         &*self.model_type
     }
 
-    /// Reads a plan file, or standard input if the path is `-`, and gives it the window and the
+    /// Reads a JSON or CSV plan, or standard input if the path is `-`, and gives it the window and the
     /// configuration of the options.
     ///
     /// If part of the file cannot be read, the error also lists what the model has against the rest.
     pub fn read_plan(&self, path: impl AsRef<Path>, options: &RunOptions) -> Result<Plan, Error> {
-        read_plan(path.as_ref(), options, Some(self))
+        read_plan(path.as_ref(), options, Some(self), Some(self))
+    }
+
+    /// Like [`read_plan`](Self::read_plan), but the plan need not suit the model, which only lends
+    /// its clock and the types of a CSV plan's cells.
+    pub fn read_any_plan(
+        &self,
+        path: impl AsRef<Path>,
+        options: &RunOptions,
+    ) -> Result<Plan, Error> {
+        read_plan(path.as_ref(), options, Some(self), None)
+    }
+
+    /// Writes a plan as CSV, with a column for each parameter and its dates in mission time.
+    pub fn write_plan_csv(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
+        // A configuration that the model refuses gives no clock, and the dates are then in UTC.
+        let clock = self.clock(plan).ok().flatten();
+        plan.write_sheet(self.model_type(), clock.as_ref(), out)
     }
 
     /// The plan with the window and the configuration that the options give it.
@@ -75,7 +93,17 @@ impl Simulator {
 
     /// Gives the plan the window and the configuration of the options.
     pub(crate) fn adjust(&self, plan: &mut Arc<Plan>, options: &RunOptions) -> Result<(), Error> {
-        adjust(plan, options, Some(self))
+        if !(options.settings.is_empty() && options.simulation.configuration.is_empty()) {
+            let configuration = configure(plan.configuration.clone(), options, Some(self))
+                .map_err(Error::Options)?;
+            if configuration != plan.configuration {
+                Arc::make_mut(plan).configuration = configuration;
+            }
+        }
+        let find_clock = || find_clock(&plan.configuration, Some(self));
+        let config = options.simulation.dated(&Dates::new(&find_clock)).map_err(Error::Options)?;
+        config.set_window(plan);
+        Ok(())
     }
 
     fn clock_of(&self, configuration: &Value) -> Result<Option<MissionClock>, Error> {
@@ -87,29 +115,14 @@ impl Simulator {
     }
 }
 
-fn adjust(
-    plan: &mut Arc<Plan>,
-    options: &RunOptions,
-    simulator: Option<&Simulator>,
-) -> Result<(), Error> {
-    if !(options.settings.is_empty() && options.simulation.configuration.is_empty()) {
-        let configuration =
-            configure(plan.configuration.clone(), options, simulator).map_err(Error::Options)?;
-        if configuration != plan.configuration {
-            Arc::make_mut(plan).configuration = configuration;
-        }
-    }
-    let find_clock = || find_clock(&plan.configuration, simulator);
-    let config = options.simulation.dated(&Dates::new(&find_clock)).map_err(Error::Options)?;
-    config.set_window(plan);
-    Ok(())
-}
-
 fn configure(
     given: Value,
     options: &RunOptions,
     simulator: Option<&Simulator>,
 ) -> Result<Value, String> {
+    if options.settings.is_empty() && options.simulation.configuration.is_empty() {
+        return Ok(given);
+    }
     let parameters = simulator.map(|it| it.model_type.configuration().parameters());
     options.configure(given, parameters.as_deref())
 }
@@ -125,30 +138,34 @@ fn find_clock(configuration: &Value, simulator: Option<&Simulator>) -> FoundCloc
 impl RunOptions {
     /// Like [`Simulator::read_plan`], for a tool that knows no model.
     pub fn read_plan(&self, path: impl AsRef<Path>) -> Result<Plan, Error> {
-        read_plan(path.as_ref(), self, None)
+        read_plan(path.as_ref(), self, None, None)
     }
 }
 
+/// `lender` gives the clock and the types of cells, and `judge` has its say on the plan.
 fn read_plan(
     path: &Path,
     options: &RunOptions,
-    simulator: Option<&Simulator>,
+    lender: Option<&Simulator>,
+    judge: Option<&Simulator>,
 ) -> Result<Plan, Error> {
-    let text = plan::read_text(path)?;
-    let find_clock =
-        || find_clock(&configure(plan::configuration_in(&text)?, options, simulator)?, simulator);
-    let dates = Dates::new(&find_clock);
+    let (file, model) = (PlanFile::read(path)?, lender.map(Simulator::model_type));
+    let clock = || find_clock(&configure(file.configuration(model)?, options, lender)?, lender);
+    let dates = Dates::new(&clock);
     let config = options.simulation.dated(&dates).map_err(Error::Options)?;
-    let (plan, mut problems) = plan::draft(&text, &config, &dates);
-    drop(text);
-    let mut plan = Arc::new(plan);
-    adjust(&mut plan, options, simulator)?;
-    let plan = Arc::unwrap_or_clone(plan);
-    if problems.is_empty() {
+    let (mut plan, mut problems, places) = file.draft(&config, &dates, model);
+    drop(file);
+    plan.configuration = configure(plan.configuration, options, judge).map_err(Error::Options)?;
+
+    // Only now can an error in a sheet be traced to its cell.
+    if let Some(judge) = judge.filter(|_| !problems.is_empty() || places.is_some()) {
+        problems = validation::examine(judge.model_type(), &plan, problems).problems;
+    }
+    if !problems.iter().any(Problem::is_error) {
         return Ok(plan);
     }
-    if let Some(simulator) = simulator {
-        problems = validation::examine(simulator.model_type(), &plan, problems).problems;
+    if let Some(places) = places {
+        places.locate(&plan, &mut problems);
     }
     Err(PlanError::new(problems).in_file(path).with_draft(plan).into())
 }

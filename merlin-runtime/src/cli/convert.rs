@@ -1,13 +1,14 @@
-//! `convert`: any plan in, a version 2 plan out.
+//! `convert`: any plan in, a version 2 plan or a CSV plan out.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
-use super::{CommandResult, PlanArgs, say};
+use super::{CommandResult, PlanArgs, Usage, say};
+use crate::Simulator;
 
-/// Rewrite a plan of any shape as a version 2 plan that PlanDev imports
+/// Rewrite a plan of any shape as a version 2 plan that PlanDev imports, or as CSV
 #[derive(Args)]
 #[command(mut_arg("resume", |flag| flag.hide(true).conflicts_with_all(["plan", "plan_flag"])))]
 pub(super) struct Convert {
@@ -16,17 +17,42 @@ pub(super) struct Convert {
     /// Where to write the plan; - is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+    /// The kind of plan to write, if the file's extension does not say
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// A version 2 plan
+    Json,
+    /// A table for spreadsheets
+    Csv,
 }
 
 impl Convert {
-    pub(super) fn run(self) -> CommandResult {
+    fn format(&self) -> Result<Format, Usage> {
+        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("xlsx" | "xls" | "ods") => {
+                Err(Usage("a workbook cannot be written; spreadsheets open a `.csv` file".into()))
+            }
+            Some("csv") => Ok(self.format.unwrap_or(Format::Csv)),
+            _ => Ok(self.format.unwrap_or(Format::Json)),
+        }
+    }
+
+    /// A program with several models need not be told which, unless the plan needs its help.
+    pub(super) fn run(self, simulator: CommandResult<Simulator>) -> CommandResult {
+        let format = self.format()?;
         let mut file = self.input.create_output(&self.output)?;
-        let plan = self
-            .input
-            .options()?
-            .read_plan(self.input.path())
-            .map_err(|error| self.input.blame(error))?;
-        if plan.simulation_window.is_some() {
+        let (path, options) = (self.input.path(), self.input.options()?);
+        let plan = match &simulator {
+            Ok(simulator) => simulator.read_any_plan(path, &options),
+            Err(_) => options.read_plan(path),
+        };
+        let plan = plan.map_err(|error| self.input.blame(error))?;
+        if format == Format::Json && plan.simulation_window.is_some() {
             say(
                 "note: the plan keeps its own start and length; a plan file holds no simulation window",
             );
@@ -34,6 +60,11 @@ impl Convert {
         // Such a plan is still written, since converting it may be the first step in repairing it.
         if let Err(error) = plan.check_times() {
             say(format_args!("warning: this plan cannot be simulated: {error}"));
+        }
+        if format == Format::Csv {
+            simulator?.write_plan_csv(&plan, &mut file)?;
+            file.commit()?;
+            return Ok(ExitCode::SUCCESS);
         }
         plan.check_for_plandev().map_err(|error| self.input.blame(error.into()))?;
         if plan.directives.iter().any(|directive| !directive.enabled) {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use clap::builder::Resettable;
+use merlin_core::time::Duration;
 
 use super::answer::AnswerArgs;
 use super::{Command, CommandResult, PlanArgs, say};
@@ -49,7 +50,10 @@ impl Describe {
 impl Command for Describe {
     fn run(self, simulator: &Simulator) -> CommandResult {
         let mut file = self.input.create_output(&self.answer.output)?;
-        let options = self.input.options()?;
+        let mut options = self.input.options()?;
+        if self.input.path() == "" {
+            options.simulation.duration = Some(Duration::ZERO);
+        }
         let plan = self.plan(simulator, &options)?;
         let is_unconfigured = plan.configuration == Plan::default().configuration
             && options.settings.is_empty()

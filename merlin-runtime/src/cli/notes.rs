@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use merlin_core::clock::MissionClock;
+
 use super::say;
 use crate::plan::Problem;
 use crate::results::Skipped;
@@ -12,14 +14,14 @@ const MOST_LINES: usize = 20;
 
 /// Prints failed validations, for a command that goes on regardless.
 pub(super) fn warn(warnings: &[Problem]) {
-    if let Some(more) = say_some("warning", warnings) {
+    if let Some(more) = say_some("warning", warnings.iter()) {
         let more = counted(more, "more validation fails", "more validations fail");
         say(format_args!("warning: {more}; `validate` lists them all"));
     }
 }
 
-pub(super) fn note_skipped(skipped: &[Skipped]) {
-    if let Some(more) = say_some("note", skipped) {
+pub(super) fn note_skipped(skipped: &[Skipped], clock: Option<&MissionClock>) {
+    if let Some(more) = say_some("note", skipped.iter().map(|it| it.worded(clock))) {
         let more = counted(more, "more directive does", "more directives do");
         say(format_args!("note: {more} not run; `check --json` lists them all"));
     }
@@ -31,7 +33,8 @@ pub(super) fn warn_of_changes(notes: &[String]) {
 }
 
 /// Gives how many were left out, if any were.
-fn say_some(kind: &str, lines: &[impl Display]) -> Option<usize> {
-    lines.iter().take(MOST_LINES).for_each(|line| say(format_args!("{kind}: {line}")));
-    (lines.len() > MOST_LINES).then(|| lines.len() - MOST_LINES)
+fn say_some(kind: &str, lines: impl ExactSizeIterator<Item: Display>) -> Option<usize> {
+    let count = lines.len();
+    lines.take(MOST_LINES).for_each(|line| say(format_args!("{kind}: {line}")));
+    (count > MOST_LINES).then(|| count - MOST_LINES)
 }

@@ -58,7 +58,7 @@ impl Program {
         program.commands.push(Subcommand {
             name: "convert",
             add_flags: convert::Convert::augment_args,
-            run: |matches, _| convert::Convert::from_arg_matches(matches)?.run(),
+            run: |matches, choose| convert::Convert::from_arg_matches(matches)?.run(choose()),
         });
         program
     }

@@ -123,7 +123,7 @@ impl Command for Simulate {
         let mut streamed = simulation.stream(outputs).map_err(|error| self.input.blame(error))?;
         drop(bar);
         warn_of_changes(&streamed.notes);
-        note_skipped(&streamed.conclusion.skipped);
+        note_skipped(&streamed.conclusion.skipped, simulator.clock(&plan)?.as_ref());
         streamed.summary.iter().for_each(say);
 
         let mut files = std::mem::take(&mut streamed.files);

@@ -30,8 +30,9 @@ impl Command for Validate {
         let options = self.input.options()?;
         let problems = match simulator.read_plan(self.input.path(), &options) {
             Ok(plan) => {
+                let clock = simulator.clock(&plan).ok().flatten();
                 let validation = simulator.validate(plan, &options)?;
-                note_skipped(&validation.skipped);
+                note_skipped(&validation.skipped, clock.as_ref());
                 validation.problems
             }
             Err(Error::Plan(error)) if error.draft().is_some() => {

@@ -79,7 +79,7 @@ impl Watch<'_> {
         let results = session.map_err(|error| self.input.blame(error))?.partial_results()?;
         warn(results.warnings());
         warn_of_changes(results.notes());
-        note_skipped(results.skipped());
+        note_skipped(results.skipped(), results.clock());
         say(format_args!("Simulated in {:.0?}", began.elapsed()));
         if let Some(report) = Report::create(self.report)? {
             let mut files = Vec::new();

@@ -14,17 +14,22 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// A folder that holds `plan.json`, in which to run the mission of `src/bin/rig.rs`.
-pub(crate) struct Desk(TempDir);
+pub(crate) struct Desk(TempDir, &'static str);
 
 impl Desk {
     /// The plan lasts ten hours.
     pub(crate) fn new(activities: Value) -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
+        let desk = Self(tempfile::tempdir().unwrap(), env!("CARGO_BIN_EXE_rig"));
         desk.write(
             "plan.json",
             json!({"start_time": "2031-03-04", "duration": "10h", "activities": activities}),
         );
         desk
+    }
+
+    /// An empty folder, in which to run the mission of `src/bin/outpost`.
+    pub(crate) fn on_mars() -> Self {
+        Self(tempfile::tempdir().unwrap(), env!("CARGO_BIN_EXE_outpost"))
     }
 
     /// A shell script, in which `rig` is the mission's program.
@@ -38,9 +43,13 @@ impl Desk {
             .unwrap()
     }
 
+    /// A `~` stands for a space within an argument.
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rig"));
-        command.args(line.split(' ')).current_dir(&self.0).env_remove("RUST_BACKTRACE");
+        let mut command = Command::new(self.1);
+        command
+            .args(line.split(' ').map(|word| word.replace('~', " ")))
+            .current_dir(&self.0)
+            .env_remove("RUST_BACKTRACE");
         command
     }
 

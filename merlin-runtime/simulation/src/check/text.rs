@@ -217,7 +217,9 @@ impl fmt::Display for Check<'_> {
         // After a fault, that the rest of the plan did not run goes without saying.
         let skipped: Vec<_> =
             skipped.iter().filter(|it| !matches!(it.reason, SkipReason::NotReached(_))).collect();
-        let lines = skipped.iter().map(|it| format!("directive {}: {}", it.directive, it.reason));
+        let lines = skipped.iter().map(|it| {
+            format!("directive {}: {}", it.directive, it.reason.worded(self.results.clock()))
+        });
         write_list(
             out,
             &counted(skipped.len(), "directive did not run", "directives did not run"),

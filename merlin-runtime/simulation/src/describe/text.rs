@@ -19,6 +19,9 @@ pub(crate) struct Listing<'a> {
 impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Model {}", self.model.name())?;
+        if let Some(Description { start: Some((time, date)), .. }) = self.built {
+            writeln!(f, "Mission time: {time} is {date}")?;
+        }
 
         writeln!(f, "\nConfiguration")?;
         table(f, 2, &parameter_rows(self.model.configuration().parameters()))?;

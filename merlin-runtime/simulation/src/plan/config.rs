@@ -109,14 +109,17 @@ impl SimulationConfig {
         }
     }
 
-    /// How much earlier the plan must start to hold all its directives, if it may. Whoever names
-    /// the start of the window means to leave out what comes before.
-    pub(super) fn lead_of(&self, plan: &Plan) -> Option<Duration> {
-        self.start.and_then(|_| anchors::lead(plan))
+    /// Gives this window to a plan that has just been read. Whoever names its start means to leave
+    /// out what comes before, so the plan grows to hold directives that would be too early.
+    pub(super) fn frame(&self, plan: &mut Plan) {
+        if let Some(lead) = self.start.and_then(|_| anchors::lead(plan)) {
+            plan.start_earlier(lead);
+        }
+        plan.simulation_window = self.window_of(plan);
     }
 
     /// What the plan's `simulation_window` becomes.
-    pub(super) fn window_of(&self, plan: &Plan) -> Option<SimulationWindow> {
+    fn window_of(&self, plan: &Plan) -> Option<SimulationWindow> {
         let own = plan.window();
         let start = self.start.unwrap_or(own.start);
         let until_own_end = between(start, own.start).saturating_add(own.duration);

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use merlin_core::clock::MissionClock;
+use merlin_core::sheet::parse_date;
 use merlin_core::time::{Timestamp, parse_timestamp};
 use merlin_core::value::Value;
 use serde::Deserialize;
@@ -28,6 +29,14 @@ impl<'a> Dates<'a> {
         Self::new(&|| Ok(None))
     }
 
+    /// Like [`parse`](Self::parse), with the spellings of dates that spreadsheets add.
+    pub(super) fn parse_cell(&self, cell: &str) -> Result<Timestamp, String> {
+        if is_mission_time(cell) {
+            return self.parse(cell);
+        }
+        parse_date(cell).map_err(|error| error.to_string())
+    }
+
     pub(crate) fn parse(&self, text: &str) -> Result<Timestamp, String> {
         if !is_mission_time(text) {
             return parse_timestamp(text).map_err(|error| error.to_string());
@@ -47,7 +56,7 @@ pub(super) fn is_mission_time(text: &str) -> bool {
 }
 
 /// A JSON plan's configuration, which may stand after the dates that depend on it.
-pub(crate) fn configuration_in(json: &str) -> Result<Value, String> {
+pub(super) fn configuration_in(json: &str) -> Result<Value, String> {
     #[derive(Deserialize)]
     struct Head {
         simulation_arguments: Option<Value>,

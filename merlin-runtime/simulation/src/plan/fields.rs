@@ -7,10 +7,7 @@ use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{Value, did_you_mean};
 
 use super::json::{Json, Read};
-use super::{Dates, Problem, Tag, empty_struct};
-
-/// Past this many problems the file is not a plan, and listing more helps nobody.
-const MAX_PROBLEMS: usize = 10_000;
+use super::{Dates, MAX_PROBLEMS, Problem, Tag, empty_struct};
 
 macro_rules! keys {
     ($($key:ident = $name:literal $(| $legacy:literal)?,)*) => {
@@ -287,7 +284,7 @@ impl<'i, 'a> Fields<'i, 'a> {
     }
 }
 
-fn tag(value: &Value) -> Option<Tag> {
+pub(super) fn tag(value: &Value) -> Option<Tag> {
     let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(String::from);
     let tag = value.get("tag").unwrap_or(value);
     Some(Tag {

@@ -35,6 +35,9 @@ pub struct Problem {
     pub path: String,
     /// What is wrong.
     pub message: String,
+    /// The cell concerned, such as `F7`, if it was found in reading a CSV plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<String>,
 }
 
 impl Problem {
@@ -57,7 +60,18 @@ impl Problem {
         message: impl fmt::Display,
     ) -> Self {
         let path = fields.iter().map(FieldPath::to_string).collect::<Vec<_>>().join(", ");
-        Self { directive, severity: Severity::Warning, fields, path, message: message.to_string() }
+        Self {
+            directive,
+            severity: Severity::Warning,
+            fields,
+            path,
+            message: message.to_string(),
+            cell: None,
+        }
+    }
+
+    pub(super) fn in_cell(self, cell: String) -> Self {
+        Self { cell: Some(cell), ..self }
     }
 
     /// Whether it keeps the plan from being simulated.
@@ -68,6 +82,9 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(cell) = &self.cell {
+            write!(f, "cell {cell}: ")?;
+        }
         if let Some(id) = self.directive {
             write!(f, "directive {id}: ")?;
         }

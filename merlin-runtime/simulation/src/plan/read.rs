@@ -1,18 +1,14 @@
 //! Reads every shape of plan file in one pass. The shapes differ only in which fields they have.
 
-use std::collections::HashSet;
-
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 
 use super::fields::{Fields, Input, Key};
 use super::json::{Json, Read, Stop};
 use super::{
-    Anchor, Dates, Directive, FieldPath, Plan, Problem, SimulationConfig, Waiver, anchors, between,
-    empty_struct,
+    Anchor, Dates, Directive, FieldPath, MAX_DIRECTIVES, Plan, Problem, SimulationConfig, Waiver,
+    anchors, between, empty_struct,
 };
-
-const MAX_DIRECTIVES: usize = 5_000_000;
 
 #[rustfmt::skip]
 const PLAN_KEYS: &[Key] = &[
@@ -48,13 +44,10 @@ pub(crate) fn draft<'a>(
         input.report("", message);
     }
 
-    draft.number_directives();
+    draft.plan.number_directives(&draft.unnumbered);
     if draft.has_window {
         draft.place_dated_directives(&mut input);
-        if let Some(lead) = config.lead_of(&draft.plan) {
-            draft.plan.start_earlier(lead);
-        }
-        draft.plan.simulation_window = config.window_of(&draft.plan);
+        config.frame(&mut draft.plan);
     }
     let Draft { plan, has_window, untimed, .. } = draft;
     let id = |index: Option<usize>| Some(plan.directives.get(index?)?.id);
@@ -79,19 +72,6 @@ struct Draft {
 }
 
 impl Draft {
-    /// Counts from 1, passing over every id in the file, so that no anchor finds a stranger.
-    fn number_directives(&mut self) {
-        if self.unnumbered.is_empty() {
-            return;
-        }
-        let directives = &mut self.plan.directives;
-        let mentioned = directives.iter().flat_map(|each| [Some(each.id), each.anchor.directive()]);
-        let taken: HashSet<_> = mentioned.flatten().collect();
-        for (&index, id) in self.unnumbered.iter().zip((1..).filter(|id| !taken.contains(id))) {
-            directives[index].id = id;
-        }
-    }
-
     fn place_dated_directives(&mut self, input: &mut Input<'_>) {
         for &(index, date, offset) in &self.dated {
             let directive = &mut self.plan.directives[index];

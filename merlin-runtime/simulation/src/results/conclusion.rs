@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use merlin_core::clock::MissionClock;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_engine::Fault;
 
-use crate::Error;
+use crate::{Error, wording};
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,29 +76,42 @@ impl SkipReason {
             Self::AnchorSkipped(_) => "anchor_skipped",
         }
     }
-}
 
-impl fmt::Display for SkipReason {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The reason in words, with its date on the mission's clock if there is one.
+    pub fn worded(self, clock: Option<&MissionClock>) -> String {
+        let when = |date| wording::date(date, clock);
         match self {
-            Self::Disabled => write!(out, "it is switched off"),
-            Self::BeforeWindow => write!(out, "it starts before the simulated window"),
+            Self::Disabled => "it is switched off".into(),
+            Self::BeforeWindow => "it starts before the simulated window".into(),
             Self::AfterWindow(date) => {
-                write!(out, "it starts at {date}, after the simulated window")
+                format!("it starts at {}, after the simulated window", when(date))
             }
-            Self::NotReached(date) => write!(out, "the run stopped before its start at {date}"),
+            Self::NotReached(date) => format!("the run stopped before its start at {}", when(date)),
             Self::AnchorUnfinished(id) => {
-                write!(out, "it waits for the end of directive {id}, which has not ended")
+                format!("it waits for the end of directive {id}, which has not ended")
             }
             Self::AnchorSkipped(id) => {
-                write!(out, "it waits for the end of directive {id}, which does not run")
+                format!("it waits for the end of directive {id}, which does not run")
             }
         }
     }
 }
 
+impl fmt::Display for SkipReason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.worded(None))
+    }
+}
+
+impl Skipped {
+    /// The sentence, with its date on the mission's clock if there is one.
+    pub fn worded(self, clock: Option<&MissionClock>) -> String {
+        format!("directive {} does not run: {}", self.directive, self.reason.worded(clock))
+    }
+}
+
 impl fmt::Display for Skipped {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "directive {} does not run: {}", self.directive, self.reason)
+        out.write_str(&self.worded(None))
     }
 }

@@ -47,7 +47,7 @@ pub(crate) use anchors::{check_net, follow};
 pub use arguments::argument_mut;
 pub(crate) use arguments::finite_part;
 pub use config::SimulationConfig;
-pub(crate) use dates::{Dates, FoundClock};
+pub(crate) use dates::{Dates, FoundClock, drop_repeats};
 pub use editing::Added;
 use editing::HighestId;
 pub use field_path::{FieldPath, Step};

@@ -11,7 +11,7 @@ use merlin_core::protocol::{MerlinPlugin, ModelError, ModelType};
 use merlin_core::value::Value;
 use merlin_engine::panics;
 
-use crate::plan::{Dates, FoundClock, Plan, PlanError, PlanFile, Problem};
+use crate::plan::{Dates, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
 use crate::{Error, RunOptions, validation};
 
 /// A handle on one mission model, which describes, validates, simulates and re-simulates.
@@ -164,6 +164,7 @@ fn read_plan(
     if !problems.iter().any(Problem::is_error) {
         return Ok(plan);
     }
+    drop_repeats(&mut problems);
     if let Some(places) = places {
         places.locate(&plan, &mut problems);
     }

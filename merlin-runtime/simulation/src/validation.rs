@@ -55,8 +55,15 @@ pub(crate) fn examine(model: &dyn ModelType, plan: &Plan, unreadable: Vec<Proble
 
 /// A problem with any other field may be a misspelling that cost the arguments or the type.
 fn hides_arguments(problem: &Problem) -> bool {
-    const TIMING: [&str; 6] =
-        ["id", "start_offset", "start_time", "duration", "anchor_id", "anchored_to_start"];
+    const TIMING: [&str; 7] = [
+        "id",
+        "start_offset",
+        "start_time",
+        "end_time",
+        "duration",
+        "anchor_id",
+        "anchored_to_start",
+    ];
     !TIMING.contains(&problem.path.as_str()) && !problem.path.starts_with("waivers")
 }
 

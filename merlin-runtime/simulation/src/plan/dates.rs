@@ -8,7 +8,9 @@ use merlin_core::time::{Timestamp, parse_timestamp};
 use merlin_core::value::Value;
 use serde::Deserialize;
 
-use super::empty_struct;
+use super::{Problem, empty_struct};
+
+const UNKNOWN_CLOCK: &str = "the mission's clock is not known";
 
 /// The model's clock, if it has one, or why the configuration does not tell.
 pub(crate) type FoundClock = Result<Option<MissionClock>, String>;
@@ -45,9 +47,15 @@ impl<'a> Dates<'a> {
             Ok(Some(clock)) => clock.parse(text).map_err(|error| error.to_string()),
             Ok(None) => parse_timestamp(text)
                 .map_err(|error| format!("{error}; mission time needs a model with a clock")),
-            Err(reason) => Err(format!("the mission's clock is not known: {reason}")),
+            Err(reason) => Err(format!("{UNKNOWN_CLOCK}: {reason}")),
         }
     }
+}
+
+/// Without the clock every mission time fails, and it is enough to say so once.
+pub(crate) fn drop_repeats(problems: &mut Vec<Problem>) {
+    let mut is_first = true;
+    problems.retain(|it| !it.message.starts_with(UNKNOWN_CLOCK) || std::mem::take(&mut is_first));
 }
 
 /// Whether it is a word with a number after it. No date starts with a letter.

@@ -8,6 +8,14 @@ mod activities {}
 #[cfg(doctest)]
 mod values {}
 
+#[doc = include_str!("../../docs/mission-time.md")]
+#[cfg(doctest)]
+mod mission_time {}
+
+#[doc = include_str!("../../docs/spreadsheets.md")]
+#[cfg(doctest)]
+mod spreadsheets {}
+
 #[doc = include_str!("../../docs/composing.md")]
 #[cfg(doctest)]
 mod composing {}

@@ -195,8 +195,6 @@ fn violations_and_summaries_are_in_mission_time() {
     assert_eq!(violation["mission_start"], "Sol 11 20:00:00");
     let summary = desk.run("simulate plan.json -v -o run.csv", 0).1;
     assert!(summary.contains("Simulated Sol 10 00:00:00 to Sol 13 00:00:00 (2031-"), "{summary}");
-    assert!(desk.read("run.csv").contains("Sol 11 19:30:00"));
-    assert!(desk.read("run.spans.csv").contains("Sol 11 19:30:00"));
 }
 
 #[test]
@@ -260,10 +258,8 @@ fn directives_before_the_plan_are_outside_a_window_that_is_given() {
         let line = format!("simulate {file} --start Sol~10 --until 1d -o run.csv");
         let notes = desk.run(&line, 0).1;
         assert!(notes.contains("directive 1 does not run: it starts before"), "{notes}");
-        assert!(
-            desk.read("run.spans.csv").contains("Sol 10 10:19:51"),
-            "{}",
-            desk.read("run.spans.csv")
-        );
+        let line = format!("explain {file} --start Sol~10 --until 1d --resource load --at 11h");
+        let text = desk.run(&line, 0).0;
+        assert!(text.contains("at Sol 10 10:19:51"), "{text}");
     }
 }

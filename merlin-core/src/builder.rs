@@ -2,8 +2,11 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
+use std::ops::RangeInclusive;
 use std::panic::Location;
 use std::rc::Rc;
+
+use jiff::SignedDuration;
 
 use crate::activity::Outcome;
 pub(crate) use crate::building::{Recording, is_building, with};
@@ -16,7 +19,7 @@ use crate::protocol::{
 };
 use crate::scope::Scope;
 use crate::scope::layout::joined;
-use crate::time::Timestamp;
+use crate::time::{Duration, Timestamp};
 use crate::value::{AnyValue, ValueMapper};
 
 /// Declares a model's resources, cells and daemons. A mission's `new` receives it.
@@ -47,6 +50,19 @@ impl Builder {
     #[track_caller]
     pub fn clock(&self) -> MissionClock {
         MissionClock::required(with(|building| building.parts.clock.clone()))
+    }
+
+    /// The dates that this run covers. Those of a resumed run begin at the save, while
+    /// [`start`](Self::start) stays that of the first run.
+    ///
+    /// Use it to prepare only the data that is needed. No value or task may depend on it, or a run
+    /// that is saved and resumed would differ from an unbroken one.
+    pub fn window(&self) -> RangeInclusive<Timestamp> {
+        let (start, window) = with(|building| (building.start, building.initializer.window()));
+        let date = |time: &Duration| {
+            start.checked_add(SignedDuration::from_micros(time.as_micros())).unwrap_or(Timestamp::MAX)
+        };
+        date(window.start())..=date(window.end())
     }
 
     /// Puts `name/` before the names of all that `declare` declares.

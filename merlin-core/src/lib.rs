@@ -52,6 +52,7 @@ mod building;
 pub mod clock;
 pub mod constraints;
 mod context;
+pub mod data;
 mod macros;
 mod mission;
 pub mod model;
@@ -76,6 +77,7 @@ pub mod prelude {
         repeat, spawn, spawn_task, wait_until,
     };
     pub use crate::constraints::{Run, Verdict, Violation, Windows};
+    pub use crate::data::Events;
     pub use crate::macros::*;
     pub use crate::protocol::Condition;
     pub use crate::random;

@@ -45,6 +45,7 @@ mod condition;
 mod constraint;
 mod driver;
 mod failures;
+mod files;
 mod ids;
 mod model;
 mod profile;
@@ -59,6 +60,8 @@ pub use condition::{And, Condition, Not, Or, Window};
 pub use constraint::{ConstraintType, History, SpanRecord};
 pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
 pub use failures::{explained, panic_message};
+pub(crate) use files::Contents;
+pub use files::{DataFile, DataFiles, Fingerprint, Reading};
 pub use ids::{NodeId, RunId, TopicId};
 pub use model::{DirectiveType, InputType, MerlinPlugin, Model, ModelError, ModelType, OutputType};
 pub use profile::{

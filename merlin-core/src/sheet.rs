@@ -92,6 +92,17 @@ impl<'a> Sheet<'a> {
         Ok(found.pop())
     }
 
+    /// The rows above the header that are not empty.
+    pub(crate) fn titles(&self) -> Vec<Row> {
+        let (mut rows, mut titles) = (Rows::all(&self.text, self.separator), Vec::new());
+        while let Some(Ok(row)) = rows.next_row()
+            && row.line() < self.header.line()
+        {
+            titles.push(row.clone());
+        }
+        titles
+    }
+
     /// The rows below the header that are not empty.
     pub fn rows(&self) -> Rows<'_> {
         Rows::below(&self.header, &self.text, self.separator)

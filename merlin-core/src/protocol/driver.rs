@@ -1,7 +1,8 @@
 use std::any::Any;
+use std::ops::RangeInclusive;
 use std::panic::Location;
 
-use super::{Child, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory, TopicId};
+use super::{Child, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory, TopicId};
 use crate::time::Duration;
 use crate::value::{AnyValue, Schema};
 
@@ -82,6 +83,16 @@ pub const BRIEF_MEMORY: &str = "#brief";
 
 /// Receives the parts of a model while it is built. Nothing can be added later.
 pub trait Initializer: Querier {
+    /// The time that the run will cover. Only that of a resumed run begins after zero.
+    fn window(&self) -> RangeInclusive<Duration> {
+        Duration::ZERO..=Duration::MAX
+    }
+
+    /// Where the model finds its files.
+    fn files(&self) -> DataFiles {
+        DataFiles::default()
+    }
+
     /// A new topic.
     fn topic(&mut self) -> TopicId;
 

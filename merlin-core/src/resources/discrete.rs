@@ -54,7 +54,7 @@ impl<T: ValueMapper> Discrete<T> {
 
     /// A value that also says when it changes by itself.
     #[track_caller]
-    pub(super) fn expiring(
+    pub(crate) fn expiring(
         formula: impl Fn(&mut dyn Querier) -> (T, Option<Duration>) + 'static,
     ) -> Self {
         builder::derive(None, Formula(formula), |value| value).into()

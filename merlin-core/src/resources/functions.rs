@@ -71,6 +71,18 @@ impl<Q: Quantity> Real<Q> {
         window: Duration,
         function: impl Fn(Duration) -> Q + 'static,
     ) -> Self {
+        Self::fitted(tolerance, window, Duration::ZERO, Duration::ZERO, function)
+    }
+
+    /// The windows count from `origin`, and none is fitted that ends before `beginning`.
+    #[track_caller]
+    pub(crate) fn fitted(
+        tolerance: Q,
+        window: Duration,
+        origin: Duration,
+        beginning: Duration,
+        function: impl Fn(Duration) -> Q + 'static,
+    ) -> Self {
         let tolerance = tolerance.to_number();
         assert!(
             tolerance > 0.0 && window > Duration::ZERO,
@@ -79,10 +91,11 @@ impl<Q: Quantity> Real<Q> {
         // Only a cache: its content follows from the time alone.
         let fitted = RefCell::new(Vec::<Knot>::new());
         Self::expiring(move |query| {
-            let (now, mut knots) = (query.now(), fitted.borrow_mut());
+            let (now, mut knots) = (query.now().max(beginning), fitted.borrow_mut());
             if !matches!(neighbours(&knots, now), (Some(_), Some(_))) {
                 let fit = Fit { function: &|time| function(time).to_number(), tolerance };
-                let start = now - now % window;
+                let into_window = (now - origin).as_micros().rem_euclid(window.as_micros());
+                let start = now - Duration::from_micros(into_window);
                 *knots = fit.knots(start, start.saturating_add(window));
             }
             piece(&knots, now)

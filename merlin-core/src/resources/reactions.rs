@@ -125,7 +125,7 @@ impl Builder {
     }
 
     #[track_caller]
-    fn reaction<S: ValueMapper>(
+    pub(crate) fn reaction<S: ValueMapper>(
         &mut self,
         name: impl AsRef<str>,
         initial: S,

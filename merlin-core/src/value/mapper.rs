@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::path::Path;
 
 use super::notice::Notice;
 use super::{DecodeError, Schema, Value};
@@ -60,6 +61,10 @@ pub trait Encoder {
     fn real(&mut self, value: f64);
     /// Text.
     fn string(&mut self, value: &str);
+    /// The path of a file, which is written as text.
+    fn path(&mut self, value: &Path) {
+        self.string(&value.to_string_lossy());
+    }
     /// Opens a list, whose items follow.
     fn begin_list(&mut self);
     /// Closes the innermost list.

@@ -100,7 +100,7 @@ scalar!(String, String, |text, out| out.string(text), |value| {
     value.as_str().map(Self::from).ok_or_else(|| DecodeError::expected("a string", value))
 });
 
-scalar!(PathBuf, Path, |path, out| out.string(&path.to_string_lossy()), |value| {
+scalar!(PathBuf, Path, |path, out| out.path(path), |value| {
     String::decode(value).map(Self::from)
 });
 

@@ -1,0 +1,164 @@
+//! Time series and events in CSV.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+
+use super::columns::{Columns, any_column, cell_error};
+use super::coverage::{Coverage, Micros};
+use super::error::Problems;
+use super::series::{Rows, out_of_order};
+use super::timetable::Timetable;
+use super::{DataError, Event, Events, File, Series};
+use crate::builder::Builder;
+use crate::protocol::Reading;
+use crate::sheet::{Row, Sheet, parse_date, same_name};
+use crate::time::{Duration, Timestamp};
+use crate::value::ValueMapper;
+
+const TIME: &[&str] = &["time", "time_utc", "timestamp", "date"];
+const START: &[&str] = &["start", "start_time"];
+const END: &[&str] = &["end", "end_time", "stop"];
+
+const COVERS: &str = "covers";
+const HOW_TO_COVER: &str = "; if it lists every event of a longer time, say so in a row above \
+                            its header: `covers,FIRST DATE,LAST DATE`";
+
+impl Builder {
+    /// Reads a CSV file with a column `time` of dates that rise.
+    ///
+    /// Each field of the struct `T` is read from the column of its name, and other columns are
+    /// left alone. Any other `T`, such as `f64`, is read from the file's only other column.
+    /// The file is found as for [`load`](Self::load).
+    pub fn csv_series<T: ValueMapper + Sync>(
+        &mut self,
+        path: impl AsRef<Path>,
+    ) -> Result<Series<T>, DataError> {
+        let file = File::open(path.as_ref(), Reading::Dated)?;
+        Series::new(file.label(), file.parsed("", read_series)?)
+    }
+
+    /// Reads a CSV file with the columns `start`, and `end` or `duration`, and records under `name`
+    /// how many of its events are under way. `T` is read as for [`csv_series`](Self::csv_series).
+    ///
+    /// A row `covers,FIRST DATE,LAST DATE` above the header gives the time of which the file lists
+    /// every event. Without it, that is from the first start to the last end.
+    #[track_caller]
+    pub fn csv_events<T: ValueMapper + Sync>(
+        &mut self,
+        name: impl AsRef<str>,
+        path: impl AsRef<Path>,
+    ) -> Result<Events<T>, DataError> {
+        let file = File::open(path.as_ref(), Reading::Dated)?;
+        let Listing { timetable, dates, advice } = &*file.parsed("", read_events)?;
+        let coverage = Coverage::new(file.label(), dates.clone(), advice)?;
+        Ok(Events::declare(name.as_ref(), timetable.clone(), coverage.into()))
+    }
+}
+
+fn read_series<T: ValueMapper>(file: &File) -> Result<Rows<T>, DataError> {
+    let sheet = Sheet::open(file.bytes(), TIME)?;
+    let time = any_column(&sheet, TIME)?.expect("the header was found by it");
+    let mut columns = Columns::new(&sheet, &[time])?;
+    let (mut series, mut problems, mut last) = (Vec::new(), Problems::default(), None);
+    let mut rows = sheet.rows();
+    while let Some(row) = rows.next_row() {
+        let Some(row) = problems.check(row) else { continue };
+        let date = problems.check(date_in(&sheet, row, time)).map(Timestamp::as_microsecond);
+        if let Some(date) = date
+            && let Some(earlier) = last.replace(date).filter(|earlier| *earlier >= date)
+        {
+            problems.add(row.line(), out_of_order(earlier, date));
+        }
+        series.extend(date.zip(columns.read(row, &mut problems)));
+    }
+    problems.unless_any(series)
+}
+
+struct Listing<T: ValueMapper> {
+    timetable: Arc<Timetable<T>>,
+    dates: RangeInclusive<Micros>,
+    advice: &'static str,
+}
+
+fn read_events<T: ValueMapper>(file: &File) -> Result<Listing<T>, DataError> {
+    let sheet = Sheet::open(file.bytes(), START)?;
+    let start = any_column(&sheet, START)?.expect("the header was found by it");
+    let (end, duration) = (any_column(&sheet, END)?, sheet.column("duration")?);
+    if end.or(duration).is_none() {
+        let message = "no column is called `end` or `duration`";
+        return Err(DataError::at_line(sheet.header().line(), message));
+    }
+    let timing: Vec<_> = [Some(start), end, duration].into_iter().flatten().collect();
+    let mut columns = Columns::new(&sheet, &timing)?;
+
+    let (mut events, mut problems) = (Vec::new(), Problems::default());
+    let stated = problems.check(stated_coverage(&sheet)).flatten();
+    let mut rows = sheet.rows();
+    while let Some(row) = rows.next_row() {
+        let Some(row) = problems.check(row) else { continue };
+        let dates = problems.check(dates_in(&sheet, row, start, end, duration));
+        if let (Some((start, end)), Some(data)) = (dates, columns.read(row, &mut problems)) {
+            events.push(Event { start, end, data });
+        }
+    }
+    let events = problems.unless_any(events)?;
+
+    let first = events.iter().map(|event| event.start.as_microsecond()).min();
+    let last = events.iter().map(|event| event.end.as_microsecond()).max();
+    let (dates, advice) = match (stated, first.zip(last)) {
+        (Some(stated), _) => (stated, ""),
+        (None, Some((first, last))) => (first..=last, HOW_TO_COVER),
+        (None, None) => return Err(DataError::new(format!("it has no rows{HOW_TO_COVER}"))),
+    };
+    Ok(Listing { timetable: Timetable::new(events).into(), dates, advice })
+}
+
+fn stated_coverage(sheet: &Sheet<'_>) -> Result<Option<RangeInclusive<Micros>>, DataError> {
+    let Some(row) = sheet.titles().into_iter().find(|row| same_name(row.cell(0), COVERS)) else {
+        return Ok(None);
+    };
+    let date = |column| {
+        let refusal = |error| DataError::at_line(row.line(), format_args!("`{COVERS}`: {error}"));
+        parse_date(row.cell(column)).map(Timestamp::as_microsecond).map_err(refusal)
+    };
+    match (date(1)?, date(2)?) {
+        (first, last) if first <= last => Ok(Some(first..=last)),
+        (first, last) => Err(DataError::at_line(row.line(), out_of_order(first, last))),
+    }
+}
+
+fn date_in(sheet: &Sheet<'_>, row: &Row, column: usize) -> Result<Timestamp, DataError> {
+    parse_date(row.cell(column)).map_err(|error| cell_error(sheet, row, column, error))
+}
+
+/// The start and the end of a row's event. The end counts if the row has a duration too.
+fn dates_in(
+    sheet: &Sheet<'_>,
+    row: &Row,
+    start: usize,
+    end: Option<usize>,
+    duration: Option<usize>,
+) -> Result<(Timestamp, Timestamp), DataError> {
+    let start = date_in(sheet, row, start)?;
+    let end = match (end, duration) {
+        (Some(end), _) if duration.is_none() || !row.cell(end).is_empty() => {
+            date_in(sheet, row, end)?
+        }
+        (_, duration) => {
+            let column = duration.expect("the header has one of the two");
+            let length = sheet.value(row.cell(column), &Duration::schema());
+            let length = length.and_then(|value| Duration::decode(&value));
+            let length = length.map_err(|error| cell_error(sheet, row, column, error))?;
+            let end = start.checked_add(SignedDuration::from_micros(length.as_micros()));
+            end.map_err(|_| cell_error(sheet, row, column, "it reaches beyond the year 9999"))?
+        }
+    };
+    if end < start {
+        let message = format!("it ends at {end}, before it starts at {start}");
+        return Err(DataError::at_line(row.line(), message));
+    }
+    Ok((start, end))
+}

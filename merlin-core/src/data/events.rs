@@ -1,0 +1,171 @@
+//! Stretches of time from outside, for the model and for constraints.
+
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::DataError;
+use super::coverage::{Coverage, Micros, timestamp};
+use super::timetable::{Event, Timetable};
+use crate::actions::{delay, spawn_task, wait_until};
+use crate::activity::Outcome;
+use crate::builder::Builder;
+use crate::constraints::{Interval, Run, Windows};
+use crate::node::ask;
+use crate::resources::{Discrete, Handle};
+use crate::time::Duration;
+use crate::value::ValueMapper;
+
+/// Stretches of time that may overlap, such as station passes, each with a `T`. Clones are cheap.
+///
+/// The results hold how many are under way. Needing them outside the time that their file covers
+/// halts the run.
+#[derive(Clone)]
+pub struct Events<T: ValueMapper> {
+    timetable: Arc<Timetable<T>>,
+    coverage: Rc<Coverage>,
+    count: Discrete<usize>,
+    active: Discrete<bool>,
+    starting: Discrete<bool>,
+}
+
+impl<T: ValueMapper> Events<T> {
+    #[track_caller]
+    pub(super) fn declare(name: &str, timetable: Arc<Timetable<T>>, coverage: Rc<Coverage>) -> Self {
+        let count = follow(&timetable, &coverage, Timetable::count_at).recorded(name);
+        let starting = follow(&timetable, &coverage, |timetable, date| {
+            match timetable.starting_at(date) {
+                [] => (false, timetable.first_after(date).map(Event::first)),
+                _ => (true, Some(date + 1)),
+            }
+        });
+        Self { timetable, coverage, count, active: count.map(|count| count > 0), starting }
+    }
+
+    /// How many are under way. This is the resource that is recorded.
+    pub fn count(&self) -> Discrete<usize> {
+        self.count
+    }
+
+    /// Whether any is under way.
+    pub fn active(&self) -> Discrete<bool> {
+        self.active
+    }
+
+    /// Whether any starts at this very instant.
+    pub fn starting(&self) -> Discrete<bool> {
+        self.starting
+    }
+
+    /// Those that are under way, in the order of their starts, for a task.
+    #[track_caller]
+    pub fn current(&self) -> Vec<Event<T>> {
+        self.answer(|date| self.timetable.during(date, date).into_iter().cloned().collect())
+    }
+
+    /// The first that starts after now, for a task. It is an error if the file does not reach one.
+    #[track_caller]
+    pub fn upcoming(&self) -> Result<Event<T>, DataError> {
+        let (date, next) = self.answer(|date| (date, self.timetable.first_after(date).cloned()));
+        next.ok_or_else(|| self.coverage.lack(&format!("for an event after {}", timestamp(date))))
+    }
+
+    /// Adds a resource that is a function of those under way, such as the best data rate.
+    #[track_caller]
+    pub fn map<V: ValueMapper>(&self, value: impl Fn(&[&Event<T>]) -> V + 'static) -> Discrete<V> {
+        follow(&self.timetable, &self.coverage, move |timetable, date| {
+            (value(&timetable.during(date, date)), timetable.count_at(date).1)
+        })
+    }
+
+    /// Adds those that `keep` accepts, such as the passes of one station, recorded under `name`.
+    #[track_caller]
+    pub fn filter(&self, name: impl AsRef<str>, keep: impl Fn(&Event<T>) -> bool) -> Self {
+        let kept = self.timetable.events.iter().filter(|event| keep(event)).cloned().collect();
+        Self::declare(name.as_ref(), Timetable::new(kept).into(), self.coverage.clone())
+    }
+
+    /// A saved task keeps the answer, so it is rebuilt as it was even if the file has changed.
+    #[track_caller]
+    fn answer<V: ValueMapper>(&self, question: impl Fn(Micros) -> V) -> V {
+        ask(self.count.id(), |query| question(self.coverage.date(query.now())))
+    }
+}
+
+/// A resource that `look_up` gives for each date, with the date of its next change.
+#[track_caller]
+fn follow<T: ValueMapper, V: ValueMapper>(
+    timetable: &Arc<Timetable<T>>,
+    coverage: &Rc<Coverage>,
+    look_up: impl Fn(&Timetable<T>, Micros) -> (V, Option<Micros>) + 'static,
+) -> Discrete<V> {
+    let (timetable, coverage) = (timetable.clone(), coverage.clone());
+    Discrete::expiring(move |query| {
+        let (value, change) = look_up(&timetable, coverage.date(query.now()));
+        (value, coverage.expiry(change))
+    })
+}
+
+impl Builder {
+    /// Runs `action` as each of the events starts, in a task of its own.
+    ///
+    /// Those that are under way when the simulation starts get theirs then.
+    #[track_caller]
+    pub fn on_each<T: ValueMapper, R: Outcome>(
+        &mut self,
+        name: impl AsRef<str>,
+        events: &Events<T>,
+        action: impl AsyncFn(Event<T>) -> R + 'static,
+    ) {
+        let (events, action) = (events.clone(), Rc::new(action));
+        self.reaction(name, true, async move |is_first: bool| {
+            let due = if is_first {
+                events.current()
+            } else {
+                wait_until(events.starting).await;
+                events.answer(|date| events.timetable.starting_at(date).to_vec())
+            };
+            for event in due {
+                let action = action.clone();
+                spawn_task(async move { action(event).await });
+            }
+            delay(Duration::MICROSECOND).await;
+            Ok(false)
+        });
+    }
+}
+
+impl Run<'_> {
+    /// When any of the events is under way. That is unknown beyond the time that their file covers.
+    pub fn windows<T: ValueMapper>(&self, events: &Events<T>) -> Windows {
+        let Coverage { calendar, dates, .. } = &*events.coverage;
+        let covered = calendar.time(*dates.start())..=calendar.time(*dates.end());
+        Windows::new(covered, events.timetable.events.iter().map(|event| events.interval(event)))
+    }
+
+    /// Each of the events that is under way at some time of the run, with the time that it takes.
+    pub fn events<'e, T: ValueMapper>(&self, events: &'e Events<T>) -> Vec<(Interval, &'e T)> {
+        let epoch = self.start().as_microsecond();
+        let date = |time: Duration| epoch.saturating_add(time.as_micros());
+        let last = date(self.scope().end());
+        if last > *events.coverage.dates.end() {
+            panic!("{}", events.coverage.lack(&format!("until {}", timestamp(last))));
+        }
+        let found = events.timetable.during(date(self.scope().start()), last);
+        found.into_iter().map(|event| (events.interval(event), &event.data)).collect()
+    }
+}
+
+impl<T: ValueMapper> Events<T> {
+    fn interval(&self, event: &Event<T>) -> Interval {
+        let [start, end] =
+            [event.start, event.end].map(|date| self.coverage.calendar.time(date.as_microsecond()));
+        if start == end { Interval::instant(start) } else { (start..end).into() }
+    }
+}
+
+impl<T: ValueMapper> fmt::Debug for Events<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Events").field(&self.count).finish()
+    }
+}

@@ -7,10 +7,10 @@ mod mission_time;
 mod recall;
 mod waiting;
 
-pub(crate) use children::call_nothing;
 pub use children::{
     ActivityActions, Call, On, call, call_task, defer, defer_task, spawn, spawn_task,
 };
+pub(crate) use children::{call_nothing, spawn_future};
 pub use mission_time::clock;
 pub(crate) use recall::{Recollection, Watched, recalled_by};
 pub use waiting::{Delay, Moment, Wait, date, delay, delay_until, now, wait_until};

@@ -60,7 +60,9 @@ impl Builder {
     pub fn window(&self) -> RangeInclusive<Timestamp> {
         let (start, window) = with(|building| (building.start, building.initializer.window()));
         let date = |time: &Duration| {
-            start.checked_add(SignedDuration::from_micros(time.as_micros())).unwrap_or(Timestamp::MAX)
+            start
+                .checked_add(SignedDuration::from_micros(time.as_micros()))
+                .unwrap_or(Timestamp::MAX)
         };
         date(window.start())..=date(window.end())
     }

@@ -7,6 +7,7 @@
 mod bands;
 mod baseline;
 mod distribution;
+mod files;
 mod inputs;
 mod journal;
 mod metrics;
@@ -55,6 +56,7 @@ pub struct Sweep {
     constraints: Vec<String>,
     seed: u64,
     threads: usize,
+    ledger: files::Ledger,
 }
 
 /// Why a sweep gave no outcomes. A run that fails is an outcome, not an error.
@@ -124,6 +126,7 @@ impl Sweep {
             seed: options.seed.unwrap_or(0),
             options,
             threads: 0,
+            ledger: files::Ledger::new(&baseline.files),
         };
         problems.extend(sweep.clashing_column());
         if problems.is_empty() { Ok(sweep) } else { Err(refusal(problems)) }

@@ -167,6 +167,12 @@ fn start_after(after: Duration, child: Child) {
     })));
 }
 
+/// Spawns a task that needs no model.
+#[track_caller]
+pub(crate) fn spawn_future<R: Outcome>(work: impl Future<Output = R> + 'static) {
+    start(Child::Task(context::task(present_scope(), async move { context::ended(work.await) })));
+}
+
 /// Waits for the next round by calling a task that does nothing, and leaves its result untaken.
 pub(crate) async fn call_nothing() {
     let nothing = context::task(present_scope(), async { context::ended(()) });

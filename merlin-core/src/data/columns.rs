@@ -34,7 +34,8 @@ impl<'a, T: ValueMapper> Columns<'a, T> {
             decodes: PhantomData,
         };
         let Shape::Struct(fields) = schema.shape else {
-            let is_other = |(index, name): &(usize, &str)| !name.is_empty() && !dates.contains(index);
+            let is_other =
+                |(index, name): &(usize, &str)| !name.is_empty() && !dates.contains(index);
             let others: Vec<_> = header.cells().enumerate().filter(is_other).collect();
             let [(only, _)] = others[..] else {
                 let message = format!("expected one column of values, found {}", others.len());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::DataError;
 use super::coverage::{Coverage, Micros, timestamp};
 use super::timetable::{Event, Timetable};
-use crate::actions::{delay, spawn_task, wait_until};
+use crate::actions::{delay, spawn_future, wait_until};
 use crate::activity::Outcome;
 use crate::builder::Builder;
 use crate::constraints::{Interval, Run, Windows};
@@ -31,14 +31,17 @@ pub struct Events<T: ValueMapper> {
 
 impl<T: ValueMapper> Events<T> {
     #[track_caller]
-    pub(super) fn declare(name: &str, timetable: Arc<Timetable<T>>, coverage: Rc<Coverage>) -> Self {
+    pub(super) fn declare(
+        name: &str,
+        timetable: Arc<Timetable<T>>,
+        coverage: Rc<Coverage>,
+    ) -> Self {
         let count = follow(&timetable, &coverage, Timetable::count_at).recorded(name);
-        let starting = follow(&timetable, &coverage, |timetable, date| {
-            match timetable.starting_at(date) {
+        let starting =
+            follow(&timetable, &coverage, |timetable, date| match timetable.starting_at(date) {
                 [] => (false, timetable.first_after(date).map(Event::first)),
                 _ => (true, Some(date + 1)),
-            }
-        });
+            });
         Self { timetable, coverage, count, active: count.map(|count| count > 0), starting }
     }
 
@@ -127,7 +130,7 @@ impl Builder {
             };
             for event in due {
                 let action = action.clone();
-                spawn_task(async move { action(event).await });
+                spawn_future(async move { action(event).await });
             }
             delay(Duration::MICROSECOND).await;
             Ok(false)
@@ -160,7 +163,7 @@ impl<T: ValueMapper> Events<T> {
     fn interval(&self, event: &Event<T>) -> Interval {
         let [start, end] =
             [event.start, event.end].map(|date| self.coverage.calendar.time(date.as_microsecond()));
-        if start == end { Interval::instant(start) } else { (start..end).into() }
+        if start == end { (start..=end).into() } else { (start..end).into() }
     }
 }
 

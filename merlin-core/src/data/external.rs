@@ -38,7 +38,8 @@ impl Builder {
     ) -> Result<Events<T>, DataError> {
         let mut sources = Vec::new();
         for path in paths {
-            let (file, wanted) = (File::open(path.as_ref(), Reading::Dated)?, event_type.to_owned());
+            let (file, wanted) =
+                (File::open(path.as_ref(), Reading::Dated)?, event_type.to_owned());
             let source = file.parsed(event_type, move |file| read_source::<T>(file, &wanted))?;
             sources.push((file, source));
         }
@@ -68,7 +69,8 @@ struct Source<T: ValueMapper> {
 }
 
 fn check_group<T: ValueMapper>(sources: &[Arc<Source<T>>]) -> Result<(), DataError> {
-    if let Some([one, _]) = sources.array_windows().find(|[one, next]| one.valid_at == next.valid_at)
+    if let Some([one, _]) =
+        sources.array_windows().find(|[one, next]| one.valid_at == next.valid_at)
     {
         let date = one.valid_at;
         return Err(DataError::new(format!("two are valid at {date}, so neither is the later")));

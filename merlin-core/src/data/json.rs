@@ -35,7 +35,8 @@ impl<'a> Json<'a> {
     /// The line on which a part of this text starts.
     pub(super) fn line(&self, part: &RawValue) -> usize {
         let offset = part.get().as_ptr().addr() - self.text.as_ptr().addr();
-        let (from, line) = Some(self.known.get()).filter(|known| known.0 <= offset).unwrap_or((0, 1));
+        let (from, line) =
+            Some(self.known.get()).filter(|known| known.0 <= offset).unwrap_or((0, 1));
         let line = line + self.text[from..offset].bytes().filter(|&byte| byte == b'\n').count();
         self.known.set((offset, line));
         line

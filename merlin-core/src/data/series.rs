@@ -38,7 +38,8 @@ impl Builder {
     {
         must_capture_nothing::<P>();
         let file = File::open(path.as_ref(), Reading::Dated)?;
-        let rows = file.parsed("", move |file| rising(parse(file).map_err(DataError::from_failure)?));
+        let rows =
+            file.parsed("", move |file| rising(parse(file).map_err(DataError::from_failure)?));
         Series::new(file.label(), rows?)
     }
 }

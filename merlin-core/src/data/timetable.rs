@@ -86,7 +86,8 @@ impl<T: ValueMapper> Timetable<T> {
                 found.push(&self.events[below.start]);
             } else {
                 let middle = below.start.midpoint(below.end);
-                pending.extend([(2 * node + 1, middle..below.end), (2 * node, below.start..middle)]);
+                pending
+                    .extend([(2 * node + 1, middle..below.end), (2 * node, below.start..middle)]);
             }
         }
         found

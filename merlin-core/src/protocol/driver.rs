@@ -2,7 +2,9 @@ use std::any::Any;
 use std::ops::RangeInclusive;
 use std::panic::Location;
 
-use super::{Child, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory, TopicId};
+use super::{
+    Child, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory, TopicId,
+};
 use crate::time::Duration;
 use crate::value::{AnyValue, Schema};
 

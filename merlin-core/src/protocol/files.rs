@@ -106,7 +106,11 @@ impl DataFiles {
     }
 
     /// Where a file that the model loads is, and what it holds.
-    pub(crate) fn open(&self, name: &Path, reading: Reading) -> (PathBuf, io::Result<Arc<Contents>>) {
+    pub(crate) fn open(
+        &self,
+        name: &Path,
+        reading: Reading,
+    ) -> (PathBuf, io::Result<Arc<Contents>>) {
         let mut found = self.found();
         if let Some((file, contents)) = found.get(name, reading) {
             let contents = contents.clone().ok_or_else(|| io::Error::other("it cannot be read"));

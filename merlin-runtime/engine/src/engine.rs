@@ -29,7 +29,7 @@ mod waiting;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use merlin_core::protocol::{Model, ModelError, ModelType};
+use merlin_core::protocol::{DataFiles, Model, ModelError, ModelType};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::AnyValue;
 
@@ -57,6 +57,8 @@ pub use trace::{Emitted, Inspected, Observer};
 pub struct Settings {
     /// The date at which time is zero.
     pub start: Timestamp,
+    /// The first instant that will be run: zero, unless a saved state will be restored.
+    pub from: Duration,
     /// The last instant of the simulated window.
     pub horizon: Duration,
     /// It picks the random numbers that the model draws.
@@ -115,12 +117,14 @@ impl Engine {
         configuration: &dyn AnyValue,
         schedule: Schedule,
         settings: Settings,
+        files: &DataFiles,
     ) -> Result<Self, ModelError> {
-        let mut assembly = Assembly::default();
+        let (from, horizon, files) = (settings.from, settings.horizon, files.clone());
+        let mut assembly = Assembly { from, horizon, files, ..Assembly::default() };
         let model =
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
                 .map_err(|panic| ModelError::Failed(panic.to_string()))??;
-        let Assembly { graph, topics, daemons, resources, published, tracks } = assembly;
+        let Assembly { graph, topics, daemons, resources, published, tracks, .. } = assembly;
         let catalog =
             Catalog::new(&*model_type, resources, published, model_type.clock(configuration));
         Ok(Self {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use merlin_core::clock::MissionClock;
 use merlin_core::parameters::parameters_schema;
-use merlin_core::protocol::{ModelType, NodeId, Publication, ResourceType, Segments};
+use merlin_core::protocol::{DataFile, ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{AnyValue, Schema};
 
@@ -91,6 +91,8 @@ pub struct Header {
     pub chosen: Option<Arc<[bool]>>,
     /// What a resumed run has made of changes since the save.
     pub notes: Arc<[String]>,
+    /// The files that the run depends on.
+    pub files: Arc<[DataFile]>,
 }
 
 impl Header {

@@ -10,6 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::thread;
 
+use merlin_core::protocol::DataFiles;
 use merlin_core::time::Duration;
 use merlin_engine::stream::{self, Batch, Ending, Header, Sink};
 use merlin_engine::{Engine, Fault};
@@ -33,6 +34,8 @@ pub(crate) struct Driver {
     pub(crate) generation: u32,
     /// Whether some starts were learned by simulating the plan from before the window.
     pub(crate) has_foreseen: bool,
+    /// All that the run has read or noted, even for directives that have since gone.
+    pub(crate) files: DataFiles,
     blueprint: Arc<Blueprint>,
     options: RunOptions,
     /// What a saved state says of the plan, if one is wanted.

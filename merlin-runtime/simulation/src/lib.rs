@@ -4,6 +4,7 @@
 //! command line stand on these items alone, so a program of your own can do whatever they do.
 
 pub mod check;
+mod data_files;
 mod declaration;
 mod describe;
 mod driver;
@@ -27,8 +28,9 @@ pub mod wording;
 
 pub use describe::Description;
 pub use error::Error;
+pub use merlin_core::protocol::DataFile;
 pub use merlin_engine::{Culprit, Fault, FaultKind, SourceLocation};
-pub use options::{Progress, RunOptions};
+pub use options::{FileHook, Progress, RunOptions};
 pub use output::{Format, ResultsFile, fault_json};
 pub use output_file::OutputFile;
 pub use resimulation::{Resimulation, Trial};

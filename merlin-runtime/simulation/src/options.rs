@@ -1,14 +1,17 @@
 //! How to run a plan. Every command and every library call takes the same options.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use merlin_core::parameters::Parameter;
+use merlin_core::protocol::{DataFiles, Fingerprint};
 use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 
-use crate::plan::{Setting, SimulationConfig};
+use crate::Error;
+use crate::plan::{Folders, Setting, SimulationConfig};
 use crate::state::SavedState;
 
 /// How to run a plan. The default runs all of it, as it is written.
@@ -34,6 +37,11 @@ pub struct RunOptions {
     pub seed: Option<u64>,
     /// The state to go on from, with the same plan or the next.
     pub resume: Option<SavedState>,
+    /// The daemons that start afresh at the resume, as patterns such as `telecom/*`. If a file that
+    /// the model reads by itself has changed, this must be given, even if it is empty.
+    pub restart: Option<Vec<String>>,
+    /// It is told of each data file before the run starts, even if the model cannot be built.
+    pub on_file: Option<FileHook>,
     /// The resources that files and reports hold, as patterns such as `power/*`. If there are no
     /// patterns, they hold all. Constraints and queries always see every resource.
     pub resources: Vec<String>,
@@ -44,6 +52,9 @@ pub struct RunOptions {
     /// Setting this, from any thread, stops the work once the present instant has ended.
     pub cancel: Arc<AtomicBool>,
 }
+
+/// A function that is told where a data file is and what it held. It may refuse the run, with a reason.
+pub type FileHook = Arc<dyn Fn(&Path, Option<Fingerprint>) -> Result<(), String> + Send + Sync>;
 
 /// How far a long job has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +83,8 @@ impl Default for RunOptions {
             settings: Vec::new(),
             seed: None,
             resume: None,
+            restart: None,
+            on_file: None,
             resources: Vec::new(),
             events: true,
             progress: None,
@@ -94,6 +107,23 @@ impl RunOptions {
             setting.apply(&mut configuration, parameters)?;
         }
         Ok(configuration)
+    }
+
+    /// A plan's folders, with those of the arguments that these options give.
+    pub(crate) fn folders(&self, mut folders: Folders) -> Folders {
+        self.simulation.note_folder(&mut folders);
+        self.settings.iter().for_each(|setting| setting.note_folder(&mut folders));
+        folders
+    }
+
+    /// Tells [`on_file`](Self::on_file) of each of the files.
+    pub(crate) fn announce(&self, files: &DataFiles) -> Result<(), Error> {
+        let Some(tell) = &self.on_file else { return Ok(()) };
+        files
+            .all()
+            .iter()
+            .try_for_each(|file| tell(&file.path, file.fingerprint))
+            .map_err(Error::Options)
     }
 
     /// Whether [`cancel`](Self::cancel) has been set.

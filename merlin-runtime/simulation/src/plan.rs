@@ -24,6 +24,7 @@ mod editing;
 mod field_path;
 mod fields;
 mod file;
+mod folders;
 mod json;
 mod kept;
 mod packed;
@@ -52,6 +53,7 @@ pub use editing::Added;
 use editing::HighestId;
 pub use field_path::{FieldPath, Step};
 pub(crate) use file::PlanFile;
+pub(crate) use folders::Folders;
 pub(crate) use kept::KeptPlan;
 pub use problem::{PlanError, Problem, Severity};
 pub use setting::Setting;
@@ -84,6 +86,7 @@ pub struct Plan {
     pub waivers: Vec<Waiver>,
     /// The time to simulate, if it is not the whole plan.
     pub simulation_window: Option<SimulationWindow>,
+    pub(crate) folders: Folders,
     highest_id: HighestId,
 }
 
@@ -155,6 +158,7 @@ impl Plan {
             tags: Vec::new(),
             waivers: Vec::new(),
             simulation_window: None,
+            folders: Folders::default(),
             highest_id: HighestId::default(),
         }
     }
@@ -166,7 +170,7 @@ impl Plan {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
         let file = PlanFile::read(path.as_ref())?;
         match file.draft(&SimulationConfig::default(), &Dates::without_clock(), None) {
-            (plan, problems, _) if problems.is_empty() => Ok(plan),
+            (plan, problems, _) if problems.is_empty() => Ok(Self { folders: Folders::of_file(path.as_ref()), ..plan }),
             (_, problems, _) => Err(PlanError::new(problems).in_file(path.as_ref())),
         }
     }
@@ -188,6 +192,7 @@ impl Plan {
         match read::draft(json, config, &dates) {
             (mut plan, problems) if problems.is_empty() => {
                 config.merge_into(&mut plan.configuration, &[]);
+                config.note_folder(&mut plan.folders);
                 Ok(plan)
             }
             (_, problems) => Err(PlanError::new(problems)),

@@ -78,6 +78,8 @@ impl Check<'_> {
             page.section(heading.into(), lines);
         }
 
+        page.data_files(results.data_files());
+
         page.spans(plan, self);
         let profiles: Vec<_> = results.profiles().collect();
         header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));

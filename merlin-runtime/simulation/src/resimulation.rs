@@ -9,6 +9,7 @@ mod checking;
 mod checkpoints;
 mod directory;
 mod edits;
+mod files;
 mod running;
 mod trial;
 
@@ -32,7 +33,7 @@ const DEFAULT_BUDGET: usize = 256 << 20;
 /// A plan that is being edited, with results that keep up.
 ///
 /// The results always equal those of a fresh [`Simulation`](crate::Simulation) of the plan as it
-/// stands. An edit that would make the plan invalid is refused, and changes nothing.
+/// stands, with its data files as they stand. An edit that would make the plan invalid is refused, and changes nothing.
 pub struct Resimulation {
     simulator: Simulator,
     options: RunOptions,
@@ -53,6 +54,8 @@ struct MainLine {
     /// The first instant that must be run again, leaving aside the edits of open trials. It is
     /// [`Duration::MAX`] if there is none.
     outdated: Duration,
+    /// Whether an edit may have changed which files the directives name.
+    has_other_paths: bool,
 }
 
 impl Simulator {
@@ -86,6 +89,7 @@ impl MainLine {
             checkpoints: Checkpoints::new(budget, &mut driver.engine, &results),
             directory: Directory::new(results.plan(), &driver, options),
             outdated: driver.header.from,
+            has_other_paths: false,
             driver,
             results,
         })
@@ -127,6 +131,9 @@ impl Resimulation {
     /// The first instant that the next call of [`results`](Self::results) must run again, if any.
     /// All before it stays as it was.
     pub fn outdated_from(&self) -> Option<Duration> {
+        if self.line.driver.files.have_changed() {
+            return Some(self.line.driver.header.from);
+        }
         Some(self.outdated()).filter(|time| *time != Duration::MAX)
     }
 

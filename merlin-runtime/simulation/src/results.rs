@@ -120,6 +120,11 @@ impl Results {
         &self.warnings
     }
 
+    /// The files that the run depends on, with what each held.
+    pub fn data_files(&self) -> &[crate::DataFile] {
+        &self.header.files
+    }
+
     /// The directives that did not run, each with the reason, in the order of their ids.
     pub fn skipped(&self) -> &[Skipped] {
         &self.conclusion.skipped

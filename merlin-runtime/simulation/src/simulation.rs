@@ -161,6 +161,12 @@ impl Simulation {
         Ok(header.from..=header.horizon)
     }
 
+    /// The [files](Results::data_files) that the run would depend on. The model is built, as for
+    /// [`window`](Self::window).
+    pub fn data_files(self) -> Result<Vec<crate::DataFile>, Error> {
+        Ok(self.launch(false)?.driver.header.files.to_vec())
+    }
+
     pub(crate) fn is_resumed(&self) -> bool {
         self.resume.is_some() || self.options.resume.is_some()
     }

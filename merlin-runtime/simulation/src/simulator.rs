@@ -11,7 +11,7 @@ use merlin_core::protocol::{MerlinPlugin, ModelError, ModelType};
 use merlin_core::value::Value;
 use merlin_engine::panics;
 
-use crate::plan::{Dates, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
+use crate::plan::{Folders, Dates, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
 use crate::{Error, RunOptions, validation};
 
 /// A handle on one mission model, which describes, validates, simulates and re-simulates.
@@ -96,8 +96,10 @@ impl Simulator {
         if !(options.settings.is_empty() && options.simulation.configuration.is_empty()) {
             let configuration = configure(plan.configuration.clone(), options, Some(self))
                 .map_err(Error::Options)?;
-            if configuration != plan.configuration {
-                Arc::make_mut(plan).configuration = configuration;
+            let folders = options.folders(plan.folders.clone());
+        if configuration != plan.configuration || !folders.is_same(&plan.folders) {
+            let plan = Arc::make_mut(plan);
+            (plan.configuration, plan.folders) = (configuration, folders);
             }
         }
         let find_clock = || find_clock(&plan.configuration, Some(self));
@@ -155,6 +157,7 @@ fn read_plan(
     let config = options.simulation.dated(&dates).map_err(Error::Options)?;
     let (mut plan, mut problems, places) = file.draft(&config, &dates, model);
     drop(file);
+    plan.folders = options.folders(Folders::of_file(path));
     plan.configuration = configure(plan.configuration, options, judge).map_err(Error::Options)?;
 
     // Only now can an error in a sheet be traced to its cell.

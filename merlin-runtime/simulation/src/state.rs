@@ -3,8 +3,10 @@
 mod capture;
 mod checksum;
 mod directives;
+mod files;
 mod format;
 mod past;
+mod restart;
 mod resume;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +18,7 @@ use merlin_core::time::Timestamp;
 pub(crate) use capture::{Origin, capture, initial_checksums};
 pub(crate) use checksum::checksum;
 pub(crate) use directives::{Reconciled, reconcile, typed};
+pub(crate) use files::Succession;
 pub(crate) use format::{Kept, State};
 pub(crate) use past::{Past, PastSpan};
 pub(crate) use resume::resume;

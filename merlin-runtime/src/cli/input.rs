@@ -1,12 +1,13 @@
 //! The flags that say which plan a command works on, and how it is run.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::CommandResult;
 use super::moment::Moment;
-use super::paths::check_apart;
+use super::paths::{check_apart, note_data_file};
 use crate::plan::{Plan, Problem, Setting, SimulationConfig, Step};
 use crate::{Error, OutputFile, RunOptions, SavedState, Simulator};
 
@@ -38,6 +39,9 @@ pub struct PlanArgs {
     /// Go on from a saved state, with the same plan or the next one
     #[arg(long, value_name = "STATE")]
     pub(super) resume: Option<PathBuf>,
+    /// Start the daemons that match afresh at the resume, or say `none` (repeatable)
+    #[arg(long, value_name = "DAEMON", requires = "resume")]
+    restart: Vec<String>,
 }
 
 impl PlanArgs {
@@ -88,6 +92,9 @@ impl PlanArgs {
         }
         options.settings.clone_from(&self.settings);
         options.seed = self.seed;
+        let daemons = self.restart.iter().filter(|name| *name != "none").cloned();
+        options.restart = (!self.restart.is_empty()).then(|| daemons.collect());
+        options.on_file = Some(Arc::new(|path, _| note_data_file(path)));
         options.resume = self.resume.as_ref().map(SavedState::read).transpose()?;
         Ok(options)
     }

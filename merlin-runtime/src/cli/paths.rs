@@ -1,7 +1,9 @@
 //! Keeps a command from writing over its own inputs, two things to one file, or under a name that
 //! would mislead.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
 
@@ -35,7 +37,49 @@ impl Identity {
     }
 }
 
+/// The files of the one command that this process runs. Its data files come to light only as a
+/// model is built, which may be before or after it names an output.
+struct Known {
+    outputs: BTreeSet<PathBuf>,
+    data: BTreeSet<PathBuf>,
+    /// Why some of the data files cannot be used. A sweep asks again for each run.
+    refusals: BTreeMap<PathBuf, String>,
+}
+
+fn known() -> MutexGuard<'static, Known> {
+    static KNOWN: Mutex<Known> = Mutex::new(Known {
+        outputs: BTreeSet::new(),
+        data: BTreeSet::new(),
+        refusals: BTreeMap::new(),
+    });
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Refuses a data file that is one of the command's outputs.
+pub(super) fn note_data_file(path: &Path) -> Result<(), String> {
+    let mut known = known();
+    if known.data.insert(path.into())
+        && let Some(usage) = known.outputs.iter().find_map(|it| compare([path], [it]).err())
+    {
+        known.refusals.insert(path.into(), usage.to_string());
+    }
+    known.refusals.get(path).cloned().map_or(Ok(()), Err)
+}
+
+/// Refuses outputs that are each other, one of the inputs or a data file.
 pub(super) fn check_apart<'a>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    outputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> Result<(), Usage> {
+    let outputs: Vec<PathBuf> = outputs.into_iter().map(|path| path.as_ref().into()).collect();
+    compare(inputs, &outputs)?;
+    let mut known = known();
+    compare(known.data.iter().map(PathBuf::as_path), &outputs)?;
+    known.outputs.extend(outputs);
+    Ok(())
+}
+
+fn compare<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
     outputs: impl IntoIterator<Item: AsRef<Path>>,
 ) -> Result<(), Usage> {

@@ -39,7 +39,7 @@ pub(super) struct Simulate {
     /// Write the final conditions, from which another run can go on
     #[arg(long, value_name = "STATE")]
     save: Option<PathBuf>,
-    /// Keep running, and refresh the report whenever the plan file is saved
+    /// Keep running, and refresh the report whenever the plan or a data file is saved
     #[arg(long, requires = "report", conflicts_with_all = ["output", "format", "save"])]
     watch: bool,
     /// Report progress and a summary even where standard error is not a terminal

@@ -97,6 +97,8 @@ impl Command for SweepArgs {
         drop(bar);
         match made {
             Ok(Some((files, outcomes))) => {
+                // Only the runs have shown all the files that they read.
+                self.check_paths()?;
                 files.write(&outcomes)?;
                 say(&outcomes);
                 if self.journal.is_none() && self.merge.is_empty() {
@@ -235,6 +237,7 @@ impl SweepArgs {
         // The run's plan already has the window and the configuration, which its inputs have changed.
         let mut options = RunOptions::default();
         (options.seed, options.resume) = (Some(seed), given.resume);
+        (options.restart, options.on_file) = (given.restart, given.on_file);
         let results = simulator.simulation(plan, &options)?.run_partial()?;
         let check = results.check();
         // Standard output may be taken by one of the files.

@@ -1,11 +1,15 @@
-//! `simulate --watch`: a report that follows the plan file.
+//! `simulate --watch`: a report that follows the plan and its data files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
-use std::{fs, thread};
+use std::{fs, mem, thread};
+
+use merlin_core::protocol::Fingerprint;
 
 use super::notes::{note_skipped, warn, warn_of_changes};
-use super::paths::check_apart;
+use super::paths::{check_apart, note_data_file};
 use super::report::Report;
 use super::{CommandResult, PlanArgs, Usage, say};
 use crate::{Error, OutputFile, Resimulation, Simulator};
@@ -23,6 +27,8 @@ struct Watch<'a> {
     resources: &'a [String],
     simulator: &'a Simulator,
     session: Option<Resimulation>,
+    /// Each data file that a run has looked for, even in vain, with what it found.
+    data: Arc<Mutex<BTreeMap<PathBuf, Option<Fingerprint>>>>,
 }
 
 /// Runs until the process is stopped. A plan that is refused leaves the last report as it was.
@@ -42,11 +48,12 @@ pub(super) fn watch(
     }
     check_apart(input.paths(), report)?;
     Report::create(report)?;
-    let mut watch = Watch { input, report, resources, simulator, session: None };
+    let mut watch =
+        Watch { input, report, resources, simulator, session: None, data: Arc::default() };
     let mut seen = Vec::new();
     loop {
         let stamps: Vec<_> = input.paths().map(stamp).collect();
-        if stamps == seen {
+        if !watch.data_has_changed() && stamps == seen {
             thread::sleep(POLL);
             continue;
         }
@@ -68,10 +75,26 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 impl Watch<'_> {
+    /// Says so once for each change, whether or not the next run reads that file again.
+    fn data_has_changed(&self) -> bool {
+        let mut has_changed = false;
+        for (path, found) in &mut *self.data.lock().expect("noting a file does not panic") {
+            let present = Fingerprint::of_file(path);
+            has_changed |= mem::replace(found, present) != present;
+        }
+        has_changed
+    }
+
     fn refresh(&mut self) -> CommandResult<()> {
         let began = Instant::now();
         let (plan, mut options) = self.input.load(self.simulator)?;
         options.resources = self.resources.to_vec();
+        let data = self.data.clone();
+        options.on_file = Some(Arc::new(move |path, found| {
+            let mut data = data.lock().expect("noting a file does not panic");
+            data.insert(path.into(), found);
+            note_data_file(path)
+        }));
         let session = match &mut self.session {
             Some(session) => session.replace(plan).map(|()| session),
             none => self.simulator.resimulation(plan, &options).map(|new| none.insert(new)),

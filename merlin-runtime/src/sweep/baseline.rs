@@ -6,7 +6,7 @@ use merlin_core::time::Duration;
 
 use super::inputs::Inputs;
 use crate::plan::Plan;
-use crate::{Description, Error, RunOptions, Simulator};
+use crate::{DataFile, Description, Error, RunOptions, Simulator};
 
 /// How many runs may be tried to learn the model's resources, if the plan as given is refused.
 const PROBES: usize = 16;
@@ -17,6 +17,7 @@ pub(super) struct Baseline {
     pub(super) description: Description,
     /// The time that the results of a run cover, as they count it.
     pub(super) window: RangeInclusive<Duration>,
+    pub(super) files: Vec<DataFile>,
 }
 
 impl Baseline {
@@ -40,7 +41,8 @@ impl Baseline {
 
     fn of(simulator: &Simulator, plan: Plan, options: &RunOptions) -> Result<Self, Error> {
         let description = simulator.describe(&plan, options);
-        let window = simulator.simulation(plan, options)?.window()?;
-        Ok(Self { simulator: simulator.clone(), description: description?, window })
+        let window = simulator.simulation(plan.clone(), options)?.window()?;
+        let files = simulator.simulation(plan, options)?.data_files()?;
+        Ok(Self { simulator: simulator.clone(), description: description?, window, files })
     }
 }

@@ -131,7 +131,7 @@ impl Journal {
                 file.rewind()?;
                 file.write_all((serde_json::to_string(&heading)? + "\n").as_bytes())?;
             }
-            let journal = Self::scan(path, &file, &identity, sweep.runs())?;
+            let journal = Self::scan(path, &file, &identity, sweep)?;
             if journal.shard != shard {
                 return Err(io::Error::other(format!(
                     "it is shard {}, not {shard}",
@@ -145,34 +145,40 @@ impl Journal {
         open().map_err(|error| refusal(path, error))
     }
 
-    /// Looks through a journal without changing it. `runs` counts those of the whole sweep.
+    /// Looks through a journal without changing it.
     /// There is none if the file ends before it says which shard it is.
     pub(super) fn read(
         path: &Path,
         identity: &Identity,
-        runs: usize,
+        sweep: &Sweep,
     ) -> Result<Option<Self>, SweepError> {
         let read = || {
             let file = File::open(path)?;
             if is_unstarted(&file)? {
                 return Ok(None);
             }
-            Self::scan(path, &file, identity, runs).map(Some)
+            Self::scan(path, &file, identity, sweep).map(Some)
         };
         read().map_err(|error: io::Error| refusal(path, error))
     }
 
-    fn scan(path: &Path, mut file: &File, identity: &Identity, runs: usize) -> io::Result<Self> {
+    fn scan(path: &Path, mut file: &File, identity: &Identity, sweep: &Sweep) -> io::Result<Self> {
         file.rewind()?;
         let (mut input, mut bytes) = (BufReader::new(file), Vec::new());
         let end = input.by_ref().take(MAX_HEADING_BYTES).read_until(b'\n', &mut bytes)? as u64;
         let shard = check_heading(&bytes, identity).map_err(io::Error::other)?;
-        let runs = shard.runs(runs);
+        let runs = shard.runs(sweep.runs());
         let mut journal =
             Self { path: path.into(), shard, offsets: vec![0; runs.len()], runs, end };
         while read_frame(&mut input, &mut bytes)?
             && let Some(run) = Record::run_of(&bytes).filter(|run| journal.runs.contains(run))
         {
+            if let Some(record) = Record::decode(&bytes, sweep.sampling.width()) {
+                sweep.ledger.enter(&record.row.files, &sweep.options).map_err(|other| {
+                    let advice = "delete it to make them again";
+                    io::Error::other(format!("its runs were made with {other}; {advice}"))
+                })?;
+            }
             journal.enter(run, bytes.len() + size_of::<Prefix>());
         }
         Ok(journal)

@@ -29,6 +29,8 @@ pub(super) struct Row {
     pub(super) violations: Vec<Option<usize>>,
     pub(super) fault: Option<String>,
     pub(super) warning: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) files: Vec<super::files::Read>,
 }
 
 impl Sweep {
@@ -46,6 +48,7 @@ impl Sweep {
             violations: vec![None; self.constraints.len()],
             fault: None,
             warning: None,
+            files: Vec::new(),
         };
         // The engine catches its tasks' panics. This is for the rest, such as a mapper's.
         let attempt = panic::catch_unwind(AssertUnwindSafe(|| -> Result<_, Error> {
@@ -54,6 +57,7 @@ impl Sweep {
                 results => results?,
             };
             row.warning = warning(&results);
+            row.files = results.data_files().iter().map(Into::into).collect();
             match results.fault() {
                 Some(fault) => row.fault = Some(fault.to_string()),
                 None if results.is_complete() => self.assess(&results, &mut row),

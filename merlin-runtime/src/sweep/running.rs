@@ -58,6 +58,10 @@ impl Sweep {
                 && let Some(&run) = missing.get(next.fetch_add(1, Ordering::Relaxed))
                 && let Some(record) = self.record(run, &mut plan, &mut options)
             {
+                if let Err(other) = self.ledger.enter(&record.row.files, &self.options) {
+                    has_failed.store(true, Ordering::Relaxed);
+                    return Err(journal::refusal(path, format!("run {run} found {other}")));
+                }
                 let frame = journal::frame(&record);
                 keep.lock().expect("keeping a run does not panic")(run, &frame)?;
             }

@@ -61,7 +61,7 @@ impl Sweep {
         let paths = journals.iter().map(AsRef::as_ref);
         let (mut journals, mut unstarted) = (Vec::new(), Vec::new());
         for path in paths {
-            match Journal::read(path, &identity, self.runs())? {
+            match Journal::read(path, &identity, self)? {
                 Some(journal) => journals.push(journal),
                 None => unstarted.push(path),
             }

@@ -1,9 +1,10 @@
 //! Collects the parts of a model as it is built.
 
 use std::any::Any;
+use std::ops::RangeInclusive;
 
 use merlin_core::protocol::{
-    Derivation, Initializer, NodeId, Publication, Querier, Recorder, ResourceType, Slot,
+    DataFiles, Derivation, Initializer, NodeId, Publication, Querier, Recorder, ResourceType, Slot,
     TaskFactory, TopicId,
 };
 use merlin_core::time::Duration;
@@ -38,6 +39,20 @@ pub(super) struct Assembly {
     pub(super) resources: Vec<(ResourceType, NodeId)>,
     pub(super) published: Vec<Publication>,
     pub(super) tracks: Table<ResourceId, Track>,
+    pub(super) from: Duration,
+    pub(super) horizon: Duration,
+    pub(super) files: DataFiles,
+}
+
+impl Assembly {
+    /// A new value is first worked out where the run begins, since its data may reach back no
+    /// further. A read is of time zero, or a resumed run would be built otherwise than the first.
+    fn work_at(&mut self, time: Duration) {
+        if self.graph.now != time {
+            self.graph.now = time;
+            self.graph.forget();
+        }
+    }
 }
 
 impl Querier for Assembly {
@@ -46,11 +61,20 @@ impl Querier for Assembly {
     }
 
     fn get(&mut self, node: NodeId) -> &dyn AnyValue {
+        self.work_at(Duration::ZERO);
         self.graph.value(self.graph.index_of(node))
     }
 }
 
 impl Initializer for Assembly {
+    fn window(&self) -> RangeInclusive<Duration> {
+        self.from..=self.horizon
+    }
+
+    fn files(&self) -> DataFiles {
+        self.files.clone()
+    }
+
     fn topic(&mut self) -> TopicId {
         TopicId::new(self.graph.run, self.topics.push(Topic::default()).index())
     }
@@ -71,6 +95,7 @@ impl Initializer for Assembly {
     }
 
     fn derive(&mut self, memory: Option<String>, resource: Box<dyn Derivation>) -> NodeId {
+        self.work_at(self.from);
         let node = self.graph.add(memory, Body::Derived(Some(resource)));
         NodeId::new(self.graph.run, node.index())
     }

@@ -29,6 +29,8 @@ struct Document<'a> {
     validations: &'a [Problem],
     skipped: Vec<Skipped>,
     unfinished: Vec<Activity<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    data_files: Vec<crate::data_files::Listed>,
 }
 
 #[derive(Serialize)]
@@ -160,6 +162,7 @@ impl Check<'_> {
             validations: self.results.warnings(),
             skipped: skipped.collect(),
             unfinished: self.results.unfinished().map(|span| self.activity(span)).collect(),
+            data_files: crate::data_files::listed(self.results.data_files()),
         };
         serde_json::to_writer_pretty(&mut out, &document)?;
         writeln!(out)

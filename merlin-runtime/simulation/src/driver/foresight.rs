@@ -3,6 +3,7 @@
 //! That anchor does not run, so its end comes from a simulation of the whole plan, which goes only
 //! as far as it must.
 
+use merlin_core::protocol::DataFiles;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_engine::{Engine, Entry, EntryId, Schedule, Settings, Start};
 
@@ -17,6 +18,7 @@ pub(super) fn foresee(
     plan: &Plan,
     known_from: Timestamp,
     seed: u64,
+    files: &DataFiles,
     options: &RunOptions,
 ) -> Result<bool, Error> {
     // Times here count from the start of the plan.
@@ -43,9 +45,12 @@ pub(super) fn foresee(
         Entry::new(entry.id, entry.directive_type, entry.arguments.clone_any(), start)
     });
     let horizon = window_start.saturating_add(plan.window().duration);
-    let settings = Settings { start: plan.start, horizon, seed, events: false };
+    let settings =
+        Settings { start: plan.start, from: Duration::ZERO, horizon, seed, events: false };
     let (model_type, schedule) = (accepted.model_type.clone(), Schedule::new(copies.collect()));
-    let mut engine = Engine::new(model_type, &*accepted.configuration, schedule, settings)?;
+    let engine = Engine::new(model_type, &*accepted.configuration, schedule, settings, files);
+    options.announce(files)?;
+    let mut engine = engine?;
     engine.pause_when(options.cancel.clone());
 
     loop {

@@ -13,8 +13,8 @@ use super::Driver;
 use super::foresight::foresee;
 use crate::plan::{Plan, between};
 use crate::results::Blueprint;
-use crate::state::{self, Origin, Reconciled};
-use crate::{Error, RunOptions};
+use crate::state::{self, Origin, Reconciled, Succession};
+use crate::{Error, RunOptions, data_files};
 
 /// A plan in the model's own types.
 pub(crate) struct Accepted {
@@ -38,7 +38,9 @@ impl Driver {
         let state = saved.map(|saved| &*saved.state);
         let seed = options.seed.or(state.map(|state| state.seed)).unwrap_or(0);
         let known_from = state.map_or(window.start, |state| state.window_start().min(window.start));
-        let has_foreseen = foresee(&mut accepted, plan, known_from, seed, options)?;
+        let configured = data_files::paths_in(&*accepted.configuration);
+        let files = plan.folders.files(&configured);
+        let has_foreseen = foresee(&mut accepted, plan, known_from, seed, &files, options)?;
         let Accepted { model_type, configuration, mut entries } = accepted;
         let mut directive_ids: Vec<_> = entries.iter().map(|entry| entry.id).collect();
         directive_ids.sort_unstable();
@@ -55,9 +57,14 @@ impl Driver {
                     .map_err(|problems| saved.refusal(problems))?;
         }
 
-        let settings = Settings { start: epoch, horizon, seed, events: options.events };
-        let mut engine =
-            Engine::new(model_type, &*configuration, Schedule::new(entries), settings)?;
+        let from = state.map_or(Duration::ZERO, |state| state.time());
+        let settings = Settings { start: epoch, from, horizon, seed, events: options.events };
+        let engine =
+            Engine::new(model_type, &*configuration, Schedule::new(entries), settings, &files);
+        data_files::note_configured(&files, &configured);
+        let listed = engine.as_ref().map(|it| data_files::list(&files, it)).unwrap_or_default();
+        options.announce(&files)?;
+        let mut engine = engine?;
         engine.pause_when(options.cancel.clone());
         let mut initial = Vec::new();
         if saved.is_some() || saves {
@@ -66,7 +73,16 @@ impl Driver {
         }
         let Reconciled { places, generation, mut notes } = reconciled;
         if let Some(saved) = saved {
-            match state::resume(&saved.state, &mut engine, &places, &initial) {
+            let succession = Succession {
+                files: &listed,
+                inherited: &data_files::named_by(&engine, |entry| entry.carried),
+                is_next_plan: window_start >= from,
+                has_chosen_daemons: options.restart.is_some(),
+            };
+            notes.extend(succession.check(&saved.state).map_err(|it| saved.refusal(it))?);
+            let patterns = options.restart.as_deref().unwrap_or_default();
+            let afresh = saved.state.daemons_matching(patterns).map_err(Error::Options)?;
+            match state::resume(&saved.state, &mut engine, &places, &initial, &afresh) {
                 Ok(more) => notes.extend(more),
                 // A new configuration may be why a task no longer does what it did.
                 Err(problems) => return Err(saved.refusal([problems, notes].concat()).into()),
@@ -76,21 +92,24 @@ impl Driver {
         let header = Header {
             catalog: engine.catalog().clone(),
             epoch,
-            from: state.map_or(Duration::ZERO, |state| state.time()),
+            from,
             horizon,
             directive_ids: directive_ids.into(),
             events: options.events,
             chosen: choose_resources(engine.catalog(), &options.resources)?,
             notes: notes.into(),
+            files: listed.into(),
         };
         let origin = saves.then(|| Origin {
             configuration: configuration.clone_any(),
             plan: (window_start, between(epoch, plan.start).saturating_add(plan.duration)),
             generation,
             initial,
+            files: header.files.clone(),
         });
         Ok(Self {
-            blueprint: Blueprint::of(&engine, configuration),
+            blueprint: Blueprint::of(&engine, configuration, files.clone()),
+            files,
             engine,
             header,
             window_start,

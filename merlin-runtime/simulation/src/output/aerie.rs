@@ -56,6 +56,9 @@ impl<'a, W: Write + Send> AerieSink<'a, W> {
         let (header, text) = (&self.header, &mut self.events.text);
         let start = day(header, header.from);
         text.raw(r#"{"version":1.0,"simulationStartTime":"#).text(&start);
+        if let Some(files) = crate::data_files::json(&header.files) {
+            text.raw(r#","dataFiles":"#).raw(&files);
+        }
         text.raw(r#","simulationConfiguration":{"startTime":"#).text(&start);
         text.raw(r#","endTime":"#).text(&day(header, header.horizon));
         // A plan that a program has built can hold an infinity, which JSON cannot.

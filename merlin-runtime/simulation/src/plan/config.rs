@@ -11,7 +11,7 @@ use merlin_core::value::Value;
 use super::dates::is_mission_time;
 use super::json::{Json, Stop};
 use super::{
-    Dates, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between, read_text,
+    Dates, Folders, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between, read_text,
 };
 
 const START: &str = "simulation_start_time";
@@ -34,12 +34,15 @@ pub struct SimulationConfig {
     pub duration: Option<Duration>,
     /// Configuration arguments. A struct changes only the fields that it gives.
     pub configuration: Vec<(String, Value)>,
+    folders: Folders,
 }
 
 impl SimulationConfig {
     /// Reads a simulation configuration file, or standard input if the path is `-`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
-        Self::from_json(&read_text(path.as_ref())?).map_err(|error| error.in_file(path.as_ref()))
+        let path = path.as_ref();
+        let config = Self::from_json(&read_text(path)?).map_err(|error| error.in_file(path))?;
+        Ok(Self { folders: Folders::of_file(path), ..config })
     }
 
     /// Reads stateless Aerie's form, in which any field may be left out, or aerie-cli's bare object
@@ -126,6 +129,11 @@ impl SimulationConfig {
         let duration = self.duration_from(start).unwrap_or(until_own_end);
         let is_whole_plan = (start, duration) == (plan.start, plan.duration);
         (!is_whole_plan).then_some(SimulationWindow { start, duration })
+    }
+
+    /// Has the paths among its arguments count from its own file.
+    pub(crate) fn note_folder(&self, folders: &mut Folders) {
+        self.configuration.iter().for_each(|(_, value)| folders.overlay(value, &self.folders));
     }
 
     /// Lays its arguments over a plan's configuration, whose parameters these are.

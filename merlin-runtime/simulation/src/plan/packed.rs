@@ -17,8 +17,8 @@ impl Plan {
     pub(crate) fn frame(&self) -> Self {
         let (name, configuration, tags) =
             (self.name.clone(), self.configuration.clone(), self.tags.clone());
-        let waivers = self.waivers.clone();
-        Self { name, configuration, tags, waivers, directives: Vec::new(), ..*self }
+        let (waivers, folders) = (self.waivers.clone(), self.folders.clone());
+        Self { name, configuration, tags, waivers, folders, directives: Vec::new(), ..*self }
     }
 }
 

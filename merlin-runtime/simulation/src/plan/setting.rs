@@ -7,7 +7,7 @@ use merlin_core::parameters::Parameter;
 use merlin_core::time::Duration;
 use merlin_core::value::{Schema, Shape, Value};
 
-use super::argument_mut;
+use super::{Folders, argument_mut};
 use crate::wording::unknown;
 
 /// One configuration argument, or one field within it, parsed from text such as `battery.capacity=40`.
@@ -53,6 +53,12 @@ impl Setting {
             .map_err(|reason| self.refusal(reason))?;
         *place = self.value(schema)?;
         Ok(())
+    }
+
+    /// Has any path that it gives count from the working directory.
+    pub(crate) fn note_folder(&self, folders: &mut Folders) {
+        let value = serde_json::from_str(&self.text);
+        folders.overlay(&value.unwrap_or(Value::String(self.text.clone())), &Folders::default());
     }
 
     /// JSON, except that text needs no quotes and a duration may have units.

@@ -57,6 +57,15 @@ impl Page {
         self.manifest.sections.push((heading, lines));
     }
 
+    /// Lists the data files in the side panel, if there are any.
+    pub(super) fn data_files(&mut self, files: &[crate::DataFile]) {
+        let listed = crate::data_files::listed(files).into_iter();
+        let lines = listed.map(|file| (file.name, file.fingerprint.unwrap_or("absent".into())));
+        if !files.is_empty() {
+            self.section("Data files".into(), lines.collect());
+        }
+    }
+
     /// Adds a plot of how a resource is spread over many runs. Each point is a time, later than
     /// the one before, with the 5th, 25th, 50th, 75th and 95th percentiles.
     pub fn bands(&mut self, name: &str, unit: Option<&str>, points: &[(Duration, [f64; 5])]) {

@@ -68,7 +68,9 @@ impl Resimulation {
         let old = self.line.results.plan.shared();
         let is_whole = self.options.resume.is_none() && plan.window().start <= plan.start;
         let frame = |plan: &Plan| (plan.start, plan.duration, plan.window());
-        if !is_whole || frame(&plan) != frame(&old) || plan.configuration != old.configuration {
+        let is_configured_alike =
+            plan.configuration == old.configuration && plan.folders.is_same(&old.folders);
+        if !is_whole || frame(&plan) != frame(&old) || !is_configured_alike {
             return self.start_afresh(plan);
         }
         let (starts, mut problems) = match plan.starts() {
@@ -304,6 +306,7 @@ impl Resimulation {
     fn set_activity(&mut self, id: i64, activity: Option<TypedActivity>) {
         let Some(TypedActivity { directive_type, arguments }) = activity else { return };
         let place = self.line.directory.places[&id];
+        self.touch_type(self.line.driver.engine.schedule[place.entry].directive_type);
         let entry = &mut self.line.driver.engine.schedule[place.entry];
         (entry.directive_type, entry.arguments) = (directive_type, arguments);
         self.outdate_entry(place.entry);
@@ -327,6 +330,7 @@ impl Resimulation {
 
     /// Marks all as outdated from where an entry now starts.
     fn outdate_entry(&mut self, entry: EntryId) {
+        self.touch_type(self.line.driver.engine.schedule[entry].directive_type);
         let (schedule, outdated) = (&self.line.driver.engine.schedule, self.outdated());
         let time = match schedule[entry].start {
             // An end that is not known to hold comes no sooner than what is outdated already.

@@ -22,6 +22,7 @@ impl Resimulation {
     ///
     /// A run that is canceled gives [`Error::Canceled`]. The next call goes on where it stopped.
     pub fn partial_results(&mut self) -> Result<&Results, Error> {
+        self.follow_files()?;
         if self.outdated() != Duration::MAX {
             self.cut_back()?;
             self.absorb_trials();
@@ -37,6 +38,7 @@ impl Resimulation {
     /// than it if an open trial has changed something earlier. After a fault by the end of the
     /// window, they end there and have [`Results::fault`] set.
     pub fn results_during(&mut self, window: RangeInclusive<Duration>) -> Result<&Results, Error> {
+        self.follow_files()?;
         let Header { from, horizon, .. } = self.line.driver.header;
         let until = (*window.end()).clamp(from, horizon);
         let start = self.reach((*window.start()).clamp(from, until))?;

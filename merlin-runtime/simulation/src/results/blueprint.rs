@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use merlin_core::protocol::{Model, ModelError, ModelType};
+use merlin_core::protocol::{DataFiles, Model, ModelError, ModelType};
 use merlin_core::value::AnyValue;
 use merlin_engine::stream::Catalog;
 use merlin_engine::{Engine, Schedule, Settings};
@@ -15,6 +15,7 @@ pub(crate) struct Blueprint {
     pub(crate) model_type: Arc<dyn ModelType>,
     configuration: Mutex<Box<dyn AnyValue>>,
     settings: Settings,
+    files: DataFiles,
     catalog: Arc<Catalog>,
 }
 
@@ -31,11 +32,16 @@ thread_local! {
 }
 
 impl Blueprint {
-    pub(crate) fn of(engine: &Engine, configuration: Box<dyn AnyValue>) -> Arc<Self> {
+    pub(crate) fn of(
+        engine: &Engine,
+        configuration: Box<dyn AnyValue>,
+        files: DataFiles,
+    ) -> Arc<Self> {
         let blueprint = Arc::new(Self {
             model_type: engine.model_type().clone(),
             configuration: configuration.into(),
             settings: engine.settings(),
+            files,
             catalog: engine.catalog().clone(),
         });
         blueprint.keep(engine);
@@ -52,8 +58,13 @@ impl Blueprint {
             return Ok(built);
         }
         let model_type = self.model_type.clone();
-        let engine =
-            Engine::new(model_type, &**self.configuration(), Schedule::default(), self.settings)?;
+        let engine = Engine::new(
+            model_type,
+            &**self.configuration(),
+            Schedule::default(),
+            self.settings,
+            &self.files,
+        )?;
         if engine.catalog().resources != self.catalog.resources {
             return Err(ModelError::Failed("it now has other resources than in the run".into()));
         }

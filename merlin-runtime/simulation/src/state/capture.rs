@@ -1,7 +1,9 @@
 //! From a running engine to a saved state.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
+use merlin_core::protocol::DataFile;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
@@ -22,6 +24,7 @@ pub(crate) struct Origin {
     pub(crate) generation: u32,
     /// See [`initial_checksums`].
     pub(crate) initial: Vec<Option<u32>>,
+    pub(crate) files: Arc<[DataFile]>,
 }
 
 /// By node, a checksum of each cell's state in an engine that has not run.
@@ -85,6 +88,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         generation: origin.generation,
         seed,
         configuration: Kept::of(&*origin.configuration),
+        files: Some(super::files::saved(&origin.files)),
         cells: cells.collect(),
         daemons,
         directives,

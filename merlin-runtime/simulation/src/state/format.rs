@@ -4,7 +4,7 @@
 //! file by their place in its lists. It has types of its own, so that no change to the engine alters it.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -31,7 +31,7 @@ struct Envelope<'a> {
     state: &'a RawValue,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct State {
     pub(super) model: String,
     /// When the first run of the chain started, in microseconds since 1970.
@@ -47,6 +47,9 @@ pub(crate) struct State {
     pub(crate) seed: u64,
     /// With its defaults filled in.
     pub(super) configuration: Kept,
+    /// The data files of the run. A version 1 state does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) files: Option<Vec<File>>,
     pub(super) cells: BTreeMap<String, Cell>,
     /// Those that have started.
     pub(super) daemons: Vec<String>,
@@ -61,7 +64,7 @@ pub(crate) struct State {
     pub(crate) past: Past,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Cell {
     /// The time of its last effect. A derived resource's memory has none.
     pub(super) since: Option<i64>,
@@ -70,7 +73,27 @@ pub(super) struct Cell {
     pub(super) initial: Option<u32>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct File {
+    /// The path as the plan or the model gave it.
+    pub(super) name: String,
+    /// A file that was absent has none.
+    pub(super) fingerprint: Option<String>,
+    pub(super) reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Reading {
+    /// By a reader whose data is keyed by date.
+    Dated,
+    /// By the model's own code.
+    Own,
+    /// By a directive whose arguments name it.
+    Argument,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Directive {
     pub(super) id: i64,
     #[serde(rename = "type")]
@@ -91,7 +114,7 @@ pub(super) enum Start {
     AfterEnd { anchor: usize, offset: i64 },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Group {
     pub(super) parent: Option<usize>,
     pub(super) caller: Option<usize>,
@@ -106,7 +129,7 @@ pub(super) enum Root {
     Daemon(usize),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Activity {
     #[serde(rename = "type")]
     pub(super) activity_type: String,
@@ -116,7 +139,7 @@ pub(super) struct Activity {
     pub(super) attributes: Option<[Kept; 1]>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Task {
     pub(super) group: usize,
     pub(super) leads: bool,
@@ -155,7 +178,7 @@ pub(super) enum Verb {
 }
 
 /// The link before it, the verb, subject and detail of the act, and its answer.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Link(
     pub(super) Option<usize>,
     pub(super) Verb,
@@ -202,7 +225,7 @@ fn rewritten(value: Value, rewrite: &dyn Fn(&Value) -> Option<Value>) -> Value {
 
 /// The text of a file whose beginning names the format. A wrong file may be gigabytes of results.
 fn read_if_state(path: &Path) -> io::Result<String> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let (mut file, mut bytes) = (fs::File::open(path)?, Vec::new());
     (&mut file).take(HEAD_BYTES).read_to_end(&mut bytes)?;
     let head: String = String::from_utf8_lossy(&bytes).split_whitespace().collect();
     if !head.contains(&format!(r#""format":"{FORMAT}""#)) {

@@ -19,7 +19,7 @@ pub(crate) struct Past {
     pub(crate) spans: Vec<PastSpan>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PastSpan {
     #[serde(rename = "type")]
     pub(crate) activity_type: String,

@@ -12,7 +12,8 @@ use merlin_engine::{
     RunningActivity, Snapshot, SpanValues, Stream, TaskId, Verb,
 };
 
-/// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave.
+/// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave,
+/// and `afresh` the daemons that start again.
 ///
 /// Gives notes on the changes since the save that it has accepted.
 pub(crate) fn resume(
@@ -20,7 +21,9 @@ pub(crate) fn resume(
     engine: &mut Engine,
     entries: &[Option<usize>],
     initial: &[Option<u32>],
+    afresh: &[String],
 ) -> Result<Vec<String>, Vec<String>> {
+    let state = if afresh.is_empty() { state } else { &state.without_tasks_of(afresh) };
     let nodes: FxHashMap<_, _> = engine.state_names().map(|(node, name)| (name, node)).collect();
     let daemons: FxHashMap<_, _> = engine.daemon_names().zip((0..).map(DaemonId::new)).collect();
     let cells = state.cells.keys().filter(|name| !nodes.contains_key(name.as_str()));
@@ -51,7 +54,11 @@ pub(crate) fn resume(
         .chain(restarted.map(|(name, _)| {
             format!("`{name}` now has another initial state, which has no effect: it goes on from the saved one")
         }))
+        .chain(afresh.iter().map(|name| {
+            format!("`{name}` starts afresh; whatever it had switched on or taken stays so")
+        }))
         .collect();
+    let goes_on = |name: &str| has_started(name) && afresh.iter().all(|other| other != name);
 
     let states = state.cells.iter().map(|(name, cell)| NodeState {
         node: nodes[name.as_str()],
@@ -72,7 +79,7 @@ pub(crate) fn resume(
         serial: state.tasks.len() as u64,
         spans: spans.len() as u64,
         states: states.collect(),
-        daemons: engine.daemon_names().map(has_started).collect(),
+        daemons: engine.daemon_names().map(goes_on).collect(),
         groups: (0..).map(GroupId::new).zip(groups).collect(),
         tasks: tasks(state, engine).map_err(|problem| vec![problem])?,
         opening: true,

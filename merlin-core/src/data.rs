@@ -22,6 +22,7 @@ mod columns;
 mod coverage;
 mod csv;
 mod dataset;
+mod dates;
 mod error;
 mod events;
 mod external;

@@ -39,6 +39,10 @@ mod tutorial {}
 #[cfg(doctest)]
 mod resources {}
 
+#[doc = include_str!("../../docs/outside-data.md")]
+#[cfg(doctest)]
+mod outside_data {}
+
 #[doc = include_str!("../../docs/units.md")]
 #[cfg(all(doctest, feature = "uom"))]
 mod units {}

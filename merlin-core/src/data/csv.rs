@@ -8,13 +8,14 @@ use jiff::SignedDuration;
 
 use super::columns::{Columns, any_column, cell_error};
 use super::coverage::{Coverage, Micros};
+use super::dates::Dates;
 use super::error::Problems;
 use super::series::{Rows, out_of_order};
 use super::timetable::Timetable;
 use super::{DataError, Event, Events, File, Series};
 use crate::builder::Builder;
 use crate::protocol::Reading;
-use crate::sheet::{Row, Sheet, parse_date, same_name};
+use crate::sheet::{Row, Sheet, same_name};
 use crate::time::{Duration, Timestamp};
 use crate::value::ValueMapper;
 
@@ -37,7 +38,7 @@ impl Builder {
         path: impl AsRef<Path>,
     ) -> Result<Series<T>, DataError> {
         let file = File::open(path.as_ref(), Reading::Dated)?;
-        Series::new(file.label(), file.parsed("", read_series)?)
+        Series::new(file.label(), Dates::read(&file, read_series)?)
     }
 
     /// Reads a CSV file with the columns `start`, and `end` or `duration`, and records under `name`
@@ -52,21 +53,23 @@ impl Builder {
         path: impl AsRef<Path>,
     ) -> Result<Events<T>, DataError> {
         let file = File::open(path.as_ref(), Reading::Dated)?;
-        let Listing { timetable, dates, advice } = &*file.parsed("", read_events)?;
+        let Listing { timetable, dates, advice } = &*Dates::read(&file, read_events)?;
         let coverage = Coverage::new(file.label(), dates.clone(), advice)?;
         Ok(Events::declare(name.as_ref(), timetable.clone(), coverage.into()))
     }
 }
 
-fn read_series<T: ValueMapper>(file: &File) -> Result<Rows<T>, DataError> {
+fn read_series<T: ValueMapper>(file: &File, dates: &Dates) -> Result<Rows<T>, DataError> {
     let sheet = Sheet::open(file.bytes(), TIME)?;
     let time = any_column(&sheet, TIME)?.expect("the header was found by it");
     let mut columns = Columns::new(&sheet, &[time])?;
     let (mut series, mut problems, mut last) = (Vec::new(), Problems::default(), None);
     let mut rows = sheet.rows();
-    while let Some(row) = rows.next_row() {
+    while let Some(row) = rows.next_row()
+        && !(dates.is_trial() && problems.has_any())
+    {
         let Some(row) = problems.check(row) else { continue };
-        let date = problems.check(date_in(&sheet, row, time)).map(Timestamp::as_microsecond);
+        let date = problems.check(date_in(&sheet, dates, row, time)).map(Timestamp::as_microsecond);
         if let Some(date) = date
             && let Some(earlier) = last.replace(date).filter(|earlier| *earlier >= date)
         {
@@ -83,7 +86,7 @@ struct Listing<T: ValueMapper> {
     advice: &'static str,
 }
 
-fn read_events<T: ValueMapper>(file: &File) -> Result<Listing<T>, DataError> {
+fn read_events<T: ValueMapper>(file: &File, dates: &Dates) -> Result<Listing<T>, DataError> {
     let sheet = Sheet::open(file.bytes(), START)?;
     let start = any_column(&sheet, START)?.expect("the header was found by it");
     let (end, duration) = (any_column(&sheet, END)?, sheet.column("duration")?);
@@ -95,12 +98,14 @@ fn read_events<T: ValueMapper>(file: &File) -> Result<Listing<T>, DataError> {
     let mut columns = Columns::new(&sheet, &timing)?;
 
     let (mut events, mut problems) = (Vec::new(), Problems::default());
-    let stated = problems.check(stated_coverage(&sheet)).flatten();
+    let stated = problems.check(stated_coverage(&sheet, dates)).flatten();
     let mut rows = sheet.rows();
-    while let Some(row) = rows.next_row() {
+    while let Some(row) = rows.next_row()
+        && !(dates.is_trial() && problems.has_any())
+    {
         let Some(row) = problems.check(row) else { continue };
-        let dates = problems.check(dates_in(&sheet, row, start, end, duration));
-        if let (Some((start, end)), Some(data)) = (dates, columns.read(row, &mut problems)) {
+        let ends = problems.check(ends_in(&sheet, dates, row, start, end, duration));
+        if let (Some((start, end)), Some(data)) = (ends, columns.read(row, &mut problems)) {
             events.push(Event { start, end, data });
         }
     }
@@ -116,13 +121,16 @@ fn read_events<T: ValueMapper>(file: &File) -> Result<Listing<T>, DataError> {
     Ok(Listing { timetable: Timetable::new(events).into(), dates, advice })
 }
 
-fn stated_coverage(sheet: &Sheet<'_>) -> Result<Option<RangeInclusive<Micros>>, DataError> {
+fn stated_coverage(
+    sheet: &Sheet<'_>,
+    dates: &Dates,
+) -> Result<Option<RangeInclusive<Micros>>, DataError> {
     let Some(row) = sheet.titles().into_iter().find(|row| same_name(row.cell(0), COVERS)) else {
         return Ok(None);
     };
     let date = |column| {
         let refusal = |error| DataError::at_line(row.line(), format_args!("`{COVERS}`: {error}"));
-        parse_date(row.cell(column)).map(Timestamp::as_microsecond).map_err(refusal)
+        dates.parse(row.cell(column)).map(Timestamp::as_microsecond).map_err(refusal)
     };
     match (date(1)?, date(2)?) {
         (first, last) if first <= last => Ok(Some(first..=last)),
@@ -130,22 +138,28 @@ fn stated_coverage(sheet: &Sheet<'_>) -> Result<Option<RangeInclusive<Micros>>, 
     }
 }
 
-fn date_in(sheet: &Sheet<'_>, row: &Row, column: usize) -> Result<Timestamp, DataError> {
-    parse_date(row.cell(column)).map_err(|error| cell_error(sheet, row, column, error))
+fn date_in(
+    sheet: &Sheet<'_>,
+    dates: &Dates,
+    row: &Row,
+    column: usize,
+) -> Result<Timestamp, DataError> {
+    dates.parse(row.cell(column)).map_err(|error| cell_error(sheet, row, column, error))
 }
 
 /// The start and the end of a row's event. The end counts if the row has a duration too.
-fn dates_in(
+fn ends_in(
     sheet: &Sheet<'_>,
+    dates: &Dates,
     row: &Row,
     start: usize,
     end: Option<usize>,
     duration: Option<usize>,
 ) -> Result<(Timestamp, Timestamp), DataError> {
-    let start = date_in(sheet, row, start)?;
+    let start = date_in(sheet, dates, row, start)?;
     let end = match (end, duration) {
         (Some(end), _) if duration.is_none() || !row.cell(end).is_empty() => {
-            date_in(sheet, row, end)?
+            date_in(sheet, dates, row, end)?
         }
         (_, duration) => {
             let column = duration.expect("the header has one of the two");

@@ -75,6 +75,10 @@ impl Problems {
         self.0.push((Some(line), message.to_string()));
     }
 
+    pub(super) fn has_any(&self) -> bool {
+        !self.0.is_empty()
+    }
+
     /// The value, unless there is an error to take note of.
     pub(super) fn check<T>(&mut self, outcome: Result<T, impl Into<DataError>>) -> Option<T> {
         outcome.map_err(|error| self.0.extend(error.into().problems)).ok()

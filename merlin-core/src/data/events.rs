@@ -139,31 +139,36 @@ impl Builder {
 }
 
 impl Run<'_> {
-    /// When any of the events is under way. That is unknown beyond the time that their file covers.
+    /// When any of the events was under way. Before a save, that is by the file of that time.
+    #[track_caller]
     pub fn windows<T: ValueMapper>(&self, events: &Events<T>) -> Windows {
-        let Coverage { calendar, dates, .. } = &*events.coverage;
-        let covered = calendar.time(*dates.start())..=calendar.time(*dates.end());
-        Windows::new(covered, events.timetable.events.iter().map(|event| events.interval(event)))
+        !self.discrete(events.count).is(0)
     }
 
-    /// Each of the events that is under way at some time of the run, with the time that it takes.
-    pub fn events<'e, T: ValueMapper>(&self, events: &'e Events<T>) -> Vec<(Interval, &'e T)> {
+    /// Each event that is under way at any time `during` an interval, with the time that it takes.
+    ///
+    /// The interval may reach beyond the run. If it reaches beyond the file, this panics, and so the
+    /// constraint is reported as not checked.
+    pub fn events<'e, T: ValueMapper>(
+        &self,
+        events: &'e Events<T>,
+        during: impl Into<Interval>,
+    ) -> Vec<(Interval, &'e T)> {
+        let (during, coverage): (Interval, _) = (during.into(), &events.coverage);
         let epoch = self.start().as_microsecond();
-        let date = |time: Duration| epoch.saturating_add(time.as_micros());
-        let last = date(self.scope().end());
-        if last > *events.coverage.dates.end() {
-            panic!("{}", events.coverage.lack(&format!("until {}", timestamp(last))));
+        let [first, last] =
+            [during.start(), during.end()].map(|time| epoch.saturating_add(time.as_micros()));
+        if let Some(date) = [first, last].into_iter().find(|date| !coverage.dates.contains(date)) {
+            panic!("{}", coverage.lack(&format!("at {}", timestamp(date))));
         }
-        let found = events.timetable.during(date(self.scope().start()), last);
-        found.into_iter().map(|event| (events.interval(event), &event.data)).collect()
-    }
-}
-
-impl<T: ValueMapper> Events<T> {
-    fn interval(&self, event: &Event<T>) -> Interval {
-        let [start, end] =
-            [event.start, event.end].map(|date| self.coverage.calendar.time(date.as_microsecond()));
-        if start == end { (start..=end).into() } else { (start..end).into() }
+        let found = events.timetable.during(first, last).into_iter().map(|event| {
+            let [start, end] =
+                [event.start, event.end].map(|date| coverage.calendar.time(date.as_microsecond()));
+            let taken: Interval =
+                if start == end { (start..=end).into() } else { (start..end).into() };
+            (taken, &event.data)
+        });
+        found.filter(|(taken, _)| !taken.intersection(during).is_empty()).collect()
     }
 }
 

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use merlin_core::protocol::{DataFile, DataFiles, Reading};
-use merlin_core::value::{AnyValue, Encoder, Schema, Shape};
-use merlin_engine::{Engine, Entry};
+use merlin_core::value::{AnyValue, Encoder, Schema, Shape, Value};
+use merlin_engine::{Engine, Entry, Start};
 use serde::Serialize;
 
 /// Each `PathBuf` within a value.
 pub(crate) fn paths_in(value: &dyn AnyValue) -> Vec<PathBuf> {
     let mut paths = Paths(Vec::new());
     value.encode_any(&mut paths);
+    paths.0.retain(|path| !path.as_os_str().is_empty());
     paths.0
 }
 
@@ -39,7 +40,8 @@ pub(crate) fn named_by(engine: &Engine, is_wanted: impl Fn(&Entry) -> bool) -> V
     if !has_path.contains(&true) {
         return Vec::new();
     }
-    let can_name = |entry: &&Entry| has_path.get(entry.directive_type as usize) == Some(&true);
+    let can_name =
+        |entry: &&Entry| entry.start != Start::Never && has_path[entry.directive_type as usize];
     let entries = engine.schedule.entries().iter().filter(can_name).filter(|it| is_wanted(it));
     let mut paths: Vec<_> = entries.flat_map(|entry| paths_in(&*entry.arguments)).collect();
     paths.sort_unstable();
@@ -71,9 +73,15 @@ pub(crate) fn listed(files: &[DataFile]) -> Vec<Listed> {
     files.iter().map(list).collect()
 }
 
-/// The same list as JSON, unless it is empty.
-pub(crate) fn json(files: &[DataFile]) -> Option<String> {
-    (!files.is_empty()).then(|| serde_json::to_string(&listed(files)).expect("it is all text"))
+/// The same list as a value, unless it is empty.
+pub(crate) fn to_value(files: &[DataFile]) -> Option<Value> {
+    let list = listed(files).into_iter().map(|Listed { name, fingerprint }| {
+        Value::Struct(vec![
+            ("name".into(), Value::of(&name)),
+            ("fingerprint".into(), Value::of(&fingerprint)),
+        ])
+    });
+    (!files.is_empty()).then(|| Value::List(list.collect()))
 }
 
 struct Paths(Vec<PathBuf>);

@@ -1,7 +1,7 @@
 //! A model as the `model` object of a PlanDev plan file.
 
 use merlin_core::parameters::Parameter;
-use merlin_core::protocol::{DirectiveType, ModelType, ResourceType, weigh};
+use merlin_core::protocol::{DataFile, DirectiveType, ModelType, ResourceType, weigh};
 use merlin_core::value::Value;
 
 /// PlanDev's importer refuses a parameter that has a `default`.
@@ -15,6 +15,7 @@ pub(crate) enum Defaults {
 pub(crate) fn model_object(
     model: &dyn ModelType,
     resources: &[ResourceType],
+    files: &[DataFile],
     defaults: Defaults,
 ) -> Value {
     let activities = model.directive_types().iter().map(|kind| activity_type(&**kind, defaults));
@@ -22,7 +23,13 @@ pub(crate) fn model_object(
         object([("name", Some(text(&resource.name))), ("schema", Some(resource.schema.to_value()))])
     });
     object([
-        ("metadata", Some(object([("mission", Some(text(model.name())))]))),
+        (
+            "metadata",
+            Some(object([
+                ("mission", Some(text(model.name()))),
+                ("data_files", crate::data_files::to_value(files)),
+            ])),
+        ),
         ("parameters", Some(parameters(model.configuration().parameters(), defaults))),
         ("activity_types", Some(Value::List(activities.collect()))),
         ("resource_types", Some(Value::List(resources.collect()))),

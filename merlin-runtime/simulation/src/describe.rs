@@ -84,7 +84,7 @@ impl Description {
 
     /// The `model` object of a PlanDev plan file, with a `default` on each parameter that has one.
     pub fn to_value(&self) -> Value {
-        model_object(&*self.model, &self.resources, Defaults::Listed)
+        model_object(&*self.model, &self.resources, &[], Defaults::Listed)
     }
 }
 

@@ -170,7 +170,9 @@ impl Plan {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
         let file = PlanFile::read(path.as_ref())?;
         match file.draft(&SimulationConfig::default(), &Dates::without_clock(), None) {
-            (plan, problems, _) if problems.is_empty() => Ok(Self { folders: Folders::of_file(path.as_ref()), ..plan }),
+            (plan, problems, _) if problems.is_empty() => {
+                Ok(Self { folders: Folders::of_file(path.as_ref()), ..plan })
+            }
             (_, problems, _) => Err(PlanError::new(problems).in_file(path.as_ref())),
         }
     }

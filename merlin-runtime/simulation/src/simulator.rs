@@ -11,7 +11,7 @@ use merlin_core::protocol::{MerlinPlugin, ModelError, ModelType};
 use merlin_core::value::Value;
 use merlin_engine::panics;
 
-use crate::plan::{Folders, Dates, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
+use crate::plan::{Dates, Folders, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
 use crate::{Error, RunOptions, validation};
 
 /// A handle on one mission model, which describes, validates, simulates and re-simulates.
@@ -97,9 +97,9 @@ impl Simulator {
             let configuration = configure(plan.configuration.clone(), options, Some(self))
                 .map_err(Error::Options)?;
             let folders = options.folders(plan.folders.clone());
-        if configuration != plan.configuration || !folders.is_same(&plan.folders) {
-            let plan = Arc::make_mut(plan);
-            (plan.configuration, plan.folders) = (configuration, folders);
+            if configuration != plan.configuration || !folders.is_same(&plan.folders) {
+                let plan = Arc::make_mut(plan);
+                (plan.configuration, plan.folders) = (configuration, folders);
             }
         }
         let find_clock = || find_clock(&plan.configuration, Some(self));

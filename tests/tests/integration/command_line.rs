@@ -1,6 +1,7 @@
 //! `simulate` and `convert`, run as a user runs them.
 
 mod answers;
+mod data_files;
 mod failures;
 mod formats;
 mod saving;

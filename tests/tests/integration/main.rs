@@ -16,6 +16,7 @@ mod mission_time;
 mod model_commands;
 mod naive;
 mod orbiter;
+mod outside_data;
 mod parameters;
 mod plans;
 mod queries;

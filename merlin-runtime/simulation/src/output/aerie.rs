@@ -56,8 +56,8 @@ impl<'a, W: Write + Send> AerieSink<'a, W> {
         let (header, text) = (&self.header, &mut self.events.text);
         let start = day(header, header.from);
         text.raw(r#"{"version":1.0,"simulationStartTime":"#).text(&start);
-        if let Some(files) = crate::data_files::json(&header.files) {
-            text.raw(r#","dataFiles":"#).raw(&files);
+        if let Some(files) = crate::data_files::to_value(&header.files) {
+            text.raw(r#","dataFiles":"#).value(&files);
         }
         text.raw(r#","simulationConfiguration":{"startTime":"#).text(&start);
         text.raw(r#","endTime":"#).text(&day(header, header.horizon));

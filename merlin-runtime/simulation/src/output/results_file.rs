@@ -99,7 +99,7 @@ impl<'p> ResultsFile<'p> {
                 write_plan(plan, model_type, out)?;
                 let resources: Vec<_> =
                     header.written_resources().map(|(_, each)| each.clone()).collect();
-                let model = model_object(model_type, &resources, Defaults::Omitted);
+                let model = model_object(model_type, &resources, &header.files, Defaults::Omitted);
                 Box::new(PlandevSink::new(out, header, &model, scratch))
             }
         }];

@@ -11,7 +11,8 @@ use merlin_core::value::Value;
 use super::dates::is_mission_time;
 use super::json::{Json, Stop};
 use super::{
-    Dates, Folders, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between, read_text,
+    Dates, Folders, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between,
+    read_text,
 };
 
 const START: &str = "simulation_start_time";

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::format::Kept;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Past {
     /// The last segments of some resources, each with its start. That of a real resource is a list
     /// of the polynomial's epoch and its coefficients.

@@ -151,6 +151,23 @@ test("the cursor gives every value, on any clock", () =>
     assert.match(await value("charge"), /^1(89|90),\d{3} J$/);
   }));
 
+const drilling = {
+  start_time: "Sol 10",
+  end_time: "Sol 12",
+  activities: [{ type: "Drill", start_time: "Sol 11 19:30" }],
+};
+
+test("a mission's own clock is shown first", () =>
+  withReport("outpost", drilling, async (page) => {
+    const text = await page.innerText("body");
+    assert.match(text, /Sol 10 00:00:00 to Sol 12 00:00:00/);
+    assert.match(text, /Sol 11 20:00:00/);
+    await page.mouse.move(...(await point(page, "load", 30.5 / 48)));
+    assert.match(await page.innerText("#cursor-time"), /^Sol 11 06:[23]\d$/);
+    await page.getByText("Calendar", { exact: true }).click();
+    assert.match(await page.innerText("body"), /2031-03-14 .* UTC/);
+  }));
+
 test("search narrows the rows, and the theme switches", () =>
   withReport("heater", heating, async (page) => {
     await page.fill("#search", "20 w, charge");

@@ -2,10 +2,10 @@
 
 use crate::time::Timestamp;
 
-const SECOND: i128 = 1_000_000;
+const SECOND: i64 = 1_000_000;
 
 /// TT was 32.184 s ahead of atomic time, and that 10 s ahead of UTC, when leap seconds began in 1972.
-const FIRST_LEAD: i128 = 42_184_000;
+const FIRST_LEAD: i64 = 42_184_000;
 
 /// The Unix time that follows each leap second, from the IERS's Bulletin C.
 const LEAPS: [i64; 27] = [
@@ -41,16 +41,16 @@ const LEAPS: [i64; 27] = [
 /// Microseconds of TT since that scale showed the start of 1970.
 pub(super) fn terrestrial(date: Timestamp) -> i128 {
     let leaps = LEAPS.partition_point(|&leap| leap <= date.as_second());
-    i128::from(date.as_microsecond()) + FIRST_LEAD + leaps as i128 * SECOND
+    i128::from(date.as_microsecond() + FIRST_LEAD + leaps as i64 * SECOND)
 }
 
 /// The inverse of [`terrestrial`]. A time within a leap second gives the date that follows it.
 pub(super) fn date_of_terrestrial(micros: i128) -> Option<Timestamp> {
-    let mut unix = micros - FIRST_LEAD;
-    for leap in LEAPS.map(|leap| i128::from(leap) * SECOND) {
-        if unix >= leap {
-            unix = leap.max(unix - SECOND);
+    let mut unix = i64::try_from(micros - i128::from(FIRST_LEAD)).ok()?;
+    for leap in LEAPS {
+        if unix >= leap * SECOND {
+            unix = (leap * SECOND).max(unix - SECOND);
         }
     }
-    Timestamp::from_microsecond(unix.try_into().ok()?).ok()
+    Timestamp::from_microsecond(unix).ok()
 }

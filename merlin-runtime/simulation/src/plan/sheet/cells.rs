@@ -118,7 +118,14 @@ pub(super) fn write_value(value: &Value, schema: Option<&Schema>) -> serde_json:
 }
 
 pub(super) fn guarded_number(digits: String) -> String {
-    if digits.len() > LONGEST_NUMBER || digits.contains('e') { quoted(&digits) } else { digits }
+    if digits.len() > LONGEST_NUMBER || digits.contains('e') {
+        quoted(&digits)
+    } else if digits.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3) {
+        // Where the decimal mark is a comma, a spreadsheet would read `135.623` as 135623.
+        digits + "0"
+    } else {
+        digits
+    }
 }
 
 pub(super) fn read_duration(sheet: &Sheet<'_>, cell: &str) -> Result<Duration, String> {

@@ -60,7 +60,7 @@ impl Own {
 
 /// Whether a column or a row with this name is for people alone.
 pub(super) fn is_note(name: &str) -> bool {
-    let words = ["comment", "comments", "description", "note", "notes"];
+    let words = ["comment", "comments", "description", "note", "notes", "remark", "remarks"];
     name.starts_with(['_', '#']) || words.iter().any(|word| word.eq_ignore_ascii_case(name))
 }
 

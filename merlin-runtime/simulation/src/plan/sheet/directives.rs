@@ -255,7 +255,10 @@ impl Partial {
             Own::Type => {}
             Own::Id => (directive.id, self.has_id) = (typed(sheet, cell)?, true),
             Own::Start if is_date(cell) => self.date = Some(dates.parse_cell(cell)?),
-            Own::Start => directive.offset = read_duration(sheet, cell)?,
+            Own::Start => {
+                directive.offset = read_duration(sheet, cell)
+                    .map_err(|why| format!("{why}; or give a date, like `2031-03-04 05:06:07`"))?;
+            }
             Own::Anchor => directive.anchor = anchor(cell)?,
             Own::Enabled => directive.enabled = typed(sheet, cell)?,
             Own::Name => directive.name = read_text(cell).into(),
@@ -278,7 +281,8 @@ fn is_date(cell: &str) -> bool {
         [b'0'..=b'9', ..] => {
             first_word.contains(['-', '/']) || first_word.matches('.').count() == 2
         }
-        _ => cell.starts_with(char::is_alphabetic) && cell.parse::<Duration>().is_err(),
+        [b'P' | b'p', ..] => cell.parse::<Duration>().is_err(),
+        _ => cell.starts_with(char::is_alphabetic),
     }
 }
 

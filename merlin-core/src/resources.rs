@@ -87,6 +87,7 @@ mod accumulator;
 mod band;
 mod bins;
 mod conditions;
+mod correction;
 mod counter;
 mod crossing;
 mod discrete;

@@ -48,6 +48,7 @@ mod program;
 mod progress;
 mod report;
 mod simulate;
+mod state;
 mod sweep;
 mod validate;
 mod watch;

@@ -3,7 +3,8 @@ use std::ops::RangeInclusive;
 use std::panic::Location;
 
 use super::{
-    Child, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory, TopicId,
+    Child, Correctable, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory,
+    TopicId,
 };
 use crate::time::Duration;
 use crate::value::{AnyValue, Schema};
@@ -113,6 +114,11 @@ pub trait Initializer: Querier {
 
     /// Takes a background task, uniquely named, which starts before any directive.
     fn daemon(&mut self, name: String, factory: TaskFactory);
+
+    /// Takes the way to correct a resource. A driver that resumes nothing can ignore it.
+    fn correctable(&mut self, resource: Correctable) {
+        let _ = resource;
+    }
 }
 
 /// How the events of a topic appear in results.

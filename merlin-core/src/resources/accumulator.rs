@@ -1,5 +1,6 @@
 //! A volume whose rate tasks change.
 
+use super::correction::Held;
 use super::counter::around;
 use super::exact_sum::ExactSum;
 use super::quantity::{described_as, in_range};
@@ -54,7 +55,13 @@ impl Builder {
         let rate = Discrete::derived(move |query| {
             Q::Rate::from_number(course.query(query).rate_at(Duration::ZERO))
         });
-        Accumulator { volume: Real::following(Discrete::from(course)).recorded(name), rate, topic }
+        let volume = Real::following(Discrete::from(course)).recorded(name);
+        let accumulator = Accumulator { volume, rate, topic };
+        self.correctable(name, Held::as_course::<Q>(course.id()), async move |value| {
+            accumulator.subtract(accumulator.get());
+            accumulator.add(value);
+        });
+        accumulator
     }
 }
 

@@ -1,16 +1,21 @@
 //! State that tasks add to.
 
+use std::iter;
 use std::marker::PhantomData;
 use std::panic::Location;
 
+use super::correction::Held;
 use super::quantity::{Total, in_range};
 use super::{Discrete, Handle, Summand};
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::context;
 use crate::node::Topic;
-use crate::protocol::CellType;
+use crate::protocol::{CellType, EffectTrait};
 use crate::time::Duration;
+
+/// Each remainder is 2^53 times smaller than the last, so this many span all of `f64`.
+const MOST_REMAINDERS: usize = 41;
 
 /// A sum to which tasks add: a load, a count, a data rate. It reads as a [`Discrete`].
 ///
@@ -43,11 +48,21 @@ impl Builder {
             self.follow_viewed(topic, project, name, CounterCell(PhantomData), state, |state| {
                 &state.0
             });
-        Counter { value: Discrete::from(node).recorded(name), topic }
+        let counter = Counter { value: Discrete::from(node).recorded(name), topic };
+        self.correctable(name, Held::plainly(node.id()), async move |value| counter.correct(value));
+        counter
     }
 }
 
 impl<T: Summand> Counter<T> {
+    fn correct(self, value: T) {
+        // A read is rounded, so taking it away leaves a remainder, which the next read shows.
+        let zero = T::rounded(&EffectTrait::empty());
+        let remainders = iter::repeat_with(|| self.get()).take_while(|rest| Some(*rest) != zero);
+        remainders.take(MOST_REMAINDERS).for_each(|rest| self.subtract(rest));
+        self.add(value);
+    }
+
     /// Raises it by `amount`.
     #[inline]
     #[track_caller]

@@ -5,11 +5,14 @@ mod legs;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
+use super::correction::Held;
 use super::counter::CounterCell;
 use super::exact_sum::ExactSum;
 use super::{Amount, Handle, IntoReal, Real};
+use crate::actions::delay;
 use crate::builder::{self, Builder};
 use crate::node::Topic;
+use crate::time::Duration;
 use legs::{HIGH, Integrator, LOW};
 
 /// The integral of a rate, such as a battery's charge or a recorder's volume. It reads as a [`Real`].
@@ -91,17 +94,34 @@ impl Builder {
             added,
         };
         let leg = builder::derive(Some(name), integrator, |leg| &**leg);
-        Integral {
+        let integral = Integral {
             volume: Real::derived(move |query| leg.query(query).course.clone()).recorded(name),
             excess: [LOW, HIGH]
                 .map(|side| Real::derived(move |query| leg.query(query).excess(side))),
             losses: [LOW, HIGH].map(|side| Real::derived(move |query| leg.query(query).loss(side))),
             topic,
-        }
+        };
+        let held = Held::as_course::<Q>(integral.id().expect("it is recorded"));
+        let held = held.starting_at(initial.to_number());
+        self.correctable(name, held, async move |value| integral.correct(value, bounds).await);
+        integral
     }
 }
 
 impl<Q: Amount> Integral<Q> {
+    async fn correct(self, value: Q, bounds: [Option<Real<Q>>; 2]) -> Result<(), String> {
+        self.subtract(self.get());
+        self.add(value);
+        // Other corrections of this round may move the bounds.
+        delay(Duration::ZERO).await;
+        let level = |side: usize, absent| bounds[side].map_or(absent, |it| it.get().to_number());
+        let (low, high) = (level(LOW, f64::NEG_INFINITY), level(HIGH, f64::INFINITY));
+        match value.to_number() {
+            value if (low..=high).contains(&value) => Ok(()),
+            value => Err(format!("{value} is outside its bounds {low}..={high}")),
+        }
+    }
+
     /// Raises the volume at once. The additions of one instant are summed before the bounds apply.
     #[track_caller]
     pub fn add(self, amount: Q) {

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::correction::Held;
 use super::quantity::described_as;
 use super::{Discrete, Handle};
 use crate::activity::Failure;
@@ -30,9 +31,22 @@ impl Builder {
         name: impl AsRef<str>,
         initial: T,
     ) -> Register<T> {
+        let (register, name) = (self.hidden_register(name.as_ref(), initial), name.as_ref());
+        let held = Held::plainly(register.value.id().expect("it is a cell"));
+        self.correctable(name, held, async move |value| register.set(value));
+        Register { value: register.value.recorded(name), ..register }
+    }
+
+    /// A register that is neither recorded nor corrected, for a part of another resource.
+    #[track_caller]
+    pub(super) fn hidden_register<T: ValueMapper + PartialEq>(
+        &mut self,
+        name: &str,
+        initial: T,
+    ) -> Register<T> {
         let topic = self.topic();
-        let node = self.follow(topic, Write::clone, &name, RegisterCell(PhantomData), initial);
-        Register { value: Discrete::from(node).recorded(name.as_ref()), topic }
+        let node = self.follow(topic, Write::clone, name, RegisterCell(PhantomData), initial);
+        Register { value: node.into(), topic }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Elapsed time that tasks start and stop.
 
+use super::correction::Held;
 use super::{Handle, Polynomial, Real, Register};
 use crate::actions::now;
 use crate::auto_value_mapper;
@@ -28,13 +29,18 @@ impl Builder {
     #[track_caller]
     pub fn stopwatch(&mut self, name: impl AsRef<str>) -> Stopwatch {
         let paused = Setting { offset: Duration::ZERO, direction: 0 };
-        let state = self.register(format!("{}#setting", name.as_ref()), paused).unrecorded();
+        let state = self.hidden_register(&format!("{}#setting", name.as_ref()), paused);
         // Counting from the instant at which it reads zero takes one rounding, like a `Duration` in seconds.
         let course = state.map(|Setting { offset, direction }| match direction {
             0 => Polynomial::constant(offset.as_secs_f64()),
             _ => Polynomial::line(offset * -direction, 0.0, direction as f64),
         });
-        Stopwatch { reading: Real::following(course).recorded(name.as_ref()), state }
+        let watch = Stopwatch { reading: Real::following(course).recorded(name.as_ref()), state };
+        let held = Held::as_course::<Duration>(watch.id().expect("it is recorded"));
+        self.correctable(name.as_ref(), held, async move |value| {
+            watch.run(value, state.get().direction);
+        });
+        watch
     }
 }
 

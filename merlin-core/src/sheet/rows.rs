@@ -14,7 +14,8 @@ pub struct SheetError {
 }
 
 impl SheetError {
-    pub(super) fn new(line: usize, message: impl Into<String>) -> Self {
+    /// What is wrong on a line, as a reader of the cells has found.
+    pub fn new(line: usize, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
     }
 }

@@ -8,6 +8,7 @@ mod blame;
 mod branches;
 mod callers;
 mod contention;
+mod corrections;
 mod deadlines;
 mod deadlock;
 mod graph;
@@ -29,7 +30,7 @@ mod waiting;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use merlin_core::protocol::{DataFiles, Model, ModelError, ModelType};
+use merlin_core::protocol::{Correctable, DataFiles, Model, ModelError, ModelType};
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::AnyValue;
 
@@ -75,6 +76,7 @@ pub struct Engine {
     graph: Graph,
     topics: Table<TopicIndex, Topic>,
     daemons: Table<DaemonId, Daemon>,
+    correctables: Vec<Correctable>,
     /// The directives to start.
     pub schedule: Schedule,
     recording: Recording,
@@ -124,7 +126,8 @@ impl Engine {
         let model =
             panics::catch(|| model_type.instantiate(settings.start, configuration, &mut assembly))
                 .map_err(|panic| ModelError::Failed(panic.to_string()))??;
-        let Assembly { graph, topics, daemons, resources, published, tracks, .. } = assembly;
+        let Assembly { graph, topics, daemons, correctables, resources, published, tracks, .. } =
+            assembly;
         let catalog =
             Catalog::new(&*model_type, resources, published, model_type.clock(configuration));
         Ok(Self {
@@ -136,6 +139,7 @@ impl Engine {
             graph,
             topics,
             daemons,
+            correctables,
             schedule,
             tasks: Arena::default(),
             serials: Table::default(),

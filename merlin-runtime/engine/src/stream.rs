@@ -8,7 +8,7 @@ use merlin_core::clock::MissionClock;
 use merlin_core::parameters::parameters_schema;
 use merlin_core::protocol::{DataFile, ModelType, NodeId, Publication, ResourceType, Segments};
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::{AnyValue, Schema};
+use merlin_core::value::{AnyValue, Schema, Value};
 
 /// What a model can produce. Records and chunks refer to it by index.
 #[derive(Debug)]
@@ -91,8 +91,31 @@ pub struct Header {
     pub chosen: Option<Arc<[bool]>>,
     /// What a resumed run has made of changes since the save.
     pub notes: Arc<[String]>,
+    /// The values that it has replaced.
+    pub corrections: Arc<[Corrected]>,
     /// The files that the run depends on.
     pub files: Arc<[DataFile]>,
+}
+
+/// A value of a saved state that a resumed run has replaced.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Corrected {
+    /// The resource's name.
+    pub name: String,
+    /// The value that the state had.
+    pub was: Value,
+    /// The value that the run went on with.
+    pub value: Value,
+    /// The type and the unit of both.
+    pub schema: Schema,
+}
+
+impl Corrected {
+    /// A correction from one value to another.
+    pub fn new(name: String, [was, value]: [Value; 2], schema: Schema) -> Self {
+        Self { name, was, value, schema }
+    }
 }
 
 impl Header {

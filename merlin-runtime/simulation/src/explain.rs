@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::simulation::Launched;
 use crate::wording::unknown;
-use crate::{Culprit, Error, Simulation};
+use crate::{Culprit, Error, Simulation, state};
 use ledger::Ledger;
 use merlin_engine::{NodeIndex, stream};
 
@@ -49,6 +49,9 @@ pub struct Factor {
     pub has_memory: bool,
     /// What it is derived from, as places in [`Explanation::factors`].
     pub inputs: Vec<usize>,
+    /// Its value in the saved state that the run resumed, if that still counts. A state does not say
+    /// whose effects made it.
+    pub saved: Option<Value>,
     /// The effects on it that still count, in the order made.
     pub effects: Vec<Effect>,
     /// The last few effects that no longer count here, if a factor with memory still feels them.
@@ -87,11 +90,6 @@ pub enum ExplainError {
         /// The last.
         end: Timestamp,
     },
-    /// The simulation resumes a saved state, which does not say whose effects it holds.
-    #[error(
-        "a resumed run cannot be explained; explain one plan that covers the time before the save"
-    )]
-    Resumed,
     /// The simulation did not get that far.
     #[error(transparent)]
     Simulation(#[from] Error),
@@ -100,9 +98,6 @@ pub enum ExplainError {
 impl Simulation {
     /// Runs up to `time` while noting every effect, and traces a resource back to them.
     pub fn explain(self, resource: &str, time: Duration) -> Result<Explanation, ExplainError> {
-        if self.is_resumed() {
-            return Err(ExplainError::Resumed);
-        }
         let Launched { mut driver, mut results, .. } = self.events(false).launch(false)?;
         let (epoch, catalog) = (driver.header.epoch, driver.header.catalog.clone());
         let names = || catalog.resources.iter().map(|each| each.name.as_str());
@@ -115,6 +110,12 @@ impl Simulation {
             return Err(ExplainError::OutsideWindow { start, end });
         }
 
+        let mut saved = FxHashMap::default();
+        if results.chain.resumed.is_some() {
+            let values =
+                state::shown(&mut driver.engine, driver.header.from).map_err(Error::from)?;
+            saved.extend(values.into_iter().map(|it| (it.name, it.value.value())));
+        }
         let ledgers = Rc::new(RefCell::new(FxHashMap::<NodeIndex, Ledger>::default()));
         let filling = Rc::clone(&ledgers);
         driver.engine.observer = Some(Box::new(move |cell, effect| {
@@ -124,10 +125,15 @@ impl Simulation {
         driver.fill(&mut results);
         results.conclusion.unless_stopped()?;
         let factors = walk::factors(&mut driver.engine, &results, &ledgers.take(), index);
+        let mut factors = factors.map_err(Error::from)?;
+        for factor in factors.iter_mut().filter(|it| it.has_memory || it.inputs.is_empty()) {
+            let is_overridden = factor.effects.iter().any(|effect| effect.kind == EffectKind::Set);
+            factor.saved = saved.remove(&factor.name).filter(|_| !is_overridden);
+        }
         Ok(Explanation {
             date: results.date(time),
             mission_time: results.header.mission_time(time),
-            factors: factors.map_err(Error::from)?,
+            factors,
         })
     }
 }

@@ -4,6 +4,8 @@
 //! command line stand on these items alone, so a program of your own can do whatever they do.
 
 pub mod check;
+mod conditions;
+mod corrections;
 mod data_files;
 mod declaration;
 mod describe;
@@ -26,6 +28,8 @@ pub mod testing;
 mod validation;
 pub mod wording;
 
+pub use conditions::{Conditions, SavedValue};
+pub use corrections::Corrections;
 pub use describe::Description;
 pub use error::Error;
 pub use merlin_core::protocol::DataFile;

@@ -11,6 +11,7 @@ use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 
 use crate::Error;
+use crate::corrections::Corrections;
 use crate::plan::{Folders, Setting, SimulationConfig};
 use crate::state::SavedState;
 
@@ -37,6 +38,8 @@ pub struct RunOptions {
     pub seed: Option<u64>,
     /// The state to go on from, with the same plan or the next.
     pub resume: Option<SavedState>,
+    /// Values that replace those of that state.
+    pub corrections: Corrections,
     /// The daemons that start afresh at the resume, as patterns such as `telecom/*`. If a file that
     /// the model reads by itself has changed, this must be given, even if it is empty.
     pub restart: Option<Vec<String>>,
@@ -83,6 +86,7 @@ impl Default for RunOptions {
             settings: Vec::new(),
             seed: None,
             resume: None,
+            corrections: Corrections::default(),
             restart: None,
             on_file: None,
             resources: Vec::new(),
@@ -140,6 +144,7 @@ impl fmt::Debug for RunOptions {
             .field("settings", &self.settings)
             .field("seed", &self.seed)
             .field("resume", &self.resume)
+            .field("corrections", &self.corrections)
             .finish_non_exhaustive()
     }
 }

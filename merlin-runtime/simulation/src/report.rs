@@ -16,6 +16,7 @@ mod spans;
 use std::io::{self, Write};
 
 use crate::check::Check;
+use crate::corrections;
 use crate::plan::{Plan, SimulationWindow};
 use crate::wording::{self, grouped};
 pub use page::Page;
@@ -69,7 +70,8 @@ impl Check<'_> {
             .skipped()
             .iter()
             .map(|it| (place(Some(it.directive)), it.reason.worded(results.clock())));
-        let sections: [(_, Vec<_>); 3] = [
+        let sections: [(_, Vec<_>); 4] = [
+            ("Corrections", results.corrections().iter().map(corrections::in_words).collect()),
             ("Waivers", self.waiver_lines()),
             ("Failed validations", failed.collect()),
             ("Directives that did not run", skipped.collect()),

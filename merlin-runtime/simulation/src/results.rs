@@ -20,6 +20,7 @@ use merlin_core::clock::MissionClock;
 use merlin_core::protocol::Segments;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_engine::Fault;
+pub use merlin_engine::stream::Corrected;
 use merlin_engine::stream::{self, Batch, Chunk, Header, Record};
 
 use crate::plan::{KeptPlan, Plan, Problem};
@@ -165,6 +166,11 @@ impl Results {
     /// What a resumed run has made of changes to the model or its configuration since the save.
     pub fn notes(&self) -> &[String] {
         &self.header.notes
+    }
+
+    /// The values of the saved state that a resumed run has replaced.
+    pub fn corrections(&self) -> &[Corrected] {
+        &self.header.corrections
     }
 
     /// Each resource's profile, in the order declared.

@@ -83,8 +83,11 @@ impl Simulator {
         plan: &Plan,
         options: &RunOptions,
     ) -> Result<Launched, Error> {
-        self.simulation(plan.frame(), &RunOptions { resume: None, ..options.clone() })?
-            .launch(false)
+        self.simulation(
+            plan.frame(),
+            &RunOptions { resume: None, corrections: Default::default(), ..options.clone() },
+        )?
+        .launch(false)
     }
 }
 
@@ -167,10 +170,6 @@ impl Simulation {
         Ok(self.launch(false)?.driver.header.files.to_vec())
     }
 
-    pub(crate) fn is_resumed(&self) -> bool {
-        self.resume.is_some() || self.options.resume.is_some()
-    }
-
     /// Builds the model. If `saves`, the run gives its final conditions even without a file for them.
     pub(crate) fn launch(self, saves: bool) -> Result<Launched, Error> {
         let saves = saves || self.save.is_some();
@@ -190,6 +189,9 @@ impl Simulation {
         }
         if let Some(path) = self.resume {
             self.options.resume = Some(SavedState::read(path)?);
+        }
+        if self.options.resume.is_none() && !self.options.corrections.is_empty() {
+            return Err(Error::Options("there are corrections, but no state to resume".into()));
         }
         let driver = Driver::launch(self.accepted, self.plan.frame(), &self.options, saves)?;
         Ok(Launched {

@@ -8,6 +8,7 @@ mod format;
 mod past;
 mod restart;
 mod resume;
+mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +22,8 @@ pub(crate) use directives::{Reconciled, reconcile, typed};
 pub(crate) use files::Succession;
 pub(crate) use format::{Kept, State};
 pub(crate) use past::{Past, PastSpan};
-pub(crate) use resume::resume;
+pub(crate) use resume::{idle_initials, resume};
+pub(crate) use values::{Shown, shown};
 
 use crate::OutputFile;
 
@@ -57,6 +59,11 @@ impl SavedState {
     /// The date at which it was saved.
     pub fn date(&self) -> Timestamp {
         merlin_engine::stream::date(self.state.epoch(), self.state.time())
+    }
+
+    /// The date at which the first run of its chain started. The times in results count from there.
+    pub fn epoch(&self) -> Timestamp {
+        self.state.epoch()
     }
 
     /// A checksum of its content, which tells it from other states.

@@ -2,6 +2,7 @@
 
 use merlin_core::clock::MissionClock;
 use merlin_core::constraints::Reading;
+use merlin_core::protocol::weigh;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::did_you_mean;
 pub use merlin_core::value::printable;
@@ -151,4 +152,9 @@ pub fn columns<const N: usize>(
         }
         line.trim_end().into()
     })
+}
+
+/// What is not recorded may hold a number that JSON cannot, and then goes as text.
+pub(crate) fn plain(value: &Value) -> Value {
+    if weigh(value).is_ok() { value.clone() } else { Value::String(value.to_string()) }
 }

@@ -1,4 +1,4 @@
-//! Where and how `check`, `explain`, `validate` and `describe` give their answers.
+//! Where and how `check` and the other commands that are asked a question give their answers.
 
 use std::path::PathBuf;
 

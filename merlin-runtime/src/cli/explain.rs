@@ -4,13 +4,14 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
+use merlin_core::actions;
 
 use super::answer::AnswerArgs;
 use super::moment::Moment;
 use super::notes::warn;
 use super::{Command, CommandResult, PlanArgs, Usage};
-use crate::Simulator;
 use crate::explain::ExplainError;
+use crate::{SavedState, Simulator};
 
 /// Show what gives a resource its value at some time
 #[derive(Args)]
@@ -34,7 +35,10 @@ impl Command for Explain {
     fn run(self, simulator: &Simulator) -> CommandResult {
         let mut file = self.input.create_output(&self.answer.output)?;
         let (plan, options) = self.input.load(simulator)?;
-        let time = self.at.offset(simulator, &plan)?;
+        // A resumed run keeps the clock of the first.
+        let (start, epoch) = (plan.window().start, options.resume.as_ref().map(SavedState::epoch));
+        let lead = actions::Moment::since(start, epoch.unwrap_or(start));
+        let time = self.at.offset(simulator, &plan)?.saturating_add(lead);
         let simulation =
             simulator.simulation(plan, &options).map_err(|error| self.input.blame(error))?;
         warn(simulation.warnings());

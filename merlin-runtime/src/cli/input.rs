@@ -39,6 +39,9 @@ pub struct PlanArgs {
     /// Go on from a saved state, with the same plan or the next one
     #[arg(long, value_name = "STATE")]
     pub(super) resume: Option<PathBuf>,
+    /// Replace a value of that state, or those in a JSON or CSV file (repeatable)
+    #[arg(long, value_name = "NAME=VALUE|FILE", requires = "resume")]
+    correct: Vec<String>,
     /// Start the daemons that match afresh at the resume, or say `none` (repeatable)
     #[arg(long, value_name = "DAEMON", requires = "resume")]
     restart: Vec<String>,
@@ -68,9 +71,10 @@ impl PlanArgs {
         [self.path()].into_iter().chain(self.sim_config.as_deref())
     }
 
-    /// Those, and the saved state if there is one.
+    /// Those, any saved state, and the files that correct it.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.plan_paths().chain(self.resume.as_deref())
+        let files = self.correct.iter().filter(|text| !text.contains('=')).map(Path::new);
+        self.plan_paths().chain(self.resume.as_deref()).chain(files)
     }
 
     pub(super) fn options(&self) -> CommandResult<RunOptions> {
@@ -96,6 +100,12 @@ impl PlanArgs {
         options.restart = (!self.restart.is_empty()).then(|| daemons.collect());
         options.on_file = Some(Arc::new(|path, _| note_data_file(path)));
         options.resume = self.resume.as_ref().map(SavedState::read).transpose()?;
+        for text in &self.correct {
+            match text.parse() {
+                Ok(setting) => options.corrections.push(setting),
+                Err(_) => options.corrections.read(text)?,
+            }
+        }
         Ok(options)
     }
 

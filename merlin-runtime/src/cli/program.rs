@@ -8,7 +8,7 @@ use clap::{Arg, ArgMatches, Args, FromArgMatches};
 use merlin_core::protocol::MerlinPlugin;
 
 use super::{
-    Command, CommandResult, Usage, check, convert, describe, explain, say, simulate, sweep,
+    Command, CommandResult, Usage, check, convert, describe, explain, say, simulate, state, sweep,
     validate,
 };
 use crate::{Error, Simulator};
@@ -54,6 +54,7 @@ impl Program {
             .command::<explain::Explain>("explain")
             .command::<validate::Validate>("validate")
             .command::<describe::Describe>("describe")
+            .command::<state::State>("state")
             .command::<sweep::SweepArgs>("sweep");
         program.commands.push(Subcommand {
             name: "convert",

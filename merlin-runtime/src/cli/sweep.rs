@@ -235,9 +235,9 @@ impl SweepArgs {
             window.unwrap_or_default()
         ));
         // The run's plan already has the window and the configuration, which its inputs have changed.
-        let mut options = RunOptions::default();
-        (options.seed, options.resume) = (Some(seed), given.resume);
-        (options.restart, options.on_file) = (given.restart, given.on_file);
+        let mut options = given;
+        (options.simulation, options.settings) = Default::default();
+        options.seed = Some(seed);
         let results = simulator.simulation(plan, &options)?.run_partial()?;
         let check = results.check();
         // Standard output may be taken by one of the files.

@@ -57,6 +57,7 @@ impl Identity {
         sweep.plan.write_json(&mut plan)?;
         if let Some(state) = &sweep.options.resume {
             plan.extend(state.fingerprint().to_le_bytes());
+            plan.extend(sweep.options.corrections.fingerprint().to_le_bytes());
         }
         Ok(Self {
             program: program()?,

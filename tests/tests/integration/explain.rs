@@ -103,15 +103,6 @@ fn a_bad_question_or_an_earlier_fault_is_an_error() {
 }
 
 #[test]
-fn a_resumed_run_is_not_explained() {
-    let folder = tempfile::tempdir().unwrap();
-    let state = folder.path().join("noon.state");
-    simulation(json!([])).until(10.seconds()).save(&state).run().unwrap();
-    let answer = simulation(json!([])).resume(&state).explain("load", 20.seconds());
-    assert!(matches!(answer, Err(ExplainError::Resumed)));
-}
-
-#[test]
 fn cells_whose_names_hold_a_hash_stay_apart() {
     struct Tanks;
 

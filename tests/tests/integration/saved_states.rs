@@ -1,6 +1,7 @@
 //! Saving a run and going on from it.
 
 mod changes;
+mod corrections;
 mod edges;
 mod version_1;
 

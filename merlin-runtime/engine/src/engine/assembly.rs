@@ -4,8 +4,8 @@ use std::any::Any;
 use std::ops::RangeInclusive;
 
 use merlin_core::protocol::{
-    DataFiles, Derivation, Initializer, NodeId, Publication, Querier, Recorder, ResourceType, Slot,
-    TaskFactory, TopicId,
+    Correctable, DataFiles, Derivation, Initializer, NodeId, Publication, Querier, Recorder,
+    ResourceType, Slot, TaskFactory, TopicId,
 };
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
@@ -29,6 +29,8 @@ pub(super) struct Daemon {
     pub(super) name: String,
     pub(super) factory: TaskFactory,
     pub(super) started: bool,
+    /// Whether it is no part of the model, and only replaces a value.
+    pub(super) is_correction: bool,
 }
 
 #[derive(Default)]
@@ -36,6 +38,7 @@ pub(super) struct Assembly {
     pub(super) graph: Graph,
     pub(super) topics: Table<TopicIndex, Topic>,
     pub(super) daemons: Table<DaemonId, Daemon>,
+    pub(super) correctables: Vec<Correctable>,
     pub(super) resources: Vec<(ResourceType, NodeId)>,
     pub(super) published: Vec<Publication>,
     pub(super) tracks: Table<ResourceId, Track>,
@@ -113,6 +116,10 @@ impl Initializer for Assembly {
     }
 
     fn daemon(&mut self, name: String, factory: TaskFactory) {
-        self.daemons.push(Daemon { name, factory, started: false });
+        self.daemons.push(Daemon { name, factory, started: false, is_correction: false });
+    }
+
+    fn correctable(&mut self, resource: Correctable) {
+        self.correctables.push(resource);
     }
 }

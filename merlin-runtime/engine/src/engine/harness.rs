@@ -8,7 +8,12 @@ use super::{Daemon, Engine};
 impl Engine {
     /// Adds a daemon to a model that has not begun to run.
     pub fn add_daemon(&mut self, name: &str, factory: TaskFactory) {
-        self.daemons.push(Daemon { name: name.into(), factory, started: false });
+        self.daemons.push(Daemon {
+            name: name.into(),
+            factory,
+            started: false,
+            is_correction: false,
+        });
     }
 
     /// The next instant at which anything may happen.

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use merlin_core::time::Duration;
 
 use super::Engine;
+use super::assembly::Daemon;
 use crate::fault::Fault;
 use crate::ids::TaskId;
 
@@ -84,7 +85,8 @@ impl Engine {
     fn gather(&mut self) {
         if self.opening.take().is_some() {
             self.graph.open();
-            self.start_daemons();
+            self.start_daemons(|daemon| daemon.is_correction);
+            self.start_daemons(|daemon| !daemon.is_correction);
         }
         // An expiry voids a prediction even for this very instant, so it comes first.
         if self.graph.expire() {
@@ -95,9 +97,10 @@ impl Engine {
         self.work_limit += BUDGET_PER_TASK * (self.due.len() + self.schedule.due_count()) as u64;
     }
 
-    fn start_daemons(&mut self) {
+    fn start_daemons(&mut self, is_due: fn(&Daemon) -> bool) {
+        let is_due = |daemon: &Daemon| !daemon.started && is_due(daemon);
         let unstarted: Vec<_> =
-            self.daemons.ids().filter(|&daemon| !self.daemons[daemon].started).collect();
+            self.daemons.ids().filter(|&id| is_due(&self.daemons[id])).collect();
         let shared = unstarted.len() > 1;
         for daemon in unstarted {
             self.daemons[daemon].started = true;

@@ -90,7 +90,7 @@ impl Engine {
 
     /// The names of the daemons, in the order declared.
     pub fn daemon_names(&self) -> impl Iterator<Item = &str> {
-        self.daemons.values().map(|daemon| daemon.name.as_str())
+        self.daemons.values().filter(|it| !it.is_correction).map(|daemon| daemon.name.as_str())
     }
 
     /// What an open span has put in the results, if histories are kept for a file.

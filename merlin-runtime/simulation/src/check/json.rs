@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::text::NO_CONSTRAINTS;
 use super::{Check, count_by_crate};
+use crate::corrections;
 use crate::plan::Problem;
 use crate::results::Span;
 
@@ -25,6 +26,7 @@ struct Document<'a> {
     crates: BTreeMap<&'a str, usize>,
     constraints: Vec<Constraint<'a>>,
     left_out: Vec<&'a str>,
+    corrections: Value,
     waivers: Vec<Waiver<'a>>,
     validations: &'a [Problem],
     skipped: Vec<Skipped>,
@@ -157,6 +159,7 @@ impl Check<'_> {
             error: self.findings.is_empty().then_some(NO_CONSTRAINTS),
             crates: count_by_crate(self.constraints()),
             constraints: constraints.collect(),
+            corrections: corrections::listed(self.results.corrections()),
             left_out: self.left_out().collect(),
             waivers: waivers.collect(),
             validations: self.results.warnings(),

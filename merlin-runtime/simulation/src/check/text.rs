@@ -7,10 +7,10 @@ use merlin_core::protocol::ConstraintType;
 use merlin_core::time::Duration;
 
 use super::{Check, Finding, count_by_crate};
-use crate::Results;
 use crate::plan::Waiver;
 use crate::results::{SkipReason, Span};
 use crate::wording::{self, counted};
+use crate::{Results, corrections};
 
 /// How many of the activities that have not ended the text names.
 const MOST_UNFINISHED: usize = 8;
@@ -208,6 +208,9 @@ impl fmt::Display for Check<'_> {
         let waivers = self.waiver_lines();
         let lines = waivers.iter().map(|(rule, rest)| format!("{rule} {rest}"));
         write_list(out, &counted(waivers.len(), "waiver", "waivers"), lines)?;
+        let corrected = self.results.corrections().iter().map(corrections::in_words);
+        let lines = corrected.map(|(name, change)| format!("{name}: {change}"));
+        write_list(out, &counted(lines.len(), "correction", "corrections"), lines)?;
         let (warnings, skipped) = (self.results.warnings(), self.results.skipped());
         write_list(
             out,

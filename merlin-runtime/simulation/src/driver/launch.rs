@@ -72,6 +72,7 @@ impl Driver {
             initial = state::initial_checksums(&mut engine);
         }
         let Reconciled { places, generation, mut notes } = reconciled;
+        let mut corrections = Vec::new();
         if let Some(saved) = saved {
             let succession = Succession {
                 files: &listed,
@@ -82,11 +83,17 @@ impl Driver {
             notes.extend(succession.check(&saved.state).map_err(|it| saved.refusal(it))?);
             let patterns = options.restart.as_deref().unwrap_or_default();
             let afresh = saved.state.daemons_matching(patterns).map_err(Error::Options)?;
-            match state::resume(&saved.state, &mut engine, &places, &initial, &afresh) {
+            match state::resume(&saved.state, &mut engine, &places, &afresh) {
                 Ok(more) => notes.extend(more),
                 // A new configuration may be why a task no longer does what it did.
                 Err(problems) => return Err(saved.refusal([problems, notes].concat()).into()),
             }
+            corrections = options.corrections.apply(&mut engine, saved.state.time())?;
+            if saves && !corrections.is_empty() && horizon == saved.state.time() {
+                let reason = "a run of no length would be saved before its corrections are made";
+                return Err(Error::Options(reason.into()));
+            }
+            notes.extend(state::idle_initials(&saved.state, &engine, &initial, &corrections));
         }
 
         let header = Header {
@@ -98,6 +105,7 @@ impl Driver {
             events: options.events,
             chosen: choose_resources(engine.catalog(), &options.resources)?,
             notes: notes.into(),
+            corrections: corrections.into(),
             files: listed.into(),
         };
         let origin = saves.then(|| Origin {

@@ -4,11 +4,11 @@
 
 use std::io::{self, Write};
 
-use merlin_core::protocol::weigh;
 use merlin_core::value::Value;
 use serde::Serialize;
 
 use super::Explanation;
+use crate::wording::plain;
 
 const VERSION: u32 = 1;
 
@@ -29,6 +29,7 @@ struct Factor<'a> {
     name: &'a str,
     past_effects: Vec<Effect<'a>>,
     rate: Option<f64>,
+    saved: Option<Value>,
     unit: Option<&'a str>,
     value: Value,
 }
@@ -55,6 +56,7 @@ impl Explanation {
             name: &factor.name,
             past_effects: factor.past_effects.iter().map(Effect::new).collect(),
             rate: factor.rate,
+            saved: factor.saved.as_ref().map(plain),
             unit: factor.schema.as_ref().and_then(|schema| schema.unit.as_deref()),
             value: plain(&factor.value),
         });
@@ -81,9 +83,4 @@ impl<'a> Effect<'a> {
             time: date.to_string(),
         }
     }
-}
-
-/// What is not recorded may hold a number that JSON cannot, and then goes as text.
-fn plain(value: &Value) -> Value {
-    if weigh(value).is_ok() { value.clone() } else { Value::String(value.to_string()) }
 }

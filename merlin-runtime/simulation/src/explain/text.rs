@@ -29,6 +29,10 @@ impl fmt::Display for Explanation {
                 continue;
             }
             writeln!(out, "{}", if factor.has_memory { ", built up over time" } else { "" })?;
+            if let Some(saved) = &factor.saved {
+                let saved = printable(&in_words(saved, factor));
+                writeln!(out, "{indent}  * {saved} in the saved state")?;
+            }
             write_effects(out, &indent, factor, &factor.effects, "")?;
             write_effects(out, &indent, factor, &factor.past_effects, "past: ")?;
             pending.extend(factor.inputs.iter().rev().map(|&input| (input, depth + 1)));
@@ -37,12 +41,17 @@ impl fmt::Display for Explanation {
     }
 }
 
+fn in_words(value: &Value, factor: &Factor) -> String {
+    let unit = factor.schema.as_ref().and_then(|schema| schema.unit.as_deref());
+    match *value {
+        Value::Real(real) => wording::with_unit(wording::number(real, 8), unit),
+        _ => wording::value(value, factor.schema.as_ref()),
+    }
+}
+
 fn value(factor: &Factor) -> String {
     let unit = factor.schema.as_ref().and_then(|schema| schema.unit.as_deref());
-    let value = match factor.value {
-        Value::Real(real) => wording::with_unit(wording::number(real, 8), unit),
-        _ => wording::value(&factor.value, factor.schema.as_ref()),
-    };
+    let value = in_words(&factor.value, factor);
     let per_second = unit.map_or("per second".into(), |unit| format!("{unit}/s"));
     match factor.rate {
         Some(rate) if rate != 0.0 => {

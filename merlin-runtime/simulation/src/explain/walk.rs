@@ -141,6 +141,7 @@ impl Walk<'_> {
             schema: resource.map(|resource| resource.schema.clone()),
             has_memory: false,
             inputs: Vec::new(),
+            saved: None,
             effects: Vec::new(),
             past_effects: Vec::new(),
         });

@@ -56,6 +56,9 @@ impl<'a, W: Write + Send> AerieSink<'a, W> {
         let (header, text) = (&self.header, &mut self.events.text);
         let start = day(header, header.from);
         text.raw(r#"{"version":1.0,"simulationStartTime":"#).text(&start);
+        if !header.corrections.is_empty() {
+            text.raw(r#","corrections":"#).value(&crate::corrections::listed(&header.corrections));
+        }
         if let Some(files) = crate::data_files::to_value(&header.files) {
             text.raw(r#","dataFiles":"#).value(&files);
         }

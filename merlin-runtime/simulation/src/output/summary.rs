@@ -133,6 +133,9 @@ impl fmt::Display for Summary {
             "Directives: {directives}   Activities: {}   Unfinished: {unfinished}",
             self.started
         )?;
+        for (name, change) in header.corrections.iter().map(crate::corrections::in_words) {
+            write!(f, "\nCorrected {name}: {change}")?;
+        }
 
         let heading = ["Resource", "Final", "Lowest", "Highest", "Unit"].map(String::from);
         let rows = self.ranges.iter().map(|(index, range)| {

@@ -49,15 +49,8 @@ impl SimulationConfig {
     /// Reads stateless Aerie's form, in which any field may be left out, or aerie-cli's bare object
     /// of arguments.
     pub fn from_json(json: &str) -> Result<Self, PlanError> {
-        let whole = |message: String| PlanError::new(vec![Problem::new(None, "", message)]);
-        let mut json = Json::new(json);
-        let value = json.value().and_then(|value| json.end().map(|()| value));
-        let fields = match (value, json.repeats.pop()) {
-            (Err(Stop(message)), _) => return Err(whole(message.into())),
-            (_, Some(repeat)) => return Err(whole(repeat)),
-            (Ok(Value::Struct(fields)), _) => fields,
-            _ => return Err(whole("a simulation configuration must be an object".into())),
-        };
+        let fields = named_values(json, "a simulation configuration")
+            .map_err(|message| PlanError::from(Problem::new(None, "", message)))?;
         if !fields.iter().any(|(name, _)| [START, END, ARGUMENTS].contains(&&**name)) {
             return Ok(Self { configuration: fields, ..Self::default() });
         }
@@ -140,5 +133,17 @@ impl SimulationConfig {
     /// Lays its arguments over a plan's configuration, whose parameters these are.
     pub(crate) fn merge_into(&self, configuration: &mut Value, parameters: &[Parameter]) {
         arguments::merge(configuration, &self.configuration, parameters);
+    }
+}
+
+/// The fields of the one JSON object that makes up a file, which is `what`.
+pub(crate) fn named_values(json: &str, what: &str) -> Result<Vec<(String, Value)>, String> {
+    let mut json = Json::new(json);
+    let value = json.value().and_then(|value| json.end().map(|()| value));
+    match (value, json.repeats.pop()) {
+        (Err(Stop(message)), _) => Err(message.into()),
+        (_, Some(repeat)) => Err(repeat),
+        (Ok(Value::Struct(fields)), _) => Ok(fields),
+        _ => Err(format!("{what} must be an object")),
     }
 }

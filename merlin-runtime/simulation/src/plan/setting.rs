@@ -10,7 +10,7 @@ use merlin_core::value::{Schema, Shape, Value};
 use super::{Folders, argument_mut};
 use crate::wording::unknown;
 
-/// One configuration argument, or one field within it, parsed from text such as `battery.capacity=40`.
+/// A configuration argument, a field within one, or a resource to correct, parsed from text such as `battery.capacity=40`.
 ///
 /// The value is JSON, except that text needs no quotes and a duration needs a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,10 @@ impl FromStr for Setting {
 }
 
 impl Setting {
+    pub(crate) fn name(&self) -> &str {
+        &self.path
+    }
+
     /// The parameters are those of the configuration, if the model is known.
     pub(crate) fn apply(
         &self,
@@ -62,7 +66,7 @@ impl Setting {
     }
 
     /// JSON, except that text needs no quotes and a duration may have units.
-    fn value(&self, schema: Option<&Schema>) -> Result<Value, String> {
+    pub(crate) fn value(&self, schema: Option<&Schema>) -> Result<Value, String> {
         let as_text = || Value::String(self.text.clone());
         Ok(match (schema.map(|schema| &schema.shape), serde_json::from_str(&self.text)) {
             (_, Ok(value @ (Value::Null | Value::String(_)))) => value,

@@ -14,7 +14,7 @@ pub fn read_text(path: &Path) -> Result<String, PlanError> {
     text_of(path, read_bytes(path)?)
 }
 
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, PlanError> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, PlanError> {
     let read = || {
         if path == "-" {
             return bounded(io::stdin().lock(), 0);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use merlin_core::protocol::Correctable;
 use merlin_core::protocol::DataFile;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::checksum::checksum;
 use super::format::{self, Kept, State};
 use super::past::Past;
+use super::values::shown;
 use merlin_engine::{
     Engine, GroupId, History, Link, Root, Schedule, Settings, Snapshot, Start, Stream, Verb,
 };
@@ -34,12 +36,20 @@ pub(crate) fn initial_checksums(engine: &mut Engine) -> Vec<Option<u32>> {
         checksums.resize(state.node.index(), None);
         checksums.push(state.since.map(|_| checksum(&|out| state.value.encode_any(out))));
     }
+    let nodes: FxHashMap<_, _> = engine.state_names().map(|(node, name)| (name, node)).collect();
+    for Correctable { name, initial, .. } in engine.correctables() {
+        let Some((initial, node)) = initial.zip(nodes.get(name.as_str())) else { continue };
+        checksums.resize(checksums.len().max(node.index() + 1), None);
+        checksums[node.index()] = Some(checksum(&|out| out.real(initial)));
+    }
     checksums
 }
 
 /// The state just before `time`, up to which the engine has run.
 pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> State {
     let mut snapshot = engine.snapshot(time);
+    // The instant that follows will meet any fault that a read would.
+    let values = shown(engine, time).ok();
     snapshot.tasks.sort_unstable_by_key(|task| task.serial);
     let (engine, Settings { start, seed, .. }) = (&*engine, engine.settings());
 
@@ -96,6 +106,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         tasks: tasks.collect(),
         history: links.list,
         past: Past::default(),
+        values,
     }
 }
 

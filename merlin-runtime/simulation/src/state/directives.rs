@@ -23,6 +23,15 @@ impl State {
         Duration::from_micros(self.time)
     }
 
+    pub(crate) fn check_model(&self, model: &dyn ModelType) -> Result<(), String> {
+        match self.model == model.name() {
+            true => Ok(()),
+            false => {
+                Err(format!("it was saved by the model `{}`, not `{}`", self.model, model.name()))
+            }
+        }
+    }
+
     /// When the window of the run that was saved began.
     pub(crate) fn window_start(&self) -> Timestamp {
         self.date(Duration::from_micros(self.plan_start))
@@ -84,13 +93,7 @@ pub(crate) fn reconcile(
     entries: &mut Vec<Entry>,
 ) -> Result<Reconciled, Vec<String>> {
     let saved_at = state.date(state.time());
-    if state.model != model.name() {
-        return Err(vec![format!(
-            "it was saved by the model `{}`, not `{}`",
-            state.model,
-            model.name()
-        )]);
-    }
+    state.check_model(model).map_err(|problem| vec![problem])?;
     if plan_start.as_micros() < state.plan_start {
         let known = state.window_start();
         return Err(vec![format!(

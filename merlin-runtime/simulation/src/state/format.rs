@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::past::Past;
+use super::values::Shown;
 
 const FORMAT: &str = "merlin-state";
 /// Version 2 has only added fields, whose defaults say that they are unknown.
@@ -62,6 +63,8 @@ pub(crate) struct State {
     pub(super) history: Vec<Link>,
     #[serde(default)]
     pub(crate) past: Past,
+    #[serde(default)]
+    pub(crate) values: Option<Vec<Shown>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -69,7 +72,7 @@ pub(super) struct Cell {
     /// The time of its last effect. A derived resource's memory has none.
     pub(super) since: Option<i64>,
     pub(super) value: Kept,
-    /// The checksum of the state that the model built a cell with.
+    /// The checksum of the state that the model built a cell with, or of an integral's initial value.
     pub(super) initial: Option<u32>,
 }
 

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::directives::typed;
 use super::format::{self, Kept, State};
-use merlin_engine::stream::SpanKey;
+use merlin_engine::stream::{Corrected, SpanKey};
 use merlin_engine::{
-    Act, DaemonId, Engine, EntryId, Group, GroupId, History, NodeState, PausedTask, Root,
-    RunningActivity, Snapshot, SpanValues, Stream, TaskId, Verb,
+    Act, DaemonId, Engine, EntryId, Group, GroupId, History, NodeIndex, NodeState, PausedTask,
+    Root, RunningActivity, Snapshot, SpanValues, Stream, TaskId, Verb,
 };
 
 /// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave,
@@ -20,7 +20,6 @@ pub(crate) fn resume(
     state: &State,
     engine: &mut Engine,
     entries: &[Option<usize>],
-    initial: &[Option<u32>],
     afresh: &[String],
 ) -> Result<Vec<String>, Vec<String>> {
     let state = if afresh.is_empty() { state } else { &state.without_tasks_of(afresh) };
@@ -47,17 +46,12 @@ pub(crate) fn resume(
     let new_daemons = engine.daemon_names().filter(|name| !has_started(name));
     // Before the first instant there are no memories and no daemon has started.
     let added = new_cells.chain(new_daemons).filter(|_| state.time > 0);
-    let restarted = state.cells.iter().filter(|(name, cell)| {
-        cell.initial.is_some() && initial.get(nodes[name.as_str()].index()) != Some(&cell.initial)
-    });
-    let notes = (added.map(|name| format!("`{name}` is not in the saved state, and starts afresh")))
-        .chain(restarted.map(|(name, _)| {
-            format!("`{name}` now has another initial state, which has no effect: it goes on from the saved one")
-        }))
-        .chain(afresh.iter().map(|name| {
-            format!("`{name}` starts afresh; whatever it had switched on or taken stays so")
-        }))
-        .collect();
+    let notes = (added
+        .map(|name| format!("`{name}` is not in the saved state, and starts afresh")))
+    .chain(afresh.iter().map(|name| {
+        format!("`{name}` starts afresh; whatever it had switched on or taken stays so")
+    }))
+    .collect();
     let goes_on = |name: &str| has_started(name) && afresh.iter().all(|other| other != name);
 
     let states = state.cells.iter().map(|(name, cell)| NodeState {
@@ -94,6 +88,30 @@ pub(crate) fn resume(
         engine.reopen_span(group, values);
     }
     Ok(notes)
+}
+
+/// Notes on each state that the model now starts otherwise than it did, unless it is corrected.
+pub(crate) fn idle_initials(
+    state: &State,
+    engine: &Engine,
+    initial: &[Option<u32>],
+    corrections: &[Corrected],
+) -> Vec<String> {
+    let has_changed = |(node, name): &(NodeIndex, &str)| {
+        let saved = state.cells.get(*name).and_then(|cell| cell.initial);
+        saved.is_some() && initial.get(node.index()) != Some(&saved)
+    };
+    let changed = engine.state_names().filter(has_changed).map(|(_, name)| name);
+    let note = |name: &str| {
+        let is_correctable = engine.correctables().iter().any(|resource| resource.name == name);
+        let hint =
+            is_correctable.then(|| format!("; to replace that, give `--correct {name}=VALUE`"));
+        let hint = hint.unwrap_or_default();
+        format!(
+            "`{name}` now has another initial state, which has no effect: it goes on from the saved one{hint}"
+        )
+    };
+    changed.filter(|name| corrections.iter().all(|it| it.name != *name)).map(note).collect()
 }
 
 fn untyped(kept: &Kept) -> Box<dyn AnyValue> {

@@ -93,3 +93,28 @@ fn a_watched_report_follows_the_plan_and_survives_a_bad_one() {
     assert!(refused.contains("error") && kept == page, "{refused}");
     assert!(edited.contains("1 violation"), "{edited}");
 }
+
+#[test]
+fn a_state_is_shown_corrected_and_explained() {
+    let desk = vents();
+    desk.run("simulate plan.json --until 90m --save state --output first.json", 0);
+    let level = json!({"name": "tank/level", "value": -2692.0, "unit": "kg", "correctable": true});
+    assert_eq!(desk.json("state state --json")["values"][0], level);
+
+    desk.write("telemetry.json", json!({"tank/level": 5}));
+    let results = desk.json("simulate plan.json --resume state --correct telemetry.json");
+    assert_eq!(
+        results["corrections"],
+        json!([{"name": "tank/level", "was": -2692.0, "value": 5.0}])
+    );
+    let answer =
+        "explain plan.json --resume state --correct tank/level=5 --resource tank/level --json";
+    assert_eq!(
+        desk.json(&format!("{answer} --at 2031-03-04T01:30:10"))["factors"][0]["value"],
+        0.0
+    );
+
+    desk.run("check plan.json --correct tank/level=5", 2);
+    desk.run("check plan.json --resume state --correct telemetry.json -o telemetry.json", 2);
+    desk.run("validate plan.json --resume state --correct tank/levle=5", 2);
+}

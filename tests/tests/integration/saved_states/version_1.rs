@@ -178,6 +178,7 @@ fn what_version_1_held_is_still_written_in_the_same_way() {
             }
         }
         file["state"]["past"].take();
+        file["state"]["values"].take();
         file["state"]["files"].take();
         file["version"].take();
         file["checksum"].take();

@@ -8,13 +8,14 @@ mod walk;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use merlin_core::clock::MissionClock;
 use merlin_core::protocol::EffectKind;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::{Schema, Value};
 use rustc_hash::FxHashMap;
 
 use crate::simulation::Launched;
-use crate::wording::unknown;
+use crate::wording::{self, unknown};
 use crate::{Culprit, Error, Simulation, state};
 use ledger::Ledger;
 use merlin_engine::{NodeIndex, stream};
@@ -82,13 +83,19 @@ pub enum ExplainError {
     #[error("{0}")]
     UnknownResource(String),
     /// The time is not simulated.
-    #[error("the time must be from {start} to {end}")]
+    #[error(
+        "the time must be from {} to {}",
+        wording::date(*start, clock.as_ref()),
+        wording::date(*end, clock.as_ref())
+    )]
     #[non_exhaustive]
     OutsideWindow {
         /// The first date that is.
         start: Timestamp,
         /// The last.
         end: Timestamp,
+        /// The clock on which the message gives them, if the mission has one.
+        clock: Option<MissionClock>,
     },
     /// The simulation did not get that far.
     #[error(transparent)]
@@ -107,7 +114,7 @@ impl Simulation {
         if !(driver.header.from..=driver.header.horizon).contains(&time) {
             let [start, end] =
                 [driver.header.from, driver.header.horizon].map(|at| stream::date(epoch, at));
-            return Err(ExplainError::OutsideWindow { start, end });
+            return Err(ExplainError::OutsideWindow { start, end, clock: catalog.clock.clone() });
         }
 
         let mut saved = FxHashMap::default();

@@ -47,15 +47,18 @@ impl Convert {
         let format = self.format()?;
         let mut file = self.input.create_output(&self.output)?;
         let (path, options) = (self.input.path(), self.input.options()?);
+        let is_sheet = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
         let plan = match &simulator {
             Ok(simulator) => simulator.read_any_plan(path, &options),
+            Err(unchosen) if is_sheet => return Err(Usage(unchosen.to_string()).into()),
             Err(_) => options.read_plan(path),
         };
         let plan = plan.map_err(|error| self.input.blame(error))?;
         if format == Format::Json && plan.simulation_window.is_some() {
-            say(
-                "note: the plan keeps its own start and length; a plan file holds no simulation window",
-            );
+            say(format_args!(
+                "note: the whole plan is written, from {}; JSON holds no simulation window",
+                plan.start
+            ));
         }
         // Such a plan is still written, since converting it may be the first step in repairing it.
         if let Err(error) = plan.check_times() {

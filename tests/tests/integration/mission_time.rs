@@ -212,6 +212,8 @@ fn flags_take_mission_time_on_the_clock_that_they_configure() {
     );
     assert!(desk.run("check plan.json --until Sol~11~25:00", 2).1.contains("never shows that"));
     assert!(desk.run("check plan.json --set longitude=400", 1).1.contains("not a longitude"));
+    let errors = desk.run("explain plan.json --resource load --at Sol~20", 2).1;
+    assert!(errors.contains("from Sol 10 00:00:00 to Sol 13 00:00:00"), "{errors}");
     let notes = desk.run("validate plan.json --until Sol~11", 0).1;
     assert!(notes.contains("it starts at Sol 11 19:30:00, after"), "{notes}");
     assert!(desk.run("describe --start Sol~900", 0).0.contains("Sol 900 00:00:00"));

@@ -169,7 +169,7 @@ impl Sink for Vec<&mut dyn Sink> {
 pub struct Batch {
     /// The spans and events.
     pub records: Vec<Record>,
-    /// The segments.
+    /// The segments. If there are any, they are all that any resource has made so far.
     pub chunks: Vec<Chunk>,
 }
 

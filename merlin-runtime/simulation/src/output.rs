@@ -10,6 +10,7 @@ mod plandev;
 mod results_file;
 mod segments;
 mod spool;
+mod steps;
 mod summary;
 mod tables;
 

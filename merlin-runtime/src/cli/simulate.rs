@@ -31,6 +31,9 @@ pub(super) struct Simulate {
     /// Write only the resources that match, such as 'power/*' (repeatable)
     #[arg(long = "resource", value_name = "GLOB")]
     resources: Vec<String>,
+    /// Write a table with a row at each step of time, such as 1m, and a column for each resource
+    #[arg(long, value_name = "DURATION")]
+    step: Option<merlin_core::time::Duration>,
     /// Leave events out of Aerie's results
     #[arg(long)]
     no_events: bool,
@@ -40,7 +43,7 @@ pub(super) struct Simulate {
     #[arg(long, value_name = "STATE")]
     save: Option<PathBuf>,
     /// Keep running, and refresh the report whenever the plan or a data file is saved
-    #[arg(long, requires = "report", conflicts_with_all = ["output", "format", "save"])]
+    #[arg(long, requires = "report", conflicts_with_all = ["output", "format", "step", "save"])]
     watch: bool,
     /// Report progress and a summary even where standard error is not a terminal
     #[arg(short, long)]
@@ -87,10 +90,15 @@ impl Command for Simulate {
                 simulator,
             );
         }
-        let to_pipe = || (!io::stdout().is_terminal()).then_some(Path::new("-"));
+        let to_pipe =
+            || (self.step.is_some() || !io::stdout().is_terminal()).then_some(Path::new("-"));
         let path = self.output.as_deref().or_else(to_pipe);
-        let format =
-            self.format.map(Format::from).or(path.map(Format::of)).unwrap_or(Format::Aerie);
+        let format = match (self.format, path) {
+            (Some(flag), _) => flag.into(),
+            (None, Some(path)) if path != "-" => Format::of(path),
+            _ if self.step.is_some() => Format::Csv,
+            _ => Format::Aerie,
+        };
         self.check_paths(path, format)?;
         let report = Report::create(&self.report.report)?;
         let state_file = self.save.as_ref().map(OutputFile::create).transpose()?;
@@ -118,6 +126,9 @@ impl Command for Simulate {
         let talkative = self.verbose || path.is_none() || io::stderr().is_terminal();
         let mut outputs = Outputs::default();
         outputs.file = path.map(|path| ResultsFile::create(path, format, &plan)).transpose()?;
+        if let Some(step) = self.step {
+            outputs.file = outputs.file.map(|file| file.with_step(step)).transpose()?;
+        }
         (outputs.results, outputs.summary, outputs.state) =
             (report.is_some(), talkative, state_file.is_some());
         let mut streamed = simulation.stream(outputs).map_err(|error| self.input.blame(error))?;

@@ -5,6 +5,7 @@ mod data_files;
 mod failures;
 mod formats;
 mod saving;
+mod steps;
 mod sweep;
 mod verdicts;
 

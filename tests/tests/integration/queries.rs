@@ -2,6 +2,7 @@
 
 mod curves;
 mod files;
+mod steps;
 
 use merlin_core::constraints::Interval;
 use merlin_core::prelude::*;

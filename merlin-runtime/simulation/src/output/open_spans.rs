@@ -14,6 +14,8 @@ pub(super) struct OpenSpan {
     /// A directive's span has the directive's id. Others take the unused ones from 1 up.
     pub(super) id: i64,
     pub(super) directive: Option<i64>,
+    /// The directive from which it descends, or its own.
+    pub(super) root_directive: Option<i64>,
     pub(super) parent: Option<i64>,
     pub(super) children: Vec<i64>,
     pub(super) directive_type: usize,
@@ -70,9 +72,11 @@ impl OpenSpans {
 
     pub(super) fn start(&mut self, started: &Started) -> &OpenSpan {
         let id = started.directive.unwrap_or_else(|| self.unused_id());
+        let mut root_directive = started.directive;
         let parent = started.parent.map(|parent| {
             let parent = &mut self.spans[self.places[&parent]];
             parent.children.push(id);
+            root_directive = parent.root_directive;
             parent.id
         });
         let place = self.free.pop().unwrap_or_else(|| {
@@ -83,6 +87,7 @@ impl OpenSpans {
         let span = &mut self.spans[place];
         (span.id, span.directive, span.parent) = (id, started.directive, parent);
         (span.directive_type, span.start) = (started.directive_type as usize, started.start);
+        span.root_directive = root_directive;
         span.children.clear();
         span.json.clear();
         span.arguments_len = span.json.value(&*started.arguments).len();

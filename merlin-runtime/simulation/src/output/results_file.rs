@@ -4,16 +4,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use merlin_core::protocol::ModelType;
+use merlin_core::time::Duration;
 use merlin_engine::stream::{Header, Sink};
 
 use super::aerie::AerieSink;
 use super::plandev::{DatasetSink, PlandevSink, write_plan};
+use super::steps::StepTable;
 use super::tables::{ProfileTable, SpanTable};
-use crate::OutputFile;
 use crate::declaration::{Defaults, model_object};
 use crate::output_file::beside;
 use crate::plan::{KeptPlan, Plan};
 use crate::table::TableFormat;
+use crate::{Error, OutputFile};
 
 /// A kind of results file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +56,7 @@ pub struct ResultsFile<'p> {
     file: OutputFile,
     /// The second of two tables. A stream has no place for it.
     spans: Option<OutputFile>,
+    step: Option<Duration>,
 }
 
 impl<'p> ResultsFile<'p> {
@@ -62,7 +65,21 @@ impl<'p> ResultsFile<'p> {
         let (path, file) = (path.as_ref(), OutputFile::create(&path)?);
         let has_spans = matches!(format, Format::Csv | Format::Parquet) && file.path().is_some();
         let spans = has_spans.then(|| OutputFile::create(beside(path, "spans"))).transpose()?;
-        Ok(Self { plan, format, file, spans })
+        Ok(Self { plan, format, file, spans, step: None })
+    }
+
+    /// Has the table of profiles hold a row for each step of time, and a column for each resource.
+    ///
+    /// The format must be a table's, and the step positive. Writing fails at once if the step would
+    /// give more than 100 million rows.
+    pub fn with_step(self, step: Duration) -> Result<Self, Error> {
+        if !matches!(self.format, Format::Csv | Format::Parquet) {
+            Err(Error::Options("only CSV and Parquet results can be written in steps".into()))
+        } else if step <= Duration::ZERO {
+            Err(Error::Options("the step must be longer than zero".into()))
+        } else {
+            Ok(Self { step: Some(step), ..self })
+        }
     }
 
     /// Every path that a results file of this name might come to replace.
@@ -94,7 +111,10 @@ impl<'p> ResultsFile<'p> {
         let mut sinks: Vec<Box<dyn Sink>> = vec![match self.format {
             Format::Aerie => Box::new(AerieSink::new(out, header, &plan.configuration, scratch)),
             Format::Dataset => Box::new(DatasetSink::new(out, header, scratch)),
-            Format::Csv | Format::Parquet => Box::new(ProfileTable::new(out, table, header)?),
+            Format::Csv | Format::Parquet => match self.step {
+                Some(step) => Box::new(StepTable::new(out, table, header, step)?),
+                None => Box::new(ProfileTable::new(out, table, header)?),
+            },
             Format::Plandev => {
                 write_plan(plan, model_type, out)?;
                 let resources: Vec<_> =
@@ -104,7 +124,7 @@ impl<'p> ResultsFile<'p> {
             }
         }];
         if let Some(out) = &mut self.spans {
-            sinks.push(Box::new(SpanTable::new(out, table, header)?));
+            sinks.push(Box::new(SpanTable::new(out, table, header, plan)?));
         }
         Ok(sinks)
     }

@@ -6,10 +6,12 @@ use std::io::{self, Write};
 use merlin_core::protocol::{Linear, ProfileKind, ResourceType};
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
+use rustc_hash::FxHashMap;
 
 use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
+use crate::plan::{Directive, Plan};
 use crate::table::ColumnType::{self, Int, Real, Text, Timestamp};
 use crate::table::{Datum, Table, TableFormat};
 use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
@@ -25,7 +27,7 @@ const PROFILE_COLUMNS: [(&str, ColumnType); 8] = [
     ("unit", Text),
 ];
 
-const SPAN_COLUMNS: [(&str, ColumnType); 10] = [
+const SPAN_COLUMNS: [(&str, ColumnType); 13] = [
     ("id", Int),
     ("parent_id", Int),
     ("directive_id", Int),
@@ -36,7 +38,25 @@ const SPAN_COLUMNS: [(&str, ColumnType); 10] = [
     ("duration_us", Int),
     ("arguments", Text),
     ("attributes", Text),
+    ("root_directive_id", Int),
+    ("directive_name", Text),
+    ("directive_tags", Text),
 ];
+
+/// Starts a table that ends with these columns of mission time, if the mission has a clock.
+fn begin<W: Write + Send>(
+    out: W,
+    format: TableFormat,
+    header: &Header,
+    columns: &[(&str, ColumnType)],
+    mission_times: &[&str],
+) -> io::Result<Option<Table<W>>> {
+    let mut columns = columns.to_vec();
+    if header.catalog.clock.is_some() {
+        columns.extend(mission_times.iter().map(|name| (*name, Text)));
+    }
+    Table::new(out, format, &columns).map(Some)
+}
 
 /// Whole numbers beyond this are rounded by a float.
 const EXACT_IN_A_FLOAT: u128 = 1 << f64::MANTISSA_DIGITS;
@@ -51,7 +71,7 @@ pub(super) struct ProfileTable<W: Write + Send> {
 
 impl<W: Write + Send> ProfileTable<W> {
     pub(super) fn new(out: W, format: TableFormat, header: &Header) -> io::Result<Self> {
-        let table = Some(Table::new(out, format, &PROFILE_COLUMNS)?);
+        let table = begin(out, format, header, &PROFILE_COLUMNS, &["mission_start"])?;
         let holds_durations = vec![None; header.catalog.resources.len()];
         Ok(Self {
             header: header.clone(),
@@ -131,7 +151,8 @@ fn push_segment(
         }
         Err(compound) => (Datum::Null, Datum::Null, as_text(json.value(compound))),
     };
-    table.push(&[
+    let mission_start = header.mission_time(segment.start);
+    let row = [
         Datum::Text(&resource.name),
         Datum::Timestamp(date(header.epoch, segment.start)),
         micros(segment.start - header.from),
@@ -140,59 +161,80 @@ fn push_segment(
         rate,
         text,
         unit.map_or(Datum::Null, Datum::Text),
-    ])
+        mission_start.as_deref().map_or(Datum::Null, Datum::Text),
+    ];
+    table.push(if mission_start.is_some() { &row } else { &row[..PROFILE_COLUMNS.len()] })
 }
 
-pub(super) struct SpanTable<W: Write + Send> {
-    header: Header,
+pub(super) struct SpanTable<'p, W: Write + Send> {
     spans: OpenSpans,
+    rows: SpanRows<'p, W>,
+}
+
+struct SpanRows<'p, W: Write + Send> {
+    header: Header,
+    directives: FxHashMap<i64, &'p Directive>,
     table: Option<Table<W>>,
 }
 
-impl<W: Write + Send> SpanTable<W> {
-    pub(super) fn new(out: W, format: TableFormat, header: &Header) -> io::Result<Self> {
-        let table = Some(Table::new(out, format, &SPAN_COLUMNS)?);
-        Ok(Self { header: header.clone(), spans: OpenSpans::new(header), table })
+impl<'p, W: Write + Send> SpanTable<'p, W> {
+    pub(super) fn new(
+        out: W,
+        format: TableFormat,
+        header: &Header,
+        plan: &'p Plan,
+    ) -> io::Result<Self> {
+        let rows = SpanRows {
+            header: header.clone(),
+            directives: plan.directives.iter().map(|each| (each.id, each)).collect(),
+            table: begin(out, format, header, &SPAN_COLUMNS, &["mission_start", "mission_end"])?,
+        };
+        Ok(Self { spans: OpenSpans::new(header), rows })
     }
 }
 
-impl<W: Write + Send> Sink for SpanTable<W> {
+impl<W: Write + Send> Sink for SpanTable<'_, W> {
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
-        let table = self.table.as_mut().expect("it is not finished");
         batch.records.iter().try_for_each(|record| match self.spans.follow(record) {
-            Some((span, end)) => push_span(table, &self.header, span, Some(end)),
+            Some((span, end)) => self.rows.push(span, Some(end)),
             None => Ok(()),
         })
     }
 
     fn finish(&mut self, _: Ending) -> io::Result<()> {
-        let mut table = self.table.take().expect("it is finished once");
-        self.spans
-            .unfinished()
-            .try_for_each(|span| push_span(&mut table, &self.header, span, None))?;
-        table.finish().map(drop)
+        self.spans.unfinished().try_for_each(|span| self.rows.push(span, None))?;
+        self.rows.table.take().expect("it is finished once").finish().map(drop)
     }
 }
 
-fn push_span(
-    table: &mut Table<impl Write + Send>,
-    header: &Header,
-    span: &OpenSpan,
-    end: Option<Duration>,
-) -> io::Result<()> {
-    let dated = |time| Datum::Timestamp(date(header.epoch, time));
-    table.push(&[
-        Datum::Int(span.id),
-        span.parent.map_or(Datum::Null, Datum::Int),
-        span.directive.map_or(Datum::Null, Datum::Int),
-        Datum::Text(&header.catalog.activities[span.directive_type].name),
-        dated(span.start),
-        end.map_or(Datum::Null, dated),
-        micros(span.start - header.from),
-        end.map_or(Datum::Null, |end| micros(end - span.start)),
-        as_text(span.arguments()),
-        end.map_or(Datum::Null, |_| as_text(span.attributes())),
-    ])
+impl<W: Write + Send> SpanRows<'_, W> {
+    fn push(&mut self, span: &OpenSpan, end: Option<Duration>) -> io::Result<()> {
+        let (header, table) = (&self.header, self.table.as_mut().expect("it is not finished"));
+        let dated = |time| Datum::Timestamp(date(header.epoch, time));
+        let root = span.root_directive.and_then(|id| self.directives.get(&id));
+        let tags = root.map(|root| Vec::from_iter(root.tags.iter().map(|tag| &tag.name)));
+        let tags = tags.map(|names| serde_json::to_string(&names)).transpose()?;
+        let mission_start = header.mission_time(span.start);
+        let mission_end = end.and_then(|end| header.mission_time(end));
+        let row = [
+            Datum::Int(span.id),
+            span.parent.map_or(Datum::Null, Datum::Int),
+            span.directive.map_or(Datum::Null, Datum::Int),
+            Datum::Text(&header.catalog.activities[span.directive_type].name),
+            dated(span.start),
+            end.map_or(Datum::Null, dated),
+            micros(span.start - header.from),
+            end.map_or(Datum::Null, |end| micros(end - span.start)),
+            as_text(span.arguments()),
+            end.map_or(Datum::Null, |_| as_text(span.attributes())),
+            span.root_directive.map_or(Datum::Null, Datum::Int),
+            root.map_or(Datum::Null, |root| Datum::Text(&root.name)),
+            tags.as_deref().map_or(Datum::Null, Datum::Text),
+            mission_start.as_deref().map_or(Datum::Null, Datum::Text),
+            mission_end.as_deref().map_or(Datum::Null, Datum::Text),
+        ];
+        table.push(if mission_start.is_some() { &row } else { &row[..SPAN_COLUMNS.len()] })
+    }
 }
 
 fn micros(time: Duration) -> Datum<'static> {

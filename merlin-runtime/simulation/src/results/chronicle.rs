@@ -115,15 +115,10 @@ impl Results {
             });
         }
         sink.write(&batch)?;
-        for (resource, segments) in self.profiles.iter().enumerate() {
-            let Some(segments) = segments.as_ref().filter(|segments| segments.len() > 0) else {
-                continue;
-            };
-            sink.write(&Batch {
-                records: Vec::new(),
-                chunks: vec![Chunk { resource, segments: segments.copied() }],
-            })?;
-        }
+        let chunks = self.profiles().filter_map(|profile| {
+            Some(Chunk { resource: profile.index, segments: profile.stored()?.copied() })
+        });
+        sink.write(&Batch { records: Vec::new(), chunks: chunks.collect() })?;
         sink.finish(Ending { time: self.conclusion.end, canceled: !self.conclusion.is_complete })
     }
 }

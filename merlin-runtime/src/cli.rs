@@ -38,6 +38,7 @@ mod check;
 mod command;
 mod convert;
 mod describe;
+mod diff;
 mod explain;
 mod input;
 mod interrupt;

@@ -58,6 +58,7 @@
 //! | Find a plan's problems | [`Simulator::validate`] |
 //! | Simulate, into memory or into files | [`Simulator::simulation`], [`Simulation::stream`] |
 //! | Ask the results, and hold them to the rules | [`Results`], [`Results::check`] |
+//! | Compare two plans and their runs | [`diff`] |
 //! | Follow edits, and try some | [`Simulator::resimulation`] |
 //! | Run a plan many times | [`sweep`] |
 //! | Add a command to a mission's program | [`cli`] |

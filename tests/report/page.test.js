@@ -91,6 +91,22 @@ const heating = eightHours([
   { type: "RunHeater", start_offset: "7h", arguments: { duration: "2h", power: 20 } },
 ]);
 
+test("a diff marks what moved, and reads both runs at the pointer", async () => {
+  const [first, second, report] = ["first.json", "second.json", "diff.html"].map((name) => join(scratch, name));
+  const [warm, late] = heating.activities;
+  writeFileSync(first, JSON.stringify(heating));
+  writeFileSync(second, JSON.stringify(eightHours([{ ...warm, start_offset: "3h" }, late])));
+  spawnSync(join(process.env.EXAMPLES ?? "target/release", "heater"), ["diff", first, second, "--report", report]);
+  const { page, offences } = await open(browser, report);
+  await page.mouse.move(...(await point(page, "moved from", 1.5 / 8)));
+  await settled(page);
+  assert.ok((await page.innerText("#tooltip")).includes(HOSTILE));
+  assert.match(await page.innerText("#rows"), /30 → 0 W/);
+  assert.equal(await page.locator("img").count(), 0);
+  assert.deepEqual(offences, []);
+  await page.close();
+});
+
 test("names from the plan stay text", () =>
   withReport("heater", heating, async (page) => {
     assert.equal(await page.textContent("h1"), HOSTILE);

@@ -51,6 +51,10 @@ mod units {}
 #[cfg(doctest)]
 mod constraints {}
 
+#[doc = include_str!("../../docs/diff.md")]
+#[cfg(doctest)]
+mod diff {}
+
 #[doc = include_str!("../../docs/results.md")]
 #[cfg(doctest)]
 mod results {}

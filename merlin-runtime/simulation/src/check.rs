@@ -14,7 +14,8 @@ use crate::plan::{Waiver, between};
 use crate::results::{Span, View};
 use crate::wording::unknown;
 use crate::{Error, Results, SourceLocation};
-pub(crate) use text::origins;
+pub(crate) use json::{Stretch, Worst};
+pub(crate) use text::{dated, origins};
 
 /// What a mission's constraints make of one run. It displays as the text that `check` prints.
 #[derive(Debug)]

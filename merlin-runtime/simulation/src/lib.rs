@@ -9,6 +9,7 @@ mod corrections;
 mod data_files;
 mod declaration;
 mod describe;
+pub mod diff;
 mod driver;
 mod error;
 pub mod explain;

@@ -8,6 +8,7 @@
 mod blocks;
 mod clock;
 mod manifest;
+mod overlay;
 mod page;
 mod plots;
 mod rules;
@@ -26,6 +27,10 @@ impl Check<'_> {
     ///
     /// The plan must be the one that was simulated, which [`Results::plan`](crate::Results::plan) gives.
     pub fn write_report(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
+        self.page(plan)?.write(out)
+    }
+
+    fn page(&self, plan: &Plan) -> io::Result<Page> {
         let results = self.results;
         let plan = results.plan.whole_for(plan)?;
         let (header, catalog) = (&results.header, &results.header.catalog);
@@ -86,6 +91,6 @@ impl Check<'_> {
         let profiles: Vec<_> = results.profiles().collect();
         header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));
         page.rules(self.findings(), results.spans().len());
-        page.write(out)
+        Ok(page)
     }
 }

@@ -83,7 +83,7 @@ pub(crate) fn fields(whole: Value, schema: Option<&Schema>) -> Vec<(String, Stri
     rows
 }
 
-fn field_schema<'a>(whole: Option<&'a Schema>, name: &str) -> Option<&'a Schema> {
+pub(crate) fn field_schema<'a>(whole: Option<&'a Schema>, name: &str) -> Option<&'a Schema> {
     let Shape::Struct(fields) = &whole?.shape else { return None };
     fields.iter().find(|(each, _)| each == name).map(|(_, schema)| schema)
 }

@@ -12,7 +12,7 @@ use crate::plan::{Plan, Problem, Setting, SimulationConfig, Step};
 use crate::{Error, OutputFile, RunOptions, SavedState, Simulator};
 
 /// The plan and the flags that every command takes with it, such as `--until`, `--set` and `--resume`.
-#[derive(Args, Debug)]
+#[derive(Args, Clone, Debug)]
 #[command(about = None, long_about = None)]
 pub struct PlanArgs {
     /// The plan file, or - for standard input
@@ -59,6 +59,11 @@ impl PlanArgs {
     pub fn create_output(&self, output: &Path) -> CommandResult<OutputFile> {
         check_apart(self.paths(), [output])?;
         Ok(OutputFile::create(output)?)
+    }
+
+    /// The same flags, for another plan.
+    pub(super) fn with_plan(&self, path: PathBuf) -> Self {
+        Self { plan: Some(path), ..self.clone() }
     }
 
     /// It is empty only for `describe`, which can do without a plan.

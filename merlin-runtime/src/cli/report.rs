@@ -1,4 +1,4 @@
-//! `--report FILE`, which `simulate`, `check` and `sweep` share.
+//! `--report FILE`, which `simulate`, `check`, `diff` and `sweep` share.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use clap::Args;
 use super::CommandResult;
 use super::paths::check_report_name;
 use crate::check::Check;
+use crate::diff::Diff;
 use crate::wording::counted;
 use crate::{OutputFile, Results};
 
@@ -48,5 +49,16 @@ impl<'a> Report<'a> {
             count => format!(", with {}", counted(count, "violation", "violations")),
         };
         Ok(format!("The report is in {}{violations}", self.path.display()))
+    }
+
+    /// The same for the page of a diff.
+    pub(super) fn write_diff(
+        mut self,
+        diff: &Diff<'_>,
+        files: &mut Vec<OutputFile>,
+    ) -> io::Result<String> {
+        diff.write_report(&mut self.file)?;
+        files.push(self.file);
+        Ok(format!("The report is in {}", self.path.display()))
     }
 }

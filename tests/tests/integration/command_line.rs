@@ -2,6 +2,7 @@
 
 mod answers;
 mod data_files;
+mod diff;
 mod failures;
 mod formats;
 mod saving;

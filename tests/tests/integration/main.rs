@@ -6,6 +6,7 @@ mod command_line;
 mod composition;
 mod constraints;
 mod diagnostics;
+mod diff;
 mod engine;
 mod events;
 mod explain;

@@ -176,7 +176,7 @@ fn a_trial_says_what_it_has_changed() {
     let changes = trial.changes_during(Duration::ZERO..=1.minutes()).unwrap();
     assert_eq!(changes.directives, [1, 2]);
     let resources: Vec<_> =
-        changes.resources.iter().map(|it| (&*it.name, it.from.as_secs_f64().round())).collect();
+        changes.resources.iter().map(|it| (&*it.name, it.first.time.as_secs_f64())).collect();
     assert_eq!(resources, [("thrust", 12.0), ("speed", 12.0), ("range", 12.0), ("files", 13.0)]);
     assert_eq!(trial.changes_during(Duration::ZERO..=9.seconds()).unwrap(), Default::default());
     assert_eq!(*trial.plan(), edited);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use merlin_core::constraints::{Interval, Violation};
+use merlin_core::constraints::{Interval, Reading, Violation};
 use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 use serde::{Serialize, Serializer};
@@ -73,7 +73,7 @@ struct Constraint<'a> {
 }
 
 #[derive(Serialize)]
-struct Stretch {
+pub(crate) struct Stretch {
     start: Date,
     end: Date,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,7 +96,7 @@ struct Window<'a> {
 }
 
 #[derive(Serialize)]
-struct Worst<'a> {
+pub(crate) struct Worst<'a> {
     quantity: &'a str,
     value: &'a Value,
     limit: Option<&'a Value>,
@@ -171,7 +171,17 @@ impl Check<'_> {
         writeln!(out)
     }
 
-    fn stretch(&self, interval: Interval) -> Stretch {
+    pub(crate) fn worst<'a>(&self, reading: &'a Reading) -> Worst<'a> {
+        Worst {
+            quantity: &reading.quantity,
+            value: &reading.value,
+            limit: reading.limit.as_ref(),
+            unit: reading.unit.as_deref(),
+            time: Date(self.results.date(reading.time)),
+        }
+    }
+
+    pub(crate) fn stretch(&self, interval: Interval) -> Stretch {
         Stretch {
             start: Date(self.results.date(interval.start())),
             end: Date(self.results.date(interval.end())),
@@ -194,18 +204,11 @@ impl Check<'_> {
     }
 
     fn window<'a>(&'a self, violation: &'a Violation) -> Window<'a> {
-        let date = |time| Date(self.results.date(time));
         let activity = |span| self.activity(span);
         Window {
             stretch: self.stretch(violation.window),
             message: violation.message.as_deref(),
-            worst: violation.worst.as_ref().map(|worst| Worst {
-                quantity: &worst.quantity,
-                value: &worst.value,
-                limit: worst.limit.as_ref(),
-                unit: worst.unit.as_deref(),
-                time: date(worst.time),
-            }),
+            worst: violation.worst.as_ref().map(|worst| self.worst(worst)),
             activities: self.spans(&violation.activities).map(activity).collect(),
             running: self.spans(&violation.running).map(activity).collect(),
         }

@@ -48,7 +48,7 @@ pub(super) fn lack_of_data(results: &Results, unchecked: &[Interval]) -> Option<
     (!unchecked.is_empty()).then(|| format!("it lacks data for {shown}{more}{cause}"))
 }
 
-fn dated(results: &Results, interval: Interval) -> String {
+pub(crate) fn dated(results: &Results, interval: Interval) -> String {
     let open = if interval.includes_start() { '[' } else { '(' };
     let close = if interval.includes_end() { ']' } else { ')' };
     format!("{open}{}, {}{close}", results.when(interval.start()), results.when(interval.end()))

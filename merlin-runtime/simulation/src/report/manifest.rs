@@ -23,7 +23,33 @@ pub(super) struct Manifest {
     pub(super) spans: Spans,
     pub(super) plots: Vec<Plot>,
     pub(super) rules: Vec<Rule>,
+    pub(super) overlay: Option<Overlay>,
     pub(super) size: usize,
+}
+
+/// What the page of a diff adds to that of its second run.
+#[derive(Serialize)]
+pub(super) struct Overlay {
+    pub(super) summary: String,
+    pub(super) worse: bool,
+    /// Where the first run ends.
+    pub(super) reached: i64,
+    /// The first run's plots of the resources that differ.
+    pub(super) plots: Vec<Plot>,
+    /// The first run's top-level activities, by type.
+    pub(super) spans: Vec<Stretches>,
+    pub(super) marks: Vec<Marks>,
+}
+
+/// A row of changes of one sort.
+#[derive(Serialize)]
+pub(super) struct Marks {
+    pub(super) name: String,
+    /// The name of one of the theme's colours.
+    pub(super) tone: &'static str,
+    #[serde(flatten)]
+    pub(super) times: Stretches,
+    pub(super) tips: Block,
 }
 
 #[derive(Serialize)]

@@ -18,7 +18,7 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules! {
-    bars clock controls curves data dom format main modes plots pointer rows ruler rules search selection
+    bars clock controls curves data dom format main modes overlay plots pointer rows ruler rules search selection
     spans summary surface theme thinning ticks timeline view
 };
 

@@ -2,12 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use merlin_core::protocol::ProfileKind;
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 use rustc_hash::FxHashMap;
 
-use super::{Profile, Results, Span};
+use super::{ResourceChange, Results, Span};
 
 /// How one run differs from another, over the time that both cover.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,30 +19,12 @@ pub struct Changes {
     pub directives: Vec<i64>,
 }
 
-/// Where one resource differs between two runs.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ResourceChange {
-    /// Its name.
-    pub name: String,
-    /// The first instant at which its values differ.
-    pub from: Duration,
-}
-
 impl Results {
     /// How these differ within `window` from `other`, which must count time from the same date.
     pub(crate) fn changes_from(&self, other: &Self, window: RangeInclusive<Duration>) -> Changes {
         let start = *window.start().max(self.window().start()).max(other.window().start());
         let end = *window.end().min(self.window().end()).min(other.window().end());
-        let changed = |profile: Profile<'_>| {
-            let name = &profile.resource().name;
-            Some(ResourceChange {
-                name: name.clone(),
-                from: self.first_difference(other, profile, start, end)?,
-            })
-        };
-        let mut resources: Vec<_> = self.profiles().filter_map(changed).collect();
-        resources.sort_by_key(|change| change.from);
+        let resources = self.resource_changes(other, window.into());
 
         let (own, others) =
             (activities_by_directive(self, start, end), activities_by_directive(other, start, end));
@@ -52,26 +33,6 @@ impl Results {
         directives.sort_unstable();
         directives.dedup();
         Changes { resources, directives }
-    }
-
-    fn first_difference(
-        &self,
-        other: &Self,
-        profile: Profile<'_>,
-        start: Duration,
-        end: Duration,
-    ) -> Option<Duration> {
-        let name = &profile.resource().name;
-        let Some(theirs) = other.profile(name) else { return Some(start) };
-        if profile.resource().kind == ProfileKind::Real {
-            let gap = (self.real(name).ok()? - other.real(name).ok()?).during(start..=end);
-            return (gap.above(0.0) | gap.below(0.0)).iter().next().map(|window| window.start());
-        }
-        let first_change_in = |changing: Profile<'_>| {
-            let times = changing.segments().map(|segment| segment.start.max(start));
-            times.take_while(|time| *time <= end).find(|time| profile.at(*time) != theirs.at(*time))
-        };
-        first_change_in(profile).into_iter().chain(first_change_in(theirs)).min()
     }
 }
 

@@ -1,8 +1,9 @@
 // Draws a track's spans as bars, and finds the one under the pointer.
 
 import { formatLength, formatTime } from "report/format.js";
+import { drawEarlierSpans } from "report/overlay.js";
 import { backdrop } from "report/rows.js";
-import { detailsOf, spans, typeOf } from "report/spans.js";
+import { detailsOf, root, spans, typeOf } from "report/spans.js";
 import { colors, font, hue } from "report/theme.js";
 import { update, view } from "report/view.js";
 
@@ -51,6 +52,7 @@ export function bars(track, hueIndex) {
     draw(surface) {
       backdrop(surface);
       surface.gutterText(track.spans.length.toLocaleString("en"));
+      if (track.parent === root) drawEarlierSpans(surface, track.type);
       surface.pen.font = font(500, pitch(track) > 13 ? 11 : 9);
       surface.clipped(() =>
         track.lanes().forEach((lane, index) => {

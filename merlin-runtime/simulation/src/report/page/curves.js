@@ -139,31 +139,43 @@ function valueAt(profile, time) {
 
 /**
  * @param {LinePlot} plot
+ * @param {number} end
+ * @returns {Profile}
+ */
+function decode({ times, values, rates }, end) {
+  return { times: integers(times), values: numbers(values), rates: rates && numbers(rates), end };
+}
+
+/**
+ * @param {LinePlot} plot
  * @param {number} hueIndex
+ * @param {LinePlot} [earlierPlot] The same resource in the first run of a diff, which is drawn behind.
  * @returns {Required<Pick<Content, "draw" | "value">>}
  */
-export function line(plot, hueIndex) {
-  const profile = lazy(() => ({
-    times: integers(plot.times),
-    values: numbers(plot.values),
-    rates: plot.rates && numbers(plot.rates),
-    end: run.reached,
-  }));
+export function line(plot, hueIndex, earlierPlot) {
+  const profile = lazy(() => decode(plot, run.reached));
+  const earlier = earlierPlot && lazy(() => decode(earlierPlot, run.overlay?.reached ?? 0));
   const range = lazy(() => describeRange(extremes(thin(profile(), 0, WHOLE, 1)), plot.unit));
   return {
     draw(surface) {
       const columns = thin(profile(), surface.from, surface.to, surface.width);
-      const [low, high] = extremes(columns);
+      const behind = earlier ? thin(earlier(), surface.from, surface.to, surface.width) : [];
+      const [low, high] = extremes([...columns, ...behind]);
       const y = scale(surface, [Math.min(low, ...plot.limits), Math.max(high, ...plot.limits)]);
       surface.ink(hue(hueIndex), 0.11);
       drawArea(surface, columns, y, Math.min(Math.max(y(0), INSET), surface.height - INSET));
+      drawLine(surface, behind, y, colors.soft);
       drawLine(surface, columns, y, hue(hueIndex));
       const pen = surface.ink(colors.bad, 0.8);
       for (const limit of plot.limits) {
         for (let x = 0; x < surface.width - 4; x += 8) pen.fillRect(x, Math.round(y(limit)), 4, 1);
       }
     },
-    value: (time) => (time === null ? range() : withUnit(formatNumber(valueAt(profile(), time)), plot.unit)),
+    value(time) {
+      if (time === null) return range();
+      const values = [earlier ?? [], profile].flat().map((each) => formatNumber(valueAt(each(), time)));
+      return withUnit([...new Set(values)].join(" → "), plot.unit);
+    },
   };
 }
 

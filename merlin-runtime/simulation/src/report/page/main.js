@@ -1,6 +1,7 @@
 // Puts the page together, from top to bottom.
 
 import { addControls } from "report/controls.js";
+import { addOverlay } from "report/overlay.js";
 import { addPlots } from "report/plots.js";
 import { addPointer } from "report/pointer.js";
 import { addRuler } from "report/ruler.js";
@@ -12,6 +13,7 @@ import { addTimeline } from "report/timeline.js";
 
 addSummary();
 addRuler();
+addOverlay();
 addRules();
 addTimeline();
 addPlots();

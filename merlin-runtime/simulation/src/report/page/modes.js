@@ -11,11 +11,14 @@ const INSET = 4;
 /** The labels of a legend take no more bytes than this. */
 const LONGEST_LEGEND = 80;
 
-/** @param {ModePlot} plot */
-function decode(plot) {
+/**
+ * @param {ModePlot} plot
+ * @param {number} reached
+ */
+function decode(plot, reached) {
   const [times, values, labels] = [integers(plot.times), numbers(plot.values), lines(plot.labels)];
   const held = new Float64Array(labels.length);
-  values.forEach((mode, index) => (held[mode] += (times[index + 1] ?? run.reached) - times[index]));
+  values.forEach((mode, index) => (held[mode] += (times[index + 1] ?? reached) - times[index]));
   // False, or else the usual mode, is grey, so that colour means that something is going on.
   const isFlag = labels.every((label) => label === '"true"' || label === '"false"');
   const quiet = isFlag ? labels.indexOf('"false"') : held.indexOf(held.reduce((a, b) => Math.max(a, b), 0));
@@ -46,10 +49,11 @@ function legend({ times, ranks, label, isFlag }, hueIndex) {
 /**
  * @param {ModePlot} plot
  * @param {number} hueIndex
+ * @param {number} reached Where its run ends.
  * @returns {Required<Pick<Content, "draw" | "value">> & { legend: HTMLElement | null }}
  */
-export function modes(plot, hueIndex) {
-  const decoded = lazy(() => decode(plot));
+export function modes(plot, hueIndex, reached = run.reached) {
+  const decoded = lazy(() => decode(plot, reached));
   return {
     legend: plot.labels[1] <= LONGEST_LEGEND ? legend(decoded(), hueIndex) : null,
     draw(surface) {
@@ -59,11 +63,11 @@ export function modes(plot, hueIndex) {
       const [usual, brief] = [0, 1].map(() => new Int32Array(surface.width + 1).fill(-1));
       /** @type {[mode: number, left: number, right: number][]} */
       const wide = [];
-      const end = surface.from > run.reached ? 0 : countUpTo(times, surface.to);
+      const end = surface.from > reached ? 0 : countUpTo(times, surface.to);
       for (let segment = Math.max(0, countUpTo(times, surface.from) - 1); segment < end; segment++) {
         const mode = values[segment];
         const left = Math.max(0, Math.round(surface.x(times[segment])));
-        const right = Math.min(surface.width, Math.round(surface.x(times[segment + 1] ?? run.reached)));
+        const right = Math.min(surface.width, Math.round(surface.x(times[segment + 1] ?? reached)));
         if (right > left) usual.fill(mode, left, right);
         else if (brief[left] < 0 || held[mode] < held[brief[left]]) brief[left] = mode;
         if (right - left > (mode === quiet ? 120 : 26)) wide.push([mode, left, right]);
@@ -90,7 +94,7 @@ export function modes(plot, hueIndex) {
       }
     },
     value(time) {
-      if (time === null || time > run.reached) return "";
+      if (time === null || time > reached) return "";
       const { times, values, label } = decoded();
       const segment = countUpTo(times, time) - 1;
       return segment < 0 ? "" : label(values[segment]);

@@ -5,6 +5,7 @@ import { integers, lazy, run } from "report/data.js";
 import { element, part } from "report/dom.js";
 import { counted } from "report/format.js";
 import { modes } from "report/modes.js";
+import { earlierPlots } from "report/overlay.js";
 import { Row, backdrop, group } from "report/rows.js";
 import { colors, hueFor, hueVariable } from "report/theme.js";
 import { update } from "report/view.js";
@@ -26,7 +27,10 @@ function split(name) {
 }
 
 /** @param {Plot} plot */
-const isConstant = (plot) => plot.kind === "line" && plot.rates === null && plot.values[1] <= 8;
+const differs = (plot) => earlierPlots.has(plot.name);
+
+/** @param {Plot} plot */
+const isConstant = (plot) => plot.kind === "line" && plot.rates === null && plot.values[1] <= 8 && !differs(plot);
 
 /** @param {Plot} plot */
 const isViolated = (plot) => plot.violations.start[1] > 0;
@@ -36,12 +40,32 @@ const hueOf = (plot) => hueFor(split(plot.name).prefix || "resources");
 
 /**
  * @param {Plot} plot
+ * @param {number} hueIndex
+ */
+function contentOf(plot, hueIndex) {
+  if (plot.kind === "bands") return bands(plot, hueIndex);
+  const earlier = earlierPlots.get(plot.name);
+  if (plot.kind === "modes") return modes(plot, hueIndex, plot === earlier ? run.overlay?.reached : run.reached);
+  return line(plot, hueIndex, earlier?.kind === "line" ? earlier : undefined);
+}
+
+/**
+ * A plot's row. Bands of colour cannot lie over each other, so the first run of a diff gets a row above.
+ * @param {Plot} plot
+ * @param {string} name
+ */
+function plotRows(plot, name) {
+  const earlier = earlierPlots.get(plot.name);
+  return [...(earlier?.kind === "modes" ? [plotRow(earlier, `${name}, before`)] : []), plotRow(plot, name)];
+}
+
+/**
+ * @param {Plot} plot
  * @param {string} name
  */
 function plotRow(plot, name) {
   const hueIndex = hueOf(plot);
-  const content =
-    plot.kind === "line" ? line(plot, hueIndex) : plot.kind === "modes" ? modes(plot, hueIndex) : bands(plot, hueIndex);
+  const content = contentOf(plot, hueIndex);
   const legend = "legend" in content && /** @type {HTMLElement | null} */ (content.legend);
   const violations = lazy(() => [plot.violations.start, plot.violations.end].map(integers));
   const tall = plot.kind !== "modes" && (!isConstant(plot) || isViolated(plot));
@@ -86,14 +110,14 @@ function fitHeights() {
 }
 
 export function addPlots() {
-  // What breaks a rule comes first, and what never changes last. Otherwise the model's order stands.
-  const rank = (/** @type {Plot} */ plot) => (isViolated(plot) ? 0 : isConstant(plot) ? 2 : 1);
+  // What breaks a rule comes first, then what a diff changes, and what never changes last.
+  const rank = (/** @type {Plot} */ plot) => (isViolated(plot) ? 0 : differs(plot) ? 1 : isConstant(plot) ? 3 : 2);
   const prefixes = Map.groupBy(run.plots, (plot) => split(plot.name).prefix);
   const ordered = [...prefixes].sort((a, b) => b[1].filter(isViolated).length - a[1].filter(isViolated).length);
   for (const [prefix, plots] of ordered) {
     const title = prefix || (prefixes.size > 1 ? "General" : "Resources");
     const { node, body } = group(title, counted(plots.length, "resource"), hueVariable(hueOf(plots[0])));
-    const rows = plots.sort((a, b) => rank(a) - rank(b)).map((plot) => plotRow(plot, split(plot.name).rest));
+    const rows = plots.sort((a, b) => rank(a) - rank(b)).flatMap((plot) => plotRows(plot, split(plot.name).rest));
     for (const row of rows) body.append(row.node);
     groups.push({ node, rows });
   }

@@ -7,6 +7,7 @@ import { frame, listen, view } from "report/view.js";
 
 /** The run's outcome in a few words, and its tone. */
 function verdict() {
+  if (run.overlay) return run.overlay.worse ? ["Worse", "bad"] : ["No worse", "good"];
   const binding = run.rules.filter((rule) => !rule.warning);
   const violations = binding.reduce((sum, rule) => sum + rule.count, 0);
   const unchecked = binding.filter((rule) => rule.error !== null).length;
@@ -39,11 +40,13 @@ export function addSummary() {
     part("facts").append(element("div", {}, element("dt", {}, label), element("dd", {}, value)));
   }
   const [textContent, className] = verdict();
-  Object.assign(part("status"), { textContent, className, hidden: !textContent });
+  Object.assign(part("status"), { textContent, className, hidden: !textContent, title: run.overlay?.summary ?? "" });
   part("configuration").append(element("h2", {}, "Configuration"), definitions(run.configuration));
   part("configuration").hidden = run.configuration.length === 0;
   for (const [heading, lines] of run.sections) {
-    part("configuration").before(element("section", {}, element("h2", {}, heading), definitions(lines)));
+    part(run.overlay ? "rules" : "configuration").before(
+      element("section", {}, element("h2", {}, heading), definitions(lines)),
+    );
   }
   showTimes();
   listen(["clock"], showTimes);

@@ -12,6 +12,8 @@ export const colors = {
   soft: "",
   "on-hue": "",
   accent: "",
+  good: "",
+  warn: "",
   bad: "",
 };
 

@@ -1,0 +1,88 @@
+//! How two plans and their runs differ. Start from [`Diff::new`].
+//!
+//! Runs are compared by date. Every time in a diff is one of the second run, whose
+//! [`date`](crate::Results::date) gives the date.
+
+mod directives;
+mod fields;
+mod json;
+mod rules;
+mod text;
+
+use std::collections::{HashMap, HashSet};
+
+use crate::check::Check;
+use crate::plan::Problem;
+use crate::results::ResourceChange;
+pub use directives::{DirectiveChange, Placed};
+pub use fields::FieldChange;
+pub use rules::{RuleChange, ViolationChange, WorstChange};
+
+/// All that differs between two plans and their runs. It displays as the text that `diff` prints.
+#[derive(Debug)]
+pub struct Diff<'a> {
+    pub(crate) before: &'a Check<'a>,
+    pub(crate) after: &'a Check<'a>,
+    /// The changes to the window, the configuration and the waivers.
+    pub settings: Vec<FieldChange>,
+    /// The directives that were added, removed, moved or changed, in the order of their starts.
+    pub directives: Vec<DirectiveChange<'a>>,
+    /// The resources that differ in the time that both runs cover, the earliest first.
+    pub resources: Vec<ResourceChange>,
+    /// The constraints whose verdicts differ, in the order of their names.
+    pub rules: Vec<RuleChange>,
+    /// The validations that the second plan fails and the first does not.
+    pub failed_validations: Vec<&'a Problem>,
+}
+
+impl<'a> Diff<'a> {
+    /// Compares two runs of one mission, as they were checked.
+    ///
+    /// # Panics
+    /// If the checks are not of the same constraints.
+    #[track_caller]
+    pub fn new(before: &'a Check<'a>, after: &'a Check<'a>) -> Self {
+        let names = |check: &'a Check<'_>| check.findings().iter().map(|finding| &finding.name);
+        assert!(names(before).eq(names(after)), "a diff needs two checks of the same constraints");
+        let (old, new) = (before.results, after.results);
+        let findings = before.findings().iter().zip(after.findings());
+        let rules = findings.map(|(before, after)| {
+            RuleChange::by_date(before, after, new.offset_of(old), new.window().into())
+        });
+        let directives = directives::changes(old, new);
+        Self {
+            before,
+            after,
+            settings: fields::settings(old, new),
+            resources: new.resource_changes(old, new.window().into()),
+            rules: rules.filter(|rule| !rule.is_empty()).collect(),
+            failed_validations: newly_failed(old.warnings(), new.warnings(), &directives),
+            directives,
+        }
+    }
+
+    /// Whether the second plan is worse: its run stops short, it fails another validation, or a
+    /// [rule has got worse](RuleChange::is_worse).
+    pub fn is_worse(&self) -> bool {
+        !self.after.results.is_complete()
+            || !self.failed_validations.is_empty()
+            || self.rules.iter().any(RuleChange::is_worse)
+    }
+}
+
+fn newly_failed<'a>(
+    before: &[Problem],
+    after: &'a [Problem],
+    directives: &[DirectiveChange<'_>],
+) -> Vec<&'a Problem> {
+    let id = |placed: Option<Placed<'_>>| placed.map(|it| it.directive.id);
+    let former_ids: HashMap<_, _> =
+        directives.iter().filter_map(|it| Some((id(it.after)?, id(it.before)))).collect();
+    let known: HashSet<_> = before.iter().map(|it| (it.directive, &it.path, &it.message)).collect();
+    let is_new = |problem: &&Problem| match problem.directive.and_then(|id| former_ids.get(&id)) {
+        Some(None) => true,
+        Some(former) => !known.contains(&(*former, &problem.path, &problem.message)),
+        None => !known.contains(&(problem.directive, &problem.path, &problem.message)),
+    };
+    after.iter().filter(is_new).collect()
+}

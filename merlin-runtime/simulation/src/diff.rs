@@ -23,7 +23,7 @@ pub use rules::{RuleChange, ViolationChange, WorstChange};
 pub struct Diff<'a> {
     pub(crate) before: &'a Check<'a>,
     pub(crate) after: &'a Check<'a>,
-    /// The changes to the window, the configuration and the waivers.
+    /// The changes to the window, the configuration, the data files and the waivers.
     pub settings: Vec<FieldChange>,
     /// The directives that were added, removed, moved or changed, in the order of their starts.
     pub directives: Vec<DirectiveChange<'a>>,

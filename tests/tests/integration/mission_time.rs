@@ -265,3 +265,18 @@ fn directives_before_the_plan_are_outside_a_window_that_is_given() {
         assert!(text.contains("at Sol 10 10:19:51"), "{text}");
     }
 }
+
+#[test]
+fn tables_and_diffs_show_mission_time() {
+    let desk = desk(json!([{"type": "Drill", "start_time": "Sol 12 8:00"}]));
+    desk.run("simulate plan.json -o run.csv", 0);
+    assert!(desk.read("run.csv").lines().any(|row| row.ends_with(r#","Sol 12 08:00:00""#)));
+    assert!(desk.read("run.spans.csv").contains(r#","Sol 12 08:00:00","Sol 12 08:58:"#));
+    let steps = desk.run("simulate plan.json --step 1d --start Sol~12", 0).0;
+    assert!(steps.contains(r#""mission_time""#) && steps.contains(r#",0,"Sol 12 00:00:00","#));
+
+    desk.write("late.json", desk.read("plan.json").replace("8:00", "21:00"));
+    let text = desk.run("diff plan.json late.json", 1).0;
+    assert!(text.contains("1 Drill to Sol 12 21:00:00"), "{text}");
+    assert!(text.contains("gained  [Sol 12 21:00:00, "), "{text}");
+}

@@ -1,6 +1,6 @@
 //! Compares values field by field.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use merlin_core::value::{Schema, Value};
 use rustc_hash::FxHashMap;
@@ -54,7 +54,7 @@ fn by_name(fields: &[(String, Value)]) -> FxHashMap<&str, &Value> {
     fields.iter().map(|(name, value)| (name.as_str(), value)).collect()
 }
 
-/// The changes to the window, the configuration and the waivers.
+/// The changes to the window, the configuration, the data files and the waivers.
 pub(super) fn settings(before: &Results, after: &Results) -> Vec<FieldChange> {
     let mut changes = Vec::new();
     let mut add = |field, schema, value_of: &dyn Fn(&Results) -> Value| {
@@ -64,6 +64,15 @@ pub(super) fn settings(before: &Results, after: &Results) -> Vec<FieldChange> {
     add("end", None, &|run| Value::String(run.date(run.header.horizon).to_string()));
     let schema = Some(&after.header.catalog.configuration);
     add("configuration", schema, &|run| Value::of(&**run.blueprint.configuration()));
+
+    // Two plans in different folders may mean different files by one name.
+    add("data", None, &|run| {
+        let contents = run.data_files().iter().map(|file| {
+            let fingerprint = file.fingerprint.map_or("absent".into(), |it| it.to_string());
+            (file.name.display().to_string(), Value::String(fingerprint))
+        });
+        Value::Struct(BTreeMap::from_iter(contents).into_iter().collect())
+    });
 
     let in_words = |Waiver { rule, start, end, reason }: &Waiver| {
         format!("{rule} from {start} to {end}: {}", wording::printable(reason))

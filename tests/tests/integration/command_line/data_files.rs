@@ -210,3 +210,15 @@ fn a_watched_report_follows_a_data_file_that_comes_breaks_and_changes() {
     assert!(broken.0.contains("late.csv:4:") && broken.1 == first.1, "{}", broken.0);
     assert!(second.0.contains("The report is in") && second.1 != first.1, "{}", second.0);
 }
+
+#[test]
+fn a_diff_notices_that_one_name_means_two_files() {
+    let desk = desk(json!([]));
+    std::fs::create_dir(desk.0.path().join("new")).unwrap();
+    desk.write("new/sun.csv", sun(2));
+    desk.write("new/plan.json", desk.read("plan.json"));
+    relay(&desk, "diff plan.json new/plan.json -o diff.json", 0);
+    let answer = desk.read_json("diff.json");
+    assert_eq!(answer["settings"][0]["field"], "data.sun.csv");
+    assert_eq!(answer["resources"][0]["largest"]["after"], 2.0);
+}

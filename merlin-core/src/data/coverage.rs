@@ -79,7 +79,7 @@ impl Coverage {
 
     /// The date at which to look the data up. It halts the run if that is not covered.
     pub(super) fn date(&self, now: Duration) -> Micros {
-        self.checked_date(now).unwrap_or_else(|error| panic!("{error}"))
+        self.checked_date(now).unwrap_or_else(|error| error.halt())
     }
 
     /// When a value must be looked up again: at its next change, or else as the data runs out.

@@ -86,7 +86,7 @@ impl<V> Segment<V> {
     fn known(&self, coverage: &Coverage) -> &V {
         self.dynamics.as_ref().unwrap_or_else(|| {
             let gap = format!("it is needed in the gap that starts at {}", timestamp(self.origin));
-            panic!("{}", coverage.error(gap))
+            coverage.error(gap).halt()
         })
     }
 }
@@ -116,7 +116,7 @@ struct WrittenProfile<'a> {
 
 #[derive(Deserialize)]
 struct WrittenSegment {
-    duration: u64,
+    duration: Value,
     #[serde(default)]
     dynamics: Value,
 }
@@ -144,8 +144,11 @@ fn read_profile<V: Clone>(
             Err(_) if written.dynamics == Value::Null => None,
             decoded => problems.check(decoded.map_err(|error| json.error(part, error))),
         };
+        let length = u64::decode(&written.duration)
+            .map_err(|error| json.error(part, error.in_field("duration")));
+        let Some(length) = problems.check(length) else { continue };
         let origin = date;
-        date = date.saturating_add_unsigned(written.duration).min(Micros::MAX - 1);
+        date = date.saturating_add_unsigned(length).min(Micros::MAX - 1);
         segments.push((date, Segment { origin, dynamics }));
     }
     problems.unless_any(into_rows(segments))

@@ -28,6 +28,12 @@ impl DataError {
         Self { file: file.to_string(), ..self }
     }
 
+    /// Stops a run or a rule. It is no mistake in the code, so it gets no source line or backtrace.
+    #[cold]
+    pub(super) fn halt(self) -> ! {
+        std::panic::resume_unwind(Box::new(self.to_string()))
+    }
+
     /// Keeps the lines that the error of a user's parser knows.
     pub(super) fn from_failure(failure: Failure) -> Self {
         let own = failure.downcast_ref::<Self>().cloned();

@@ -159,7 +159,7 @@ impl Run<'_> {
         let [first, last] =
             [during.start(), during.end()].map(|time| epoch.saturating_add(time.as_micros()));
         if let Some(date) = [first, last].into_iter().find(|date| !coverage.dates.contains(date)) {
-            panic!("{}", coverage.lack(&format!("at {}", timestamp(date))));
+            coverage.lack(&format!("at {}", timestamp(date))).halt();
         }
         let found = events.timetable.during(first, last).into_iter().map(|event| {
             let [start, end] =

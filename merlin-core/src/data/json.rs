@@ -48,5 +48,6 @@ fn located(first_line: usize, error: &serde_json::Error) -> DataError {
     let (message, place) =
         (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
     let line = first_line + error.line().saturating_sub(1);
-    DataError::at_line(line, message.strip_suffix(&place).unwrap_or(&message))
+    let kind = if error.is_data() { "" } else { "it is not JSON: " };
+    DataError::at_line(line, format!("{kind}{}", message.strip_suffix(&place).unwrap_or(&message)))
 }

@@ -65,6 +65,8 @@ pub struct Rows<'a> {
     row: Row,
     /// How many columns the header has.
     width: usize,
+    /// Whether the row has a quotation mark. Only then can a line end within it.
+    is_quoted: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -74,7 +76,7 @@ impl<'a> Rows<'a> {
         let reader =
             format.delimiter(separator).has_headers(false).flexible(true).from_reader(text);
         let row = Row { cells: StringRecord::new(), line: 1, folded: 0, offset: 0 };
-        Self { text, reader, row, width: usize::MAX }
+        Self { text, reader, row, width: usize::MAX, is_quoted: false }
     }
 
     pub(super) fn above(header: &Row, text: &'a str, separator: u8) -> Self {
@@ -99,7 +101,7 @@ impl<'a> Rows<'a> {
         };
         let row = &self.row;
         // The csv crate lets an open quote take in all the rows that follow.
-        let spans_lines = row.cells.as_slice().bytes().any(is_line_end);
+        let spans_lines = self.is_quoted && row.cells.as_slice().bytes().any(is_line_end);
         if spans_lines && source.iter().filter(|&&byte| byte == b'"').count() % 2 == 1 {
             return Some(Err(SheetError::new(row.line, "a quotation mark is never closed")));
         }
@@ -126,9 +128,12 @@ impl<'a> Rows<'a> {
         }
         let blank = self.text[before..].iter().take_while(|&&byte| is_line_end(byte)).count();
         let offset = before + blank;
-        self.row.line += line_ends(&self.text[self.row.offset..offset]);
+        let uncounted = if self.is_quoted { self.row.offset } else { before.saturating_sub(1) };
+        self.row.line += line_ends(&self.text[uncounted..offset]);
         self.row.offset = offset;
-        Some(&self.text[offset..self.reader.position().byte() as usize])
+        let source = &self.text[offset..self.reader.position().byte() as usize];
+        self.is_quoted = source.contains(&b'"');
+        Some(source)
     }
 }
 

@@ -70,6 +70,9 @@ fn parse(text: &str) -> Result<Timestamp, &'static str> {
         (offset, _) => offset.unwrap_or(Offset::UTC),
     };
     let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-    let rounded = civil.round(Unit::Microsecond).and_then(|civil| offset.to_timestamp(civil));
+    // Rounding is slow, and a table may have millions of dates that need none.
+    let is_whole = civil.nanosecond() == 0;
+    let rounded = if is_whole { Ok(civil) } else { civil.round(Unit::Microsecond) };
+    let rounded = rounded.and_then(|civil| offset.to_timestamp(civil));
     rounded.map_err(|_| "it is beyond the year 9999")
 }

@@ -29,8 +29,10 @@ impl Relay {
         if let Some(path) = &config.pings {
             let text = std::fs::read_to_string(path)?;
             let pings = text.lines().map(parse_timestamp).collect::<Result<Vec<_>, _>>()?;
+            let starts = model.counter("starts", 0);
             model.background("pinger", async move || {
                 let start = date();
+                starts.add(1);
                 for ping in pings.iter().filter(|ping| **ping >= start) {
                     delay_until(*ping).await;
                     call(Ping).await;

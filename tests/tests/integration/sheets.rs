@@ -33,6 +33,12 @@ fn every_way_of_saving_gives_the_same_rows_on_the_same_lines() {
 }
 
 #[test]
+fn a_line_break_within_a_cell_counts_as_a_line() {
+    let file = "time,solar_power\r\n\"a\r\nb\",1\r\nc,2\r\n\r\nd,3";
+    assert_eq!(powers(file), [Ok((2, 1.0)), Ok((4, 2.0)), Ok((6, 3.0))]);
+}
+
+#[test]
 fn what_could_mean_two_things_is_refused() {
     for (file, cause) in [
         ("time;solar_power\na;1.234\nb;1,5", "decimals or thousands"),

@@ -1,8 +1,11 @@
 //! Taking daemons out of a saved state, so that they start afresh.
 
+use std::collections::BTreeSet;
+use std::mem;
+
 use wildmatch::WildMatch;
 
-use super::format::{Root, State};
+use super::format::{Link, Root, State, Verb};
 
 impl State {
     /// The daemons that have started and that match any of the patterns.
@@ -24,16 +27,42 @@ impl State {
         Ok(names.filter(|(_, chosen)| *chosen).map(|(name, _)| name.clone()).collect())
     }
 
-    /// The state without the tasks of these daemons. The activities that they have started go on.
-    pub(super) fn without_tasks_of(&self, daemons: &[String]) -> Self {
-        let mut state = self.clone();
-        let (mut group_places, mut kept_groups) = (Vec::<Option<usize>>::new(), 0..);
+    /// Says that a daemon starts afresh, and names all that its dropped tasks are known to have
+    /// changed. One of them may have been about to change it back.
+    pub(super) fn restart_note(&self, daemon: &str) -> String {
+        let places = self.group_places(&[daemon.into()]);
+        let dropped = self.tasks.iter().filter(|task| places[task.group].is_none());
+        let (mut changed, mut seen) = (BTreeSet::new(), vec![false; self.history.len()]);
+        for task in dropped {
+            let mut next = Some(task.history);
+            while let Some(link) = next.filter(|link| !mem::replace(&mut seen[*link], true)) {
+                let Link(earlier, verb, subject, ..) = &self.history[link];
+                changed.extend(subject.as_deref().filter(|_| matches!(verb, Verb::Emit)));
+                next = *earlier;
+            }
+        }
+        if changed.is_empty() {
+            return format!("`{daemon}` starts afresh");
+        }
+        let changed = Vec::from_iter(changed).join("`, `");
+        format!("`{daemon}` starts afresh, and will not undo what it has done to `{changed}`")
+    }
+
+    /// The place of each group once these daemons' own are gone.
+    fn group_places(&self, daemons: &[String]) -> Vec<Option<usize>> {
+        let (mut places, mut kept) = (Vec::<Option<usize>>::new(), 0..);
         for group in &self.groups {
             let is_theirs = matches!(group.root, Root::Daemon(daemon) if daemons.contains(&self.daemons[daemon]));
             let is_in_activity = group.activity.is_some()
-                || group.parent.is_some_and(|parent| group_places[parent].is_some());
-            group_places.push(if !is_theirs || is_in_activity { kept_groups.next() } else { None });
+                || group.parent.is_some_and(|parent| places[parent].is_some());
+            places.push(if !is_theirs || is_in_activity { kept.next() } else { None });
         }
+        places
+    }
+
+    /// The state without the tasks of these daemons. The activities that they have started go on.
+    pub(super) fn without_tasks_of(&self, daemons: &[String]) -> Self {
+        let (mut state, group_places) = (self.clone(), self.group_places(daemons));
         let mut kept_tasks = 0..;
         let task_places: Vec<Option<usize>> = (self.tasks.iter())
             .map(|task| group_places[task.group].and_then(|_| kept_tasks.next()))

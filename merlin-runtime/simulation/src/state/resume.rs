@@ -22,6 +22,7 @@ pub(crate) fn resume(
     entries: &[Option<usize>],
     afresh: &[String],
 ) -> Result<Vec<String>, Vec<String>> {
+    let restart_notes = afresh.iter().map(|daemon| state.restart_note(daemon));
     let state = if afresh.is_empty() { state } else { &state.without_tasks_of(afresh) };
     let nodes: FxHashMap<_, _> = engine.state_names().map(|(node, name)| (name, node)).collect();
     let daemons: FxHashMap<_, _> = engine.daemon_names().zip((0..).map(DaemonId::new)).collect();
@@ -46,12 +47,8 @@ pub(crate) fn resume(
     let new_daemons = engine.daemon_names().filter(|name| !has_started(name));
     // Before the first instant there are no memories and no daemon has started.
     let added = new_cells.chain(new_daemons).filter(|_| state.time > 0);
-    let notes = (added
-        .map(|name| format!("`{name}` is not in the saved state, and starts afresh")))
-    .chain(afresh.iter().map(|name| {
-        format!("`{name}` starts afresh; whatever it had switched on or taken stays so")
-    }))
-    .collect();
+    let added = added.map(|name| format!("`{name}` is not in the saved state, and starts afresh"));
+    let notes = added.chain(restart_notes).collect();
     let goes_on = |name: &str| has_started(name) && afresh.iter().all(|other| other != name);
 
     let states = state.cells.iter().map(|(name, cell)| NodeState {

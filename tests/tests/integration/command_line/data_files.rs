@@ -140,7 +140,9 @@ fn the_user_says_which_daemons_start_afresh_on_data_that_the_model_reads_itself(
     assert!(misspelt.contains("pinger"), "{misspelt}");
 
     // The ping that was under way at the save ends, and the three new ones follow.
-    relay(&desk, &format!("{next}two.txt --restart pinger --save b.state"), 0);
+    let note = relay(&desk, &format!("{next}two.txt --restart pinger"), 0);
+    assert!(note.contains("will not undo what it has done to `starts`"), "{note}");
+    assert_eq!(last(&desk, "starts"), 2.0);
     assert_eq!(last(&desk, "sent"), 5.0);
     // A state may also be saved while that ping outlives the daemon's first task.
     relay(&desk, &format!("{next}two.txt --restart pinger --until 5m --save b.state"), 0);

@@ -195,6 +195,8 @@ fn violations_and_summaries_are_in_mission_time() {
     assert_eq!(violation["mission_start"], "Sol 11 20:00:00");
     let summary = desk.run("simulate plan.json -v -o run.csv", 0).1;
     assert!(summary.contains("Simulated Sol 10 00:00:00 to Sol 13 00:00:00 (2031-"), "{summary}");
+    assert!(desk.read("run.csv").contains("Sol 11 19:30:00"));
+    assert!(desk.read("run.spans.csv").contains("Sol 11 19:30:00"));
 }
 
 #[test]

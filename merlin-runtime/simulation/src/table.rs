@@ -138,6 +138,19 @@ impl<W: Write + Send> Table<W> {
         Ok(Self { types, writer })
     }
 
+    /// Puts a note on the whole table in its metadata. CSV has no place for one.
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
+    pub(crate) fn annotated(mut self, key: &str, note: Option<impl ToString>) -> Self {
+        match &mut self.writer {
+            Writer::Csv(_) => {}
+            #[cfg(feature = "parquet")]
+            Writer::Parquet(writer) => {
+                note.iter().for_each(|it| writer.annotate(key, it.to_string()))
+            }
+        }
+        self
+    }
+
     /// Adds a row.
     ///
     /// # Panics

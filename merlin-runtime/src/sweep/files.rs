@@ -3,7 +3,7 @@
 //! Only a run can tell which files it reads, since its inputs may choose them. So each record lists
 //! its own, and is held against all that has been seen before.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
@@ -34,12 +34,19 @@ impl From<&DataFile> for Read {
 }
 
 /// What each file is known to hold. It goes by name, since shards may be made in other folders.
-pub(super) struct Ledger(Mutex<HashMap<(String, bool), Option<String>>>);
+pub(super) struct Ledger(Mutex<BTreeMap<(String, bool), Option<String>>>);
 
 impl Ledger {
     pub(super) fn new(files: &[DataFile]) -> Self {
         let files = files.iter().map(Read::from);
         Self(Mutex::new(files.map(|it| ((it.name, it.is_loaded), it.fingerprint)).collect()))
+    }
+
+    /// Each file's name, with its fingerprint.
+    pub(super) fn lines(&self) -> Vec<(String, String)> {
+        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let shown = |fingerprint: &Option<String>| fingerprint.clone().unwrap_or("absent".into());
+        known.iter().map(|((name, _), fingerprint)| (name.clone(), shown(fingerprint))).collect()
     }
 
     /// Fails if a run has read anything else than the others, or than is on the disk.

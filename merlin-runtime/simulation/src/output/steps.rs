@@ -47,7 +47,7 @@ impl<W: Write + Send> StepTable<W> {
             step,
             next: first,
             pending: header.catalog.resources.iter().map(|_| None).collect(),
-            table: Some(Table::new(out, format, &columns(header))?),
+            table: Some(super::tables::for_run(out, format, header, &columns(header))?),
         })
     }
 

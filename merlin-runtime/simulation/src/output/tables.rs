@@ -55,7 +55,18 @@ fn begin<W: Write + Send>(
     if header.catalog.clock.is_some() {
         columns.extend(mission_times.iter().map(|name| (*name, Text)));
     }
-    Table::new(out, format, &columns).map(Some)
+    for_run(out, format, header, &columns).map(Some)
+}
+
+/// A table that says which data files its run has read.
+pub(super) fn for_run<W: Write + Send>(
+    out: W,
+    format: TableFormat,
+    header: &Header,
+    columns: &[(impl AsRef<str>, ColumnType)],
+) -> io::Result<Table<W>> {
+    let files = crate::data_files::to_value(&header.files);
+    Ok(Table::new(out, format, columns)?.annotated("data_files", files))
 }
 
 /// Whole numbers beyond this are rounded by a float.

@@ -7,6 +7,7 @@ use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Phy
 use parquet::column::writer::ColumnWriter;
 use parquet::data_type::ByteArray;
 use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
@@ -46,6 +47,10 @@ impl<W: Write + Send> Writer<W> {
         let file =
             SerializedFileWriter::new(out, schema.into(), properties.into()).map_err(cause)?;
         Ok(Self { file, columns: vec![Column::default(); types.len()], bytes: 0 })
+    }
+
+    pub(super) fn annotate(&mut self, key: &str, text: String) {
+        self.file.append_key_value_metadata(KeyValue::new(key.into(), text));
     }
 
     pub(super) fn push(&mut self, row: &[Datum<'_>]) -> io::Result<()> {

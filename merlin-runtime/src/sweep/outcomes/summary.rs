@@ -22,6 +22,9 @@ impl Outcomes<'_> {
         if let Ok(Some(clock)) = sweep.simulator.clock(&sweep.plan) {
             page.clock(&clock);
         }
+        if let files @ [_, ..] = &sweep.ledger.lines()[..] {
+            page.section("Data files".into(), files.to_vec());
+        }
         page.fact("runs", grouped(sweep.runs()));
         for (what, found) in self.occurrences() {
             page.fact(&format!("with {what}"), grouped(found.count));

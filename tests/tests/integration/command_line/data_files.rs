@@ -74,6 +74,14 @@ fn results_list_each_file_with_its_fingerprint() {
     assert!(desk.read("page.html").contains("crc32:76a02f1a:37"));
     relay(&desk, "simulate plan.json -o out.json --format plandev", 0);
     assert_eq!(desk.read_json("out.json")["model"]["metadata"]["data_files"], expected);
+
+    relay(&desk, "simulate plan.json -o out.parquet", 0);
+    let table = std::fs::read(desk.0.path().join("out.parquet")).unwrap();
+    let fingerprint = expected[0]["fingerprint"].as_str().unwrap();
+    assert!(String::from_utf8_lossy(&table).contains(fingerprint));
+    desk.write("spec.json", json!({"version": 1, "bands": ["sun"]}));
+    relay(&desk, "sweep plan.json spec.json -o runs.csv --report bands.html", 0);
+    assert!(desk.read("bands.html").contains(fingerprint));
 }
 
 #[test]

@@ -137,7 +137,7 @@ fn column_type(resource: &ResourceType) -> ColumnType {
 
 /// Gives one resource's values, at times that do not decrease.
 enum Reader<'a> {
-    Curve { curve: RealProfile, holds_durations: bool },
+    Curve { curve: Box<RealProfile>, holds_durations: bool },
     Steps { resource: &'a ResourceType, segments: &'a dyn Segments, place: usize, entry: Value },
 }
 
@@ -150,7 +150,8 @@ impl<'a> Reader<'a> {
         let start = segments.segment(0).0;
         Ok(match resource.kind {
             ProfileKind::Real => Self::Curve {
-                curve: RealProfile::recorded(resource, segments, (start..=end.max(start)).into()),
+                curve: RealProfile::recorded(resource, segments, (start..=end.max(start)).into())
+                    .into(),
                 holds_durations: segments.holds_durations(),
             },
             ProfileKind::Discrete => Self::Steps {

@@ -2,15 +2,19 @@
 //!
 //! Each function finds the running task by itself. Called anywhere else, it panics.
 
+mod branch;
 mod children;
+mod interruption;
 mod mission_time;
 mod recall;
 mod waiting;
 
+pub(crate) use branch::Reached;
 pub use children::{
     ActivityActions, Call, On, call, call_task, defer, defer_task, spawn, spawn_task,
 };
 pub(crate) use children::{call_nothing, spawn_future};
+pub use interruption::{join, race, timeout, until};
 pub use mission_time::clock;
 pub(crate) use recall::{Recollection, Watched, recalled_by};
 pub use waiting::{Delay, Moment, Wait, date, delay, delay_until, now, wait_until};

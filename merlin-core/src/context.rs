@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::activity::{Failure, Outcome};
 use crate::building;
-use crate::protocol::{BoxTask, Claim, NodeId, Scheduler, Task, TaskStatus, TopicId};
+use crate::protocol::{BoxTask, Claim, NodeId, Scheduler, Strand, Task, TaskStatus, TopicId};
 use crate::scope::Scope;
 use crate::time::Duration;
 use crate::value::AnyValue;
@@ -28,8 +28,17 @@ pub(crate) struct Running<'a> {
 /// What a task keeps beside its future.
 pub(crate) struct Own {
     pub(crate) scope: Scope,
+    pub(crate) place: Cell<Place>,
     /// Most tasks never use a pool, and pay only for a pointer.
     claims: OnceCell<Box<RefCell<Claims>>>,
+}
+
+/// Which part of a task is running.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) strand: Strand,
+    /// Whether other work of the task goes on beside it.
+    pub(crate) has_siblings: bool,
 }
 
 type Claims = SmallVec<[Claim; 2]>;
@@ -62,6 +71,8 @@ enum Phase {
     Delayed(Duration),
     /// For what `WAITING` says.
     Waiting,
+    /// For any of the things that its strands wait for.
+    Forked,
 }
 
 thread_local! {
@@ -132,9 +143,16 @@ pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
     }
 }
 
-/// Changes the running task's [claims](Task::claims).
+/// Changes the running task's [claims](Task::claims). A guard that is being discarded changes nothing.
 pub(crate) fn with_claims(change: impl FnOnce(&mut Claims)) {
-    with(|running| change(&mut running.own.claims.get_or_init(Box::default).borrow_mut()));
+    if is_running() && !std::thread::panicking() {
+        with(|running| change(&mut running.own.claims.get_or_init(Box::default).borrow_mut()));
+    }
+}
+
+#[track_caller]
+pub(crate) fn place() -> Place {
+    with(|running| running.own.place.get())
 }
 
 /// Tells the driver that the task is about to return `Pending` for a delay.
@@ -149,6 +167,22 @@ pub(crate) fn suspend(status: TaskStatus) {
     WAITING.set(Some(status));
 }
 
+/// The same, for a fork within a strand, whose waits the outermost fork passes on.
+pub(crate) fn suspend_forked() {
+    pause(Phase::Forked);
+}
+
+/// Takes back what a strand has just paused for, so that the task can go on with another. There is
+/// nothing if the strand is itself in a fork.
+pub(crate) fn take_pause() -> Option<TaskStatus> {
+    match PHASE.replace(Phase::Running) {
+        Phase::Delayed(duration) => Some(TaskStatus::Delayed(duration)),
+        Phase::Waiting => WAITING.take(),
+        Phase::Forked => None,
+        Phase::Running | Phase::Outside => panic!("{FOREIGN_FUTURE}"),
+    }
+}
+
 #[inline]
 fn pause(phase: Phase) {
     match PHASE.get() {
@@ -161,7 +195,7 @@ fn pause(phase: Phase) {
 fn cannot_pause(phase: Phase) -> ! {
     assert!(
         matches!(phase, Phase::Outside),
-        "a task waits for one thing at a time; use `spawn_task` to do two at once, or `or` to wait for either"
+        "a task waits for one thing at a time; use `join` to do two at once, or `race` to wait for either"
     );
     outside_a_task()
 }
@@ -195,7 +229,8 @@ impl Drop for EndDiscarding {
 
 /// A task that runs `body` on behalf of one part of the model.
 pub(crate) fn task(scope: Scope, body: impl Future<Output = TaskStatus> + 'static) -> BoxTask {
-    let own = Own { scope, claims: OnceCell::new() };
+    let place = Place { strand: Strand::MAIN, has_siblings: false }.into();
+    let own = Own { scope, place, claims: OnceCell::new() };
     Box::pin(FutureTask { before: BeginDiscarding, body, after: EndDiscarding, own })
 }
 
@@ -216,15 +251,27 @@ pub(crate) fn ended(outcome: impl Outcome) -> TaskStatus {
     }
 }
 
-impl<F: Future<Output = TaskStatus>> Task for FutureTask<F> {
+impl<F: Future<Output = TaskStatus> + 'static> Task for FutureTask<F> {
     fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus {
         let this = self.project();
         poll(this.body, this.own, scheduler)
     }
 
+    fn interrupted(self: Pin<Box<Self>>) -> BoxTask {
+        dropping(self.own.scope.clone(), self)
+    }
+
     fn claims(&self, list: &mut dyn FnMut(&Claim)) {
         self.own.claims(list);
     }
+}
+
+/// Drops a task while another runs, so that the effects of its guards count.
+fn dropping(scope: Scope, unfinished: BoxTask) -> BoxTask {
+    task(scope, async move {
+        drop(unfinished);
+        ended(())
+    })
 }
 
 fn poll(
@@ -243,18 +290,22 @@ fn poll(
     }
 }
 
+const FOREIGN_FUTURE: &str = "the task awaited a future that is not part of the simulation, and that \
+    nothing would ever wake; await only `delay`, `wait_until`, `call` and what is built from them";
+
 #[cold]
 fn out_of_step(polled: Poll<TaskStatus>) -> TaskStatus {
     WAITING.take();
     TaskStatus::Failed(Failure::from(match polled {
         Poll::Ready(_) => "the task began to wait, and then ended without waiting",
-        Poll::Pending => {
-            "the task awaited a future that is not part of the simulation, and that nothing would ever wake; \
-             await only `delay`, `wait_until`, `call` and what is built from them"
-        }
+        Poll::Pending => FOREIGN_FUTURE,
     }))
 }
 
 pub(crate) fn pass(mark: &mut Option<usize>, state: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {
-    with(|running| running.scheduler.pass(mark, state))
+    // Forgetting the earlier passes would also forget what the siblings did meanwhile.
+    with(|running| match running.own.place.get().has_siblings {
+        true => None,
+        false => running.scheduler.pass(mark, state),
+    })
 }

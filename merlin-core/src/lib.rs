@@ -73,8 +73,8 @@ pub use macros::*;
 pub mod prelude {
     pub use crate::Builder;
     pub use crate::actions::{
-        ActivityActions, call, call_task, clock, date, defer, defer_task, delay, delay_until, now,
-        repeat, spawn, spawn_task, wait_until,
+        ActivityActions, call, call_task, clock, date, defer, defer_task, delay, delay_until, join,
+        now, race, repeat, spawn, spawn_task, timeout, until, wait_until,
     };
     pub use crate::constraints::{Run, Verdict, Violation, Windows};
     pub use crate::data::Events;

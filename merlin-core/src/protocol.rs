@@ -52,6 +52,7 @@ mod model;
 mod profile;
 mod resource;
 mod slot;
+mod strand;
 mod task;
 
 pub use algebra::Algebra;
@@ -74,4 +75,5 @@ pub(crate) use resource::Derived;
 pub use resource::{Derivation, Expiring, Resource};
 pub(crate) use slot::CellSlot;
 pub use slot::Slot;
+pub use strand::Strand;
 pub use task::{BoxTask, Child, Claim, Task, TaskFactory, TaskStatus};

@@ -74,6 +74,10 @@ mod resimulation {}
 #[cfg(doctest)]
 mod readme {}
 
+#[doc = include_str!("../../docs/interruption.md")]
+#[cfg(doctest)]
+mod interruption {}
+
 #[doc = include_str!("../../docs/library.md")]
 #[cfg(doctest)]
 mod library {}

@@ -97,7 +97,7 @@ impl ChangeRadarDataMode {
     }
 }
 
-/// Runs the radar for a while, and turns it off.
+/// Runs the radar for a while, or until safe mode begins, and turns it off.
 #[activity_type(subsystem = "instruments", duration = self.duration)]
 pub struct RadarSounding {
     /// The mode to sound in.
@@ -112,7 +112,7 @@ pub struct RadarSounding {
 impl RadarSounding {
     async fn run(&self, orbiter: &Orbiter) {
         orbiter.instruments.radar_command.set(self.mode);
-        delay(self.duration).await;
+        until(orbiter.safe_mode, delay(self.duration)).await;
         orbiter.instruments.radar_command.set(RadarMode::Off);
     }
 }
@@ -145,6 +145,7 @@ impl TakeImage {
 }
 
 /// Waits for the camera, warms it up, takes images along the ground track, and moves them to the recorder.
+/// Safe mode cuts it short.
 #[activity_type(subsystem = "instruments")]
 pub struct ImageStrip {
     /// How many images to take.
@@ -166,11 +167,16 @@ pub struct StripReport {
 impl ImageStrip {
     async fn run(&self, orbiter: &Orbiter) -> StripReport {
         let strip = async {
-            delay(CAMERA_WARM_UP).await;
             let mut taken = 0;
-            for _ in 0..self.images {
-                delay(self.pause).await;
-                taken += u32::from(call(TakeImage::default()).await);
+            let imaging = async {
+                delay(CAMERA_WARM_UP).await;
+                for _ in 0..self.images {
+                    delay(self.pause).await;
+                    taken += u32::from(call(TakeImage::default()).await);
+                }
+            };
+            if until(orbiter.safe_mode, imaging).await.is_none() {
+                orbiter.log.warning(format_args!("safe mode ended a strip after {taken} images"));
             }
             let buffered = orbiter.instruments.buffer.get();
             orbiter.instruments.buffer.subtract(buffered);

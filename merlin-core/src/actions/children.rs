@@ -154,7 +154,10 @@ fn anonymous<M: 'static, R: Outcome>(body: impl AsyncFnOnce(&M) -> R + 'static) 
 
 #[track_caller]
 fn start(child: Child) {
-    context::with(|running| running.scheduler.spawn(child));
+    context::with(|running| match running.own.place.get().strand {
+        strand if strand.is_interruptible() => running.scheduler.spawn_in(strand, child, false),
+        _ => running.scheduler.spawn(child),
+    });
 }
 
 #[track_caller]

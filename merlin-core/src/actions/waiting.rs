@@ -72,13 +72,15 @@ impl Moment for Timestamp {
 
 /// Waits until `condition` holds, which may be for ever. It takes a round even if it holds already.
 pub fn wait_until(condition: impl Condition) -> Wait {
+    Wait(Some(watched(condition)))
+}
+
+/// The condition for one wait, with a memory if it needs one.
+#[inline]
+pub(super) fn watched(condition: impl Condition) -> Box<dyn Condition> {
     let mut recalls_any = false;
     condition.recalls(&mut |_| recalls_any = true);
-    if recalls_any {
-        Wait(Some(Box::new(Watched::new(condition))))
-    } else {
-        Wait(Some(Box::new(condition)))
-    }
+    if recalls_any { Box::new(Watched::new(condition)) } else { Box::new(condition) }
 }
 
 /// The future that [`delay`] returns.

@@ -18,5 +18,7 @@ pub struct Correctable {
     /// Reads a value as its type, and gives that with a task that puts it in place.
     ///
     /// The tasks of all corrections must make up the first round of an instant.
-    pub correction: Box<dyn Fn(&Value) -> Result<(Value, TaskFactory), DecodeError>>,
+    pub correction: Box<Correction>,
 }
+
+type Correction = dyn Fn(&Value) -> Result<(Value, TaskFactory), DecodeError>;

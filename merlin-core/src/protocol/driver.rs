@@ -3,8 +3,8 @@ use std::ops::RangeInclusive;
 use std::panic::Location;
 
 use super::{
-    Child, Correctable, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, TaskFactory,
-    TopicId,
+    Child, Correctable, DataFiles, Derivation, NodeId, Recorder, ResourceType, Slot, Strand,
+    TaskFactory, TopicId,
 };
 use crate::time::Duration;
 use crate::value::{AnyValue, Schema};
@@ -45,6 +45,23 @@ pub trait Scheduler: Querier {
 
     /// What the child returned, asked once in the step after [`Calling`](super::TaskStatus::Calling).
     fn returned(&mut self) -> Box<dyn AnyValue>;
+
+    /// Like [`spawn`](Self::spawn), for a child that ends if the strand is interrupted.
+    ///
+    /// If the strand calls it, the task is woken in the round after the child and all its
+    /// descendants have ended, whatever condition it awaits. That condition is asked once more first.
+    fn spawn_in(&mut self, strand: Strand, child: Child, is_call: bool);
+
+    /// Whether the child that the strand called has ended in an earlier round. If so, its result is
+    /// the next that is [`returned`](Self::returned).
+    fn has_returned(&mut self, strand: Strand) -> bool;
+
+    /// Ends a strand, and says whether a child was ever started within it.
+    ///
+    /// Its children then belong to its parent. If it is interrupted, they and all their descendants
+    /// are [interrupted](super::Task::interrupted) in the next round instead, and the activities that
+    /// this task lies within may end earlier than they declare.
+    fn end_strand(&mut self, strand: Strand, is_interrupted: bool) -> bool;
 
     /// Gives what `question` works out from the values that this task sees.
     ///

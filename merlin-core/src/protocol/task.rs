@@ -11,6 +11,9 @@ pub trait Task {
     /// Runs until the task ends or has to wait. A driver treats a panic as it does an error.
     fn step(self: Pin<&mut Self>, scheduler: &mut dyn Scheduler) -> TaskStatus;
 
+    /// A task that takes this one's place. In one step, it gives back all that this holds and ends.
+    fn interrupted(self: Pin<Box<Self>>) -> BoxTask;
+
     /// Lists what the task holds of pools and then what it waits for, by which a driver finds deadlocks.
     ///
     /// It leaves out a claim that anything but the task's own progress could end.

@@ -1,7 +1,9 @@
 //! A volume whose rate tasks change.
 
+use std::panic::Location;
+
 use super::correction::Held;
-use super::counter::around;
+use super::counter::{Hold, around};
 use super::exact_sum::ExactSum;
 use super::quantity::{described_as, in_range};
 use super::{Amount, Discrete, Handle, Polynomial, Quantity, Real};
@@ -98,7 +100,8 @@ impl<Q: Amount> Accumulator<Q> {
         around(self.topic, Inflow::Rate(rate.to_number()), work, Inflow::Rate(-rate.to_number()))
     }
 
-    /// Raises the volume evenly over `duration`, and waits until that is done.
+    /// Raises the volume evenly over `duration`, and waits until that is done. If it is interrupted,
+    /// what has flowed stays.
     #[track_caller]
     pub fn add_over(self, amount: Q, duration: Duration) -> impl Future<Output = ()> {
         self.spread(amount.to_number(), duration)
@@ -113,11 +116,17 @@ impl<Q: Amount> Accumulator<Q> {
     #[track_caller]
     fn spread(self, amount: f64, duration: Duration) -> impl Future<Output = ()> {
         let rate = amount / duration.as_secs_f64();
-        let (start, stop) = match duration {
-            Duration::ZERO => (Inflow::Volume(amount), Inflow::Rate(0.0)),
-            _ => (Inflow::Rate(rate), Inflow::Stop(-rate, amount - rate * duration.as_secs_f64())),
+        let rest = amount - rate * duration.as_secs_f64();
+        let (start, interruption, stop) = match duration {
+            Duration::ZERO => (Inflow::Volume(amount), Inflow::Rate(0.0), Inflow::Rate(0.0)),
+            _ => (Inflow::Rate(rate), Inflow::Rate(-rate), Inflow::Stop(-rate, rest)),
         };
-        around(self.topic, start, delay(duration), stop)
+        let (source, flowing) = (Location::caller(), delay(duration));
+        async move {
+            let mut hold = Hold::begin(self.topic, &start, interruption, source);
+            flowing.await;
+            hold.after = stop;
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     Accumulator, Amount, Discrete, Integral, IntoDiscrete, IntoReal, Polynomial, Quantity, Real,
     Register, Stopwatch,
 };
-use crate::actions::{Watched, call_nothing, now, wait_until};
+use crate::actions::{Reached, Watched, call_nothing, now, wait_until};
 use crate::node::{Node, ask};
 use crate::protocol::{And, Condition, NodeId, Not, Or, Querier, Window, holds};
 use crate::time::Duration;
@@ -270,16 +270,6 @@ logic! {
     [A: Condition] Not<A>;
 }
 
-/// Holds from an instant on.
-struct Deadline(Duration);
-
-impl Condition for Deadline {
-    fn next(&self, _: &mut dyn Querier, wanted: bool, window: Window) -> Option<Duration> {
-        let first = if wanted { self.0.max(window.from) } else { window.from };
-        (first <= window.until && (first >= self.0) == wanted).then_some(first)
-    }
-}
-
 /// Waits until `condition` holds, but no longer than `timeout`, and says whether it holds.
 ///
 /// The answer agrees with a read on the next line. When the time is up, it takes one more round, so
@@ -293,7 +283,7 @@ pub fn wait_at_most(timeout: Duration, condition: impl Condition) -> impl Future
     async move {
         let deadline = now().saturating_add(timeout);
         let condition = Rc::new(Watched::new(condition));
-        wait_until(condition.clone().or(Deadline(deadline))).await;
+        wait_until(condition.clone().or(Reached(deadline))).await;
         if now() < deadline {
             return true;
         }

@@ -84,7 +84,7 @@ impl<T: Summand> Counter<T> {
     }
 }
 
-/// Emits one event before `work` and another after it, both on behalf of the caller's line.
+/// Emits one event before `work` and another once it has ended or been interrupted.
 #[track_caller]
 pub(super) fn around<E: 'static, F: Future>(
     topic: Topic<E>,
@@ -94,10 +94,35 @@ pub(super) fn around<E: 'static, F: Future>(
 ) -> impl Future<Output = F::Output> {
     let source = Location::caller();
     async move {
-        context::emit(topic.id(), &before, source);
-        let output = work.await;
-        context::emit(topic.id(), &after, source);
-        output
+        let _hold = Hold::begin(topic, &before, after, source);
+        work.await
+    }
+}
+
+/// Emits an event when it is dropped, on behalf of a line of the model.
+pub(super) struct Hold<E: 'static> {
+    topic: Topic<E>,
+    pub(super) after: E,
+    source: &'static Location<'static>,
+}
+
+impl<E> Hold<E> {
+    #[inline]
+    pub(super) fn begin(
+        topic: Topic<E>,
+        before: &E,
+        after: E,
+        source: &'static Location<'static>,
+    ) -> Self {
+        context::emit(topic.id(), before, source);
+        Self { topic, after, source }
+    }
+}
+
+impl<E> Drop for Hold<E> {
+    #[inline]
+    fn drop(&mut self) {
+        context::emit(self.topic.id(), &self.after, self.source);
     }
 }
 

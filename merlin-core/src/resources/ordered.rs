@@ -5,13 +5,21 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use crate::context;
-use crate::protocol::{EffectKind, EffectTrait, TaskIdentity};
+use crate::protocol::{EffectKind, EffectTrait, Strand, TaskIdentity};
+use crate::random::generator::mix;
 use crate::value::Encoder;
 
-/// The running task.
+/// The running task. Each of its strands counts as a task of its own.
 #[track_caller]
 pub(super) fn this_task() -> TaskIdentity {
-    context::with(|running| running.scheduler.identity())
+    context::with(|running| {
+        let task = running.scheduler.identity();
+        match running.own.place.get().strand {
+            Strand::MAIN => task,
+            // A task's children are numbered from 1, so this path is none of theirs.
+            strand => TaskIdentity { path: mix(mix(task.path, 0), strand.0), ..task },
+        }
+    })
 }
 
 /// Steps that keep their order within a branch. Concurrent branches go by their first task.

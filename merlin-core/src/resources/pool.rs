@@ -7,11 +7,12 @@ use std::panic::Location;
 use super::conditions::Test;
 use super::ordered::{Ordered, this_task};
 use super::{Discrete, Handle};
-use crate::actions::wait_until;
+use crate::actions::{delay, race, wait_until};
 use crate::builder::Builder;
 use crate::context;
 use crate::node::{Node, Topic, ask};
-use crate::protocol::{Claim, Querier, TaskIdentity};
+use crate::protocol::{Claim, Querier, Strand, TaskIdentity};
+use crate::time::Duration;
 use line::{Holders, Line, PoolCell, Request, Step};
 
 /// A number of units that tasks wait for, hold and give back. A pool of one is a lock.
@@ -54,43 +55,100 @@ impl Pool {
     pub fn using<F: Future>(self, units: u32, work: F) -> impl Future<Output = F::Output> {
         let source = Location::caller();
         async move {
-            let task = this_task();
-            wait_until(Test(self.join_line(task, units, source))).await;
-            context::with_claims(|claims| {
-                claims.last_mut().expect("the task has joined the line").is_granted = true;
-            });
-            let output = work.await;
-            self.give_back(task, units, source);
-            output
+            let (mut ticket, is_granted) = self.join_line(units, source);
+            ticket.claim();
+            wait_until(Test(is_granted)).await;
+            ticket.granted();
+            work.await
         }
     }
 
-    /// Asks for units, and gives the test of whether the task has them.
-    fn join_line(
+    /// Like [`using`](Self::using), but it gives up and yields `None` if the units have not come within
+    /// `limit`. Once they have, `work` takes as long as it needs.
+    #[track_caller]
+    pub fn using_within<F: Future>(
         self,
-        task: TaskIdentity,
+        limit: Duration,
         units: u32,
-        source: &'static Location<'static>,
-    ) -> impl Fn(&mut dyn Querier) -> bool {
-        let (pool, capacity) = (self.holders.id(), self.capacity);
-        let read = ask(Some(pool), |query| self.holders.query(query).requests_of(task));
-        // In a state that the first release saved, the answer lists all holders.
-        let held_before = read.iter().filter(|request| request.is_from(task)).count();
-
-        context::emit(self.topic.id(), &(task, Step::Ask(Request::new(task, units))), source);
-        context::with_claims(|claims| {
-            claims.push(Claim { pool, capacity, units, is_granted: false, source });
-        });
-        move |query| self.holders.query_for_key(query, task.path).count_of(task) > held_before
+        work: F,
+    ) -> impl Future<Output = Option<F::Output>> {
+        let (source, patience) = (Location::caller(), delay(limit));
+        async move {
+            let (mut ticket, is_granted) = self.join_line(units, source);
+            let served = async { Some(wait_until(Test(is_granted)).await) };
+            let given_up = async {
+                patience.await;
+                // Units that come free at the limit itself are handed on a round later.
+                delay(Duration::ZERO).await;
+                None
+            };
+            race(served, given_up).await?;
+            ticket.claim();
+            ticket.granted();
+            Some(work.await)
+        }
     }
 
-    fn give_back(self, task: TaskIdentity, units: u32, source: &'static Location<'static>) {
-        context::emit(self.topic.id(), &(task, Step::Return(Request::new(task, units))), source);
-        let is_this = |claim: &Claim| {
-            claim.is_granted && claim.pool == self.holders.id() && claim.units == units
-        };
-        context::with_claims(|claims| {
-            claims.remove(claims.iter().rposition(is_this).expect("the task holds the units"));
-        });
+    /// Asks for units, and also gives the test of whether the task has them.
+    fn join_line(
+        self,
+        units: u32,
+        source: &'static Location<'static>,
+    ) -> (Ticket, impl Fn(&mut dyn Querier) -> bool) {
+        let task = this_task();
+        let read =
+            ask(Some(self.holders.id()), |query| self.holders.query(query).requests_of(task));
+        // In a state that the first release saved, the answer lists all holders.
+        let held_before = read.iter().filter(|request| request.is_from(task)).count();
+        context::emit(self.topic.id(), &(task, Step::Ask(Request::new(task, units))), source);
+        let ticket =
+            Ticket { pool: self, task, units, source, is_granted: false, is_claimed: false };
+        (ticket, move |query: &mut dyn Querier| {
+            self.holders.query_for_key(query, task.path).count_of(task) > held_before
+        })
+    }
+}
+
+/// A place in a pool's line, and then its units. Dropping it gives up either.
+struct Ticket {
+    pool: Pool,
+    task: TaskIdentity,
+    units: u32,
+    source: &'static Location<'static>,
+    is_granted: bool,
+    is_claimed: bool,
+}
+
+impl Ticket {
+    /// Shows it to the search for deadlocks, unless other strands may go on or interrupt it.
+    fn claim(&mut self) {
+        let Self { pool: Pool { holders, capacity, .. }, units, source, .. } = *self;
+        self.is_claimed = context::place().strand == Strand::MAIN;
+        if self.is_claimed {
+            let claim = Claim { pool: holders.id(), capacity, units, is_granted: false, source };
+            context::with_claims(|claims| claims.push(claim));
+        }
+    }
+
+    fn granted(&mut self) {
+        self.is_granted = true;
+        if self.is_claimed {
+            context::with_claims(|claims| {
+                claims.last_mut().expect("the task has joined the line").is_granted = true;
+            });
+        }
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let Self { pool, task, units, source, is_granted, is_claimed } = *self;
+        let request = Request::new(task, units);
+        let step = if is_granted { Step::Return(request) } else { Step::Withdraw(request) };
+        context::emit(pool.topic.id(), &(task, step), source);
+        if is_claimed {
+            // The claims of one strand nest, so this is the last.
+            context::with_claims(|claims| _ = claims.pop());
+        }
     }
 }

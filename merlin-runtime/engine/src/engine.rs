@@ -22,6 +22,7 @@ mod replay;
 mod rounds;
 mod scheduler;
 mod snapshot;
+mod strands;
 mod tasks;
 mod timers;
 mod trace;
@@ -43,11 +44,13 @@ use assembly::{Assembly, Daemon, Topic};
 use blame::{Halt, Writer};
 use branches::Branches;
 use graph::Graph;
-pub use groups::{Group, Root, RunningActivity};
+pub use groups::{Group, Marks, Root, RunningActivity};
 use history::Histories;
 pub use history::{Act, Checksum, History, Link, SpanValues, Verb};
 use recording::Recording;
 pub use snapshot::{NodeState, PausedTask, Snapshot};
+pub use strands::OpenStrand;
+use strands::Strands;
 pub use tasks::Stream;
 use tasks::{Spawned, TaskState};
 use timers::Timers;
@@ -87,6 +90,7 @@ pub struct Engine {
     /// Each task's place in the order of starting. It is kept apart, so that sorting a round reads little.
     serials: Table<TaskId, u64>,
     groups: Arena<GroupId, Group>,
+    strands: Strands,
     timers: Timers<TaskId>,
     /// When each activity that declares a duration must have ended.
     deadlines: Timers<GroupId>,
@@ -144,6 +148,7 @@ impl Engine {
             tasks: Arena::default(),
             serials: Table::default(),
             groups: Arena::default(),
+            strands: Strands::default(),
             timers: Timers::default(),
             deadlines: Timers::default(),
             due: Vec::new(),

@@ -215,6 +215,8 @@ pub enum Record {
         span: SpanKey,
         /// When.
         time: Duration,
+        /// Whether it was stopped in mid-course. Whatever it has returned then no longer counts.
+        is_interrupted: bool,
     },
     /// A task has sent an event on a published topic.
     Published {

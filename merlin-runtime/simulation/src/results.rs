@@ -104,7 +104,9 @@ impl Results {
                 Record::Returned { span, attributes } => {
                     self.spans[span.0 as usize].attributes = Some(attributes)
                 }
-                Record::Ended { span, time } => self.spans[span.0 as usize].set_end(Some(time)),
+                Record::Ended { span, time, is_interrupted } => {
+                    self.spans[span.0 as usize].set_end(Some(time), is_interrupted)
+                }
                 Record::Published { .. } if self.is_for_rules => {}
                 Record::Published { topic, span, value } => {
                     self.events.push(EventData { time: now, topic, span, value })

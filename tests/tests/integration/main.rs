@@ -12,6 +12,7 @@ mod events;
 mod explain;
 mod faults;
 mod files;
+mod interruption;
 mod macro_hygiene;
 mod mission_time;
 mod model_commands;

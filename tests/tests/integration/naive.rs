@@ -15,6 +15,7 @@ use probe::Probe;
 use proptest::prelude::*;
 
 use crate::support::probe_plans::{random_plan, seeded};
+use crate::support::scripts::{Stage, any_plan};
 
 /// What the two drivers must agree on. Spans and events are sorted, since their order is free.
 #[derive(Debug, PartialEq)]
@@ -28,14 +29,14 @@ fn span_line(
     directive: Option<i64>,
     start: Duration,
     arguments: &Value,
-    ending: Option<(Duration, Value)>,
+    ending: Option<(Duration, Option<Value>)>,
 ) -> String {
     format!("{} > {directive:?} {arguments} {start} {ending:?}", parent.unwrap_or_default())
 }
 
 fn verdict(results: &Results) -> Verdict {
     fn line(span: Span<'_>) -> String {
-        let ending = span.end().zip(span.attributes().map(Value::of));
+        let ending = span.end().map(|end| (end, span.attributes().map(Value::of)));
         span_line(
             span.parent().map(line),
             span.directive(),
@@ -64,5 +65,11 @@ proptest! {
     fn the_engine_agrees_with_a_naive_driver(plan in random_plan()) {
         let results = Simulation::new::<Probe>(&plan).unwrap().run_partial().unwrap();
         prop_assert_eq!(verdict(&results), driver::simulate::<Probe>(&plan));
+    }
+
+    #[test]
+    fn they_agree_on_interruptions_and_pools(plan in any_plan()) {
+        let results = Simulation::new::<Stage>(&plan).unwrap().run().unwrap();
+        prop_assert_eq!(verdict(&results), driver::simulate::<Stage>(&plan));
     }
 }

@@ -5,4 +5,5 @@ pub(crate) mod outpost;
 pub(crate) mod probe_plans;
 pub(crate) mod rover;
 pub(crate) mod rulebook;
+pub(crate) mod scripts;
 pub(crate) mod station;

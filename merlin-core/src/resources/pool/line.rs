@@ -113,10 +113,28 @@ pub(super) struct Line {
     waiting: VecDeque<Request>,
 }
 
+impl Line {
+    /// Those who give up are mostly near one end: they have waited longest, or were least patient.
+    fn place_of(&self, request: &Request) -> Option<usize> {
+        let length = self.waiting.len();
+        let mut from_both_ends = (0..length.div_ceil(2)).flat_map(|step| [step, length - 1 - step]);
+        from_both_ends.find(|&place| self.waiting[place] == *request)
+    }
+}
+
 #[auto_value_mapper]
 pub(super) enum Step {
     Ask(Request),
     Return(Request),
+    /// It leaves the line, or gives back units that were granted too late for it to notice.
+    Withdraw(Request),
+}
+
+/// What a step has done to a line.
+enum Change {
+    Asked,
+    Returned { ticket: u64, request: Request },
+    Withdrawn { place: usize, request: Request },
 }
 
 impl Described for Step {
@@ -124,13 +142,14 @@ impl Described for Step {
         match self {
             Self::Ask(request) => described_as("ask", &request.units, out),
             Self::Return(request) => described_as("give_back", &request.units, out),
+            Self::Withdraw(request) => described_as("withdraw", &request.units, out),
         }
     }
 
     fn kind(&self) -> EffectKind {
         match self {
             Self::Ask(request) => EffectKind::Ask(request.units),
-            Self::Return(request) => EffectKind::GiveBack(request.units),
+            Self::Return(request) | Self::Withdraw(request) => EffectKind::GiveBack(request.units),
         }
     }
 }
@@ -140,22 +159,29 @@ pub(super) struct PoolCell {
 }
 
 impl PoolCell {
-    /// Takes the steps, and tells `returned` of each ticket that is given back.
+    /// Takes the steps, and tells `changed` what each has done.
     fn advance(
         &self,
         line: &mut Line,
         steps: Ordered<Step>,
-        mut returned: impl FnMut(u64, Request),
+        mut changed: impl FnMut(Change),
     ) -> Result<(), Failure> {
         for step in steps.steps() {
-            match step {
-                Step::Ask(request) => line.waiting.push_back(request),
-                Step::Return(request) => {
+            changed(match step {
+                Step::Ask(request) => {
+                    line.waiting.push_back(request);
+                    Change::Asked
+                }
+                Step::Withdraw(request) if let Some(place) = line.place_of(&request) => {
+                    line.waiting.remove(place);
+                    Change::Withdrawn { place, request }
+                }
+                Step::Return(request) | Step::Withdraw(request) => {
                     let ticket = line.holders.find(&request);
                     let ticket = ticket.ok_or("a task gave back units that it does not hold")?;
-                    returned(ticket, line.holders.remove(ticket));
+                    Change::Returned { ticket, request: line.holders.remove(ticket) }
                 }
-            }
+            });
         }
         self.admit(line);
         Ok(())
@@ -175,7 +201,7 @@ impl CellType for PoolCell {
     type Effect = Ordered<Step>;
 
     fn apply(&self, line: &mut Line, effect: Self::Effect, _: Duration) -> Result<(), Failure> {
-        self.advance(line, effect, |_, _| {})
+        self.advance(line, effect, |_| {})
     }
 
     fn apply_undoably(
@@ -184,18 +210,19 @@ impl CellType for PoolCell {
         effect: &Self::Effect,
         _: Duration,
     ) -> Option<Result<Undo<Line>, Failure>> {
-        let (first_granted, waited) = (line.holders.next_ticket, line.waiting.len());
-        let mut returned = Vec::new();
-        let advanced =
-            self.advance(line, effect.clone(), |ticket, request| returned.push((ticket, request)));
+        let (first_granted, mut changes) = (line.holders.next_ticket, Vec::new());
+        let advanced = self.advance(line, effect.clone(), |change| changes.push(change));
         let undo = move |Line { holders, waiting }: &mut Line| {
             while holders.next_ticket > first_granted {
                 holders.next_ticket -= 1;
                 waiting.push_front(holders.remove(holders.next_ticket));
             }
-            waiting.truncate(waited);
-            for (ticket, request) in returned {
-                holders.insert(ticket, request);
+            for change in changes.into_iter().rev() {
+                match change {
+                    Change::Asked => _ = waiting.pop_back(),
+                    Change::Returned { ticket, request } => holders.insert(ticket, request),
+                    Change::Withdrawn { place, request } => waiting.insert(place, request),
+                }
             }
         };
         Some(advanced.map(|()| Box::new(undo) as Undo<Line>))

@@ -9,7 +9,9 @@ use crate::ids::{GroupId, TaskId};
 
 impl Engine {
     pub(super) fn claims(&self, task: TaskId, list: &mut dyn FnMut(&Claim)) {
-        self.tasks[task].body.as_ref().expect("the task is not running").claims(list);
+        if !self.can_be_interrupted(task) {
+            self.tasks[task].body.as_ref().expect("the task is not running").claims(list);
+        }
     }
 
     /// The task itself and those who wait for it through calls, as far as they hold anything.

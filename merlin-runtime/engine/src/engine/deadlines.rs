@@ -5,7 +5,7 @@ use merlin_core::time::Duration;
 
 use super::Engine;
 use super::blame::Halt;
-use super::groups::RunningActivity;
+use super::groups::{Marks, RunningActivity};
 use crate::ids::GroupId;
 
 impl Engine {
@@ -25,10 +25,18 @@ impl Engine {
 
     /// Halts unless an activity that ends now has lasted as long as it declares.
     #[inline]
-    pub(super) fn meet_deadline(&mut self, group: GroupId, activity: RunningActivity) {
+    pub(super) fn meet_deadline(
+        &mut self,
+        group: GroupId,
+        activity: RunningActivity,
+        marks: Marks,
+    ) {
         let lasted = self.graph.now - activity.start;
         let is_true = match activity.declared {
             DeclaredDuration::Unknown => return,
+            DeclaredDuration::Exactly(most) if marks.is_cut_short || marks.is_interrupted => {
+                lasted <= most
+            }
             DeclaredDuration::Exactly(exactly) => lasted == exactly,
             DeclaredDuration::AtMost(most) => lasted <= most,
         };

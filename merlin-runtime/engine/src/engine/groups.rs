@@ -5,6 +5,7 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
 use super::Engine;
+use super::strands::Member;
 use crate::ids::{DaemonId, EntryId, GroupId, TaskId};
 use crate::stream::{Record, SpanKey};
 
@@ -24,6 +25,35 @@ pub struct Group {
     pub span: Option<SpanKey>,
     /// The activity, unless it is a daemon or an anonymous call.
     pub activity: Option<RunningActivity>,
+    /// What interruptions have to do with it.
+    pub marks: Marks,
+}
+
+/// What interruptions have to do with a group. The default is nothing.
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
+    /// Whether it is that of a strand, or lies within one.
+    pub is_watched: bool,
+    /// Whether work within it was interrupted, so that it may end earlier than it declares.
+    pub is_cut_short: bool,
+    /// Whether it is being ended itself, which takes one round.
+    pub is_interrupted: bool,
+}
+
+impl Group {
+    /// One with a single member, and no parent.
+    #[inline]
+    pub(super) fn of_root(root: Root) -> Self {
+        let marks = Marks::default();
+        Self { open: 1, parent: None, caller: None, root, span: None, activity: None, marks }
+    }
+
+    /// One with a single member, within this one, whose key is `parent`.
+    #[inline]
+    pub(super) fn child(&self, parent: GroupId, caller: Option<TaskId>) -> Self {
+        let marks = Marks { is_watched: self.marks.is_watched, ..Marks::default() };
+        Self { parent: Some(parent), caller, span: self.span, marks, ..Self::of_root(self.root) }
+    }
 }
 
 /// What a task descends from.
@@ -58,7 +88,10 @@ impl Engine {
     /// Takes what the body of a group returned.
     pub(super) fn take_output(&mut self, group: GroupId, output: Box<dyn AnyValue>) {
         let Group { caller, span, activity, .. } = self.groups[group];
-        let caller = caller.map(|caller| &mut self.tasks[caller].returned);
+        let caller = match self.strands.caller_of(&self.groups[group]) {
+            Some(strand) => Some(&mut strand.returned),
+            None => caller.map(|caller| &mut self.tasks[caller].returned),
+        };
         match (span.filter(|_| activity.is_some()), caller) {
             (Some(span), caller) => {
                 if let Some(caller) = caller {
@@ -94,10 +127,17 @@ impl Engine {
             }
             let group = *group;
             if let (Some(span), Some(activity)) = (group.span, group.activity) {
-                self.meet_deadline(index, activity);
-                self.recording.note(Record::Ended { span, time: now });
+                self.meet_deadline(index, activity, group.marks);
+                let is_interrupted = group.marks.is_interrupted;
+                self.recording.note(Record::Ended { span, time: now, is_interrupted });
             }
-            self.due.extend(group.caller);
+            match self.strands.caller_of(&group).map(|strand| strand.group) {
+                Some(strand) => self.strands.note_ended_call(strand),
+                None => self.due.extend(group.caller),
+            }
+            if let Some(parent) = group.parent.filter(|_| group.marks.is_watched) {
+                self.strands.unlist(parent, Member::Group(index));
+            }
             if let (None, Root::Directive(entry)) = (group.parent, group.root) {
                 self.schedule.ended(entry, now);
             }

@@ -36,7 +36,7 @@ pub enum Verb {
     Random,
     /// It asks who it is.
     Identity,
-    /// It takes a child's result.
+    /// It takes a child's result, or learns how a wait or a strand has ended.
     Returned,
     /// It begins a pass of a loop.
     Pass,

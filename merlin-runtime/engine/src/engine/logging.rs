@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::Location;
 
 use merlin_core::protocol::{
-    BoxTask, Child, NodeId, Querier, Scheduler, TaskIdentity, TaskStatus, TopicId,
+    BoxTask, Child, NodeId, Querier, Scheduler, Strand, TaskIdentity, TaskStatus, TopicId,
 };
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, ValueMapper};
@@ -108,6 +108,23 @@ impl Scheduler for Logging<'_> {
         let act = self.engine.histories().start(Verb::Spawn, &child);
         self.log(act, None);
         self.engine.spawn(child);
+    }
+
+    fn spawn_in(&mut self, strand: Strand, child: Child, is_call: bool) {
+        let act =
+            self.engine.histories().start(if is_call { Verb::Call } else { Verb::Spawn }, &child);
+        self.log(act, None);
+        self.engine.spawn_in(strand, child, is_call);
+    }
+
+    fn has_returned(&mut self, strand: Strand) -> bool {
+        let answer = self.engine.has_returned(strand);
+        self.answered(Verb::Returned, answer)
+    }
+
+    fn end_strand(&mut self, strand: Strand, is_interrupted: bool) -> bool {
+        let answer = self.engine.end_strand(strand, is_interrupted);
+        self.answered(Verb::Returned, answer)
     }
 
     fn returned(&mut self) -> Box<dyn AnyValue> {

@@ -6,7 +6,8 @@ use std::panic::{self, Location};
 use std::rc::Rc;
 
 use merlin_core::protocol::{
-    BoxTask, Child, Condition, NodeId, Querier, Scheduler, TaskIdentity, TaskStatus, TopicId,
+    BoxTask, Child, Condition, NodeId, Querier, Scheduler, Strand, TaskIdentity, TaskStatus,
+    TopicId,
 };
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value, ValueMapper};
@@ -227,9 +228,22 @@ impl Scheduler for Replay<'_> {
     }
 
     fn spawn(&mut self, child: Child) {
-        let act = self.engine.histories().start(Verb::Spawn, &child);
+        self.spawn_in(Strand::MAIN, child, false);
+    }
+
+    fn spawn_in(&mut self, _: Strand, child: Child, is_call: bool) {
+        let act =
+            self.engine.histories().start(if is_call { Verb::Call } else { Verb::Spawn }, &child);
         let link = self.expect(act);
         self.started(child, link);
+    }
+
+    fn has_returned(&mut self, _: Strand) -> bool {
+        self.typed_answer(Verb::Returned)
+    }
+
+    fn end_strand(&mut self, _: Strand, _: bool) -> bool {
+        self.typed_answer(Verb::Returned)
     }
 
     fn returned(&mut self) -> Box<dyn AnyValue> {

@@ -162,6 +162,9 @@ impl Engine {
             self.branches.commit(&mut self.graph);
             self.writers.clear();
         }
+        if self.strands.has_news {
+            self.settle_strands();
+        }
         if !self.retired.is_empty() {
             self.free_retired();
         }

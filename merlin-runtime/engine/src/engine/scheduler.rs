@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::Location;
 
-use merlin_core::protocol::{Child, NodeId, Querier, Scheduler, TaskIdentity, TopicId};
+use merlin_core::protocol::{Child, NodeId, Querier, Scheduler, Strand, TaskIdentity, TopicId};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
@@ -11,12 +11,18 @@ use super::Engine;
 use super::blame::{Halt, MOST_NAMED, Writer};
 use super::groups::Root;
 use super::tasks::TaskState;
-use crate::ids::{NodeIndex, TopicIndex};
+use crate::ids::{NodeIndex, TaskId, TopicIndex};
 use crate::stream::Record;
 
 impl Engine {
     pub(super) fn task(&mut self) -> &mut TaskState {
-        &mut self.tasks[self.running.expect("only a running task has the scheduler")]
+        let task = self.running_task();
+        &mut self.tasks[task]
+    }
+
+    #[inline]
+    fn running_task(&self) -> TaskId {
+        self.running.expect("only a running task has the scheduler")
     }
 
     #[inline(always)]
@@ -98,8 +104,22 @@ impl Scheduler for Engine {
     }
 
     fn spawn(&mut self, child: Child) {
-        self.spawn_child(self.running.expect("only a running task has the scheduler"), child, None);
+        let task = self.running_task();
+        self.spawn_child(task, self.tasks[task].group, child, None);
         self.branches.open();
+    }
+
+    fn spawn_in(&mut self, strand: Strand, child: Child, is_call: bool) {
+        self.spawn_in_strand(self.running_task(), strand, child, is_call);
+        self.branches.open();
+    }
+
+    fn has_returned(&mut self, strand: Strand) -> bool {
+        self.take_strand_result(self.running_task(), strand)
+    }
+
+    fn end_strand(&mut self, strand: Strand, is_interrupted: bool) -> bool {
+        self.close_strand(self.running_task(), strand, is_interrupted)
     }
 
     fn returned(&mut self) -> Box<dyn AnyValue> {

@@ -10,6 +10,7 @@ use super::graph::Body;
 use super::groups::Group;
 use super::history::{History, SpanValues};
 use super::replay::Rebuilt;
+use super::strands::OpenStrand;
 use super::tasks::{Stream, TaskState, discard};
 use super::timers::Timers;
 use crate::fault::Fault;
@@ -31,6 +32,8 @@ pub struct Snapshot {
     pub groups: Vec<(GroupId, Group)>,
     /// The tasks that have not ended.
     pub tasks: Vec<PausedTask>,
+    /// Their strands that have started children.
+    pub strands: Vec<OpenStrand>,
     /// Whether `time` is the first instant of a run, where profiles begin.
     pub opening: bool,
     /// What each resource's recorder was holding back.
@@ -133,6 +136,7 @@ impl Engine {
             daemons: self.daemons.values().map(|daemon| daemon.started).collect(),
             groups: self.groups.iter().map(|(key, group)| (key, *group)).collect(),
             tasks: tasks.collect(),
+            strands: self.strands.open.values().cloned().collect(),
             opening: self.opening.is_some(),
             recorders: recorders.collect(),
         }
@@ -168,6 +172,7 @@ impl Engine {
                 misfits = engine.restore_tasks(&snapshot.tasks);
             }
             if misfits.is_empty() {
+                engine.restore_strands(&snapshot.strands);
                 engine.graph.prime();
                 engine.predict_all(snapshot.time);
             }

@@ -9,6 +9,7 @@ use super::Engine;
 use super::blame::Halt;
 use super::groups::{Group, Root, RunningActivity};
 use super::history::History;
+use super::strands::Member;
 use crate::ids::{DaemonId, GroupId, TaskId};
 use crate::panics;
 use crate::stream::{Record, Started};
@@ -77,15 +78,7 @@ impl Engine {
         let daemon = &self.daemons[id];
         let path = mix_name(u64::MAX, &daemon.name);
         let body = (daemon.factory)(&self.model);
-        let root = Root::Daemon(id);
-        let group = self.groups.insert(Group {
-            open: 1,
-            parent: None,
-            caller: None,
-            root,
-            span: None,
-            activity: None,
-        });
+        let group = self.groups.insert(Group::of_root(Root::Daemon(id)));
         let task = self.add_task(Some(body), group, true, path);
         if self.histories.is_some() {
             self.log_daemon(task, id);
@@ -102,16 +95,14 @@ impl Engine {
             None => std::mem::replace(&mut entry.arguments, Box::new(())),
         };
         let directive_type = entry.directive_type;
-        let root = Root::Directive(index);
-        let group = Group { open: 1, parent: None, caller: None, root, span: None, activity: None };
+        let group = Group::of_root(Root::Directive(index));
         let path = mix(entry.generation.into(), entry.id.cast_unsigned());
         self.begin_activity(directive_type, arguments, group, path)
     }
 
     pub(super) fn begin_child(&mut self, spawned: Spawned) -> TaskId {
         let Spawned { child, parent, caller, path, history, .. } = spawned;
-        let Group { root, span, .. } = self.groups[parent];
-        let group = Group { open: 1, parent: Some(parent), caller, root, span, activity: None };
+        let group = self.groups[parent].child(parent, caller);
         let body = match child {
             Child::Activity { directive_type, arguments } => {
                 return self.begin_activity(directive_type as u32, arguments, group, path);
@@ -180,12 +171,20 @@ impl Engine {
         });
         self.serial += 1;
         *self.serials.grow_to(task) = self.serial;
+        if self.groups[group].marks.is_watched {
+            self.enlist(group, Some(task));
+        }
         task
     }
 
-    pub(super) fn spawn_child(&mut self, task: TaskId, child: Child, caller: Option<TaskId>) {
-        let state = &mut self.tasks[task];
-        let (parent, path) = (state.group, state.stream.next_child());
+    pub(super) fn spawn_child(
+        &mut self,
+        task: TaskId,
+        parent: GroupId,
+        child: Child,
+        caller: Option<TaskId>,
+    ) {
+        let path = self.tasks[task].stream.next_child();
         self.groups[parent].open += 1;
         let (depth, after) = (self.branches.depth(), self.recording.fork());
         let history = match (&mut self.histories, &child) {
@@ -234,7 +233,9 @@ impl Engine {
                 Halt::failure(&format!("cannot wait for a negative time ({delay})").into()).raise()
             }
             TaskStatus::Awaiting(condition) => self.await_condition(task, condition),
-            TaskStatus::Calling(child) => self.spawn_child(task, child, Some(task)),
+            TaskStatus::Calling(child) => {
+                self.spawn_child(task, self.tasks[task].group, child, Some(task))
+            }
             TaskStatus::Completed(output) => self.complete(task, output),
             TaskStatus::Failed(failure) => Halt::failure(&failure).raise(),
         }
@@ -244,6 +245,9 @@ impl Engine {
         let TaskState { group, leads, .. } = self.tasks[task];
         if leads {
             self.take_output(group, output);
+        }
+        if self.groups[group].marks.is_watched {
+            self.strands.unlist(group, Member::Task(task));
         }
         self.leave(group);
         self.running = None;

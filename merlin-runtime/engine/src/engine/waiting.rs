@@ -18,6 +18,18 @@ impl Engine {
         self.graph.voided.push(waiter);
     }
 
+    /// Makes a task that awaits a condition due in the next round, unless it is already.
+    pub(super) fn wake_early(&mut self, task: TaskId) {
+        // Its strands go by the last predictions, so those must be up to date.
+        if self.tasks[task].ticket != 0 {
+            self.predict(task, self.graph.now);
+        }
+        if mem::take(&mut self.tasks[task].ticket) != 0 {
+            self.timers.set(task, Duration::MAX);
+            self.due.push(task);
+        }
+    }
+
     /// Makes the entries that earlier evaluations left on nodes dead.
     fn new_ticket(&mut self, task: TaskId) -> Waiter {
         self.serial += 1;

@@ -129,9 +129,9 @@ impl<W: Write + Send> Sink for AerieSink<'_, W> {
                         text.value(&**value)
                     });
                 }
-                Record::Ended { span, time } => {
+                Record::Ended { span, time, is_interrupted } => {
                     let section = self.spans_section();
-                    let span = self.spans.end(*span);
+                    let span = self.spans.end(*span, *is_interrupted);
                     self.spool.append(section, |text, first| {
                         self.span_writer.write(text, first, span, Some(*time))
                     })?;
@@ -221,6 +221,9 @@ impl SpanWriter {
                 .duration(end - span.start)
                 .raw(r#","attributes":"#)
                 .raw(span.attributes());
+        }
+        if span.is_interrupted {
+            text.raw(r#","interrupted":true"#);
         }
         text.raw(r#","arguments":"#).raw(span.arguments());
         self.calendar.write(span.start, text.raw(r#","startTime":"#));

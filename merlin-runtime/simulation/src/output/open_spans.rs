@@ -20,6 +20,7 @@ pub(super) struct OpenSpan {
     pub(super) children: Vec<i64>,
     pub(super) directive_type: usize,
     pub(super) start: Duration,
+    pub(super) is_interrupted: bool,
     /// The arguments as JSON, and then the attributes.
     json: Vec<u8>,
     arguments_len: usize,
@@ -88,6 +89,7 @@ impl OpenSpans {
         (span.id, span.directive, span.parent) = (id, started.directive, parent);
         (span.directive_type, span.start) = (started.directive_type as usize, started.start);
         span.root_directive = root_directive;
+        span.is_interrupted = false;
         span.children.clear();
         span.json.clear();
         span.arguments_len = span.json.value(&*started.arguments).len();
@@ -104,10 +106,17 @@ impl OpenSpans {
         &self.spans[self.places[&key]]
     }
 
-    pub(super) fn end(&mut self, key: SpanKey) -> &OpenSpan {
+    pub(super) fn end(&mut self, key: SpanKey, is_interrupted: bool) -> &OpenSpan {
         let place = self.places.remove(&key).expect("a span starts before it ends");
         self.free.push(place);
-        &self.spans[place]
+        let span = &mut self.spans[place];
+        if is_interrupted {
+            // Aerie's files want an object for every span that has ended.
+            span.json.truncate(span.arguments_len);
+            span.json.raw("{}");
+            span.is_interrupted = true;
+        }
+        span
     }
 
     /// Takes in any record. If it ends a span, gives that span and its end.
@@ -115,7 +124,9 @@ impl OpenSpans {
         match record {
             Record::Started(started) => _ = self.start(started),
             Record::Returned { span, attributes } => _ = self.returned(*span, &**attributes),
-            Record::Ended { span, time } => return Some((self.end(*span), *time)),
+            &Record::Ended { span, time, is_interrupted } => {
+                return Some((self.end(span, is_interrupted), time));
+            }
             _ => {}
         }
         None

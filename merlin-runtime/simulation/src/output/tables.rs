@@ -27,7 +27,7 @@ const PROFILE_COLUMNS: [(&str, ColumnType); 8] = [
     ("unit", Text),
 ];
 
-const SPAN_COLUMNS: [(&str, ColumnType); 13] = [
+const SPAN_COLUMNS: [(&str, ColumnType); 14] = [
     ("id", Int),
     ("parent_id", Int),
     ("directive_id", Int),
@@ -41,6 +41,7 @@ const SPAN_COLUMNS: [(&str, ColumnType); 13] = [
     ("root_directive_id", Int),
     ("directive_name", Text),
     ("directive_tags", Text),
+    ("interrupted", Int),
 ];
 
 /// Starts a table that ends with these columns of mission time, if the mission has a clock.
@@ -237,10 +238,12 @@ impl<W: Write + Send> SpanRows<'_, W> {
             micros(span.start - header.from),
             end.map_or(Datum::Null, |end| micros(end - span.start)),
             as_text(span.arguments()),
-            end.map_or(Datum::Null, |_| as_text(span.attributes())),
+            end.filter(|_| !span.is_interrupted)
+                .map_or(Datum::Null, |_| as_text(span.attributes())),
             span.root_directive.map_or(Datum::Null, Datum::Int),
             root.map_or(Datum::Null, |root| Datum::Text(&root.name)),
             tags.as_deref().map_or(Datum::Null, Datum::Text),
+            Datum::Int(span.is_interrupted.into()),
             mission_start.as_deref().map_or(Datum::Null, Datum::Text),
             mission_end.as_deref().map_or(Datum::Null, Datum::Text),
         ];

@@ -33,6 +33,8 @@ impl Page {
             let computed = span.attributes().map(Value::of).filter(|value| *value != Value::Null);
             let computed =
                 computed.map(|value| wording::fields(value, Some(&span.info().attributes)));
+            let ending = vec![("ending".into(), "interrupted".into())];
+            let computed = if span.is_interrupted() { Some(ending) } else { computed };
             let name = span.directive().and_then(|id| names.get(&id));
             // An id goes as text, since a double would round a large one.
             (span.directive().map(|id| id.to_string()), name, given, computed.unwrap_or_default())

@@ -103,6 +103,7 @@ impl Results {
                 ENDED => Record::Ended {
                     span: SpanKey(started - detail),
                     time: span().end().expect("it has ended"),
+                    is_interrupted: span().is_interrupted(),
                 },
                 _ => {
                     let event = events.next().expect("it was kept");

@@ -54,6 +54,6 @@ impl Results {
         self.spans.truncate(extent.spans);
         self.events.truncate(extent.events);
         self.chronicle.cut_back(extent.chronicle);
-        open.for_each(|span| self.spans[span.0 as usize].set_end(None));
+        open.for_each(|span| self.spans[span.0 as usize].set_end(None, false));
     }
 }

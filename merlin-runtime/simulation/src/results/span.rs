@@ -10,6 +10,7 @@ use merlin_engine::stream::{ActivityInfo, SpanKey, Started};
 /// Most of the memory of results with many activities, so it is kept small.
 pub(super) struct SpanData {
     origin: Origin,
+    is_interrupted: bool,
     directive_type: u32,
     start: Duration,
     /// It is `UNFINISHED` until the span ends.
@@ -41,7 +42,15 @@ impl SpanData {
             (None, Some(id)) => Origin::Directive(id.to_ne_bytes()),
             (None, None) => Origin::Neither,
         };
-        Self { origin, directive_type, start, end: UNFINISHED, arguments, attributes: None }
+        Self {
+            origin,
+            is_interrupted: false,
+            directive_type,
+            start,
+            end: UNFINISHED,
+            arguments,
+            attributes: None,
+        }
     }
 
     /// A span that ended before a save.
@@ -58,11 +67,19 @@ impl SpanData {
             (false, Some(id)) => Origin::PastChildOf(id),
             (false, None) => Origin::PastChild,
         };
-        Self { origin, directive_type, start, end, arguments, attributes: None }
+        Self {
+            origin,
+            is_interrupted: false,
+            directive_type,
+            start,
+            end,
+            arguments,
+            attributes: None,
+        }
     }
 
-    pub(super) fn set_end(&mut self, end: Option<Duration>) {
-        self.end = end.unwrap_or(UNFINISHED);
+    pub(super) fn set_end(&mut self, end: Option<Duration>, is_interrupted: bool) {
+        (self.end, self.is_interrupted) = (end.unwrap_or(UNFINISHED), is_interrupted);
     }
 }
 
@@ -137,9 +154,14 @@ impl<'a> Span<'a> {
         &*self.data().arguments
     }
 
-    /// What its body returned, or `None` if it is unfinished.
+    /// Whether it was stopped in mid-course, because the work that started it was.
+    pub fn is_interrupted(self) -> bool {
+        self.data().is_interrupted
+    }
+
+    /// What its body returned, or `None` if it is unfinished or was interrupted.
     pub fn attributes(self) -> Option<&'a dyn AnyValue> {
-        self.end().and(self.data().attributes.as_deref())
+        self.end().filter(|_| !self.is_interrupted()).and(self.data().attributes.as_deref())
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Activity<'a, A: EffectModel> {
     pub span: Span<'a>,
     /// The activity itself.
     pub arguments: &'a A,
-    /// What its body returned, or `None` if it is unfinished.
+    /// What its body returned, or `None` if it is unfinished or was interrupted.
     pub attributes: Option<&'a A::Output>,
 }
 

@@ -187,6 +187,7 @@ fn groups(
         }
     }
 
+    let strands: FxHashMap<_, _> = snapshot.strands.iter().map(|open| (open.group, open)).collect();
     let groups = order.into_iter().map(|key| {
         let group = by_key[&key];
         let activity = group.activity.zip(engine.span_values(key)).map(|(activity, values)| {
@@ -211,6 +212,12 @@ fn groups(
             caller: group.caller.map(|caller| tasks[&caller]),
             root: root.expect("what is running has started"),
             activity,
+            strand: strands.get(&key).map(|open| format::Strand {
+                task: tasks[&open.task],
+                path: open.strand.0,
+                returned: open.returned.as_deref().map(|value| [Kept::of(value)]),
+            }),
+            cut_short: group.marks.is_cut_short,
         }
     });
     (groups.collect(), places)

@@ -123,6 +123,21 @@ pub(super) struct Group {
     pub(super) caller: Option<usize>,
     pub(super) root: Root,
     pub(super) activity: Option<Activity>,
+    /// The strand whose children it holds, if that has not ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) strand: Option<Strand>,
+    /// Whether work within it was interrupted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) cut_short: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Strand {
+    pub(super) task: usize,
+    /// A one, and then two bits for each level: whether it can be interrupted, and which branch it is.
+    pub(super) path: u64,
+    /// What the body of the child that it called has returned.
+    pub(super) returned: Option<[Kept; 1]>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -288,6 +303,7 @@ impl State {
             };
             has_root
                 && group.parent.is_none_or(|parent| parent < index)
+                && group.strand.as_ref().is_none_or(|strand| strand.task < self.tasks.len())
                 && group.caller.is_none_or(|task| task < self.tasks.len())
         });
         let tasks = self

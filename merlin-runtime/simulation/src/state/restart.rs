@@ -5,7 +5,7 @@ use std::mem;
 
 use wildmatch::WildMatch;
 
-use super::format::{Link, Root, State, Verb};
+use super::format::{Link, Root, State, Strand, Verb};
 
 impl State {
     /// The daemons that have started and that match any of the patterns.
@@ -72,6 +72,8 @@ impl State {
         state.groups.retain_mut(|group| {
             group.parent = group.parent.and_then(|parent| group_places[parent]);
             group.caller = group.caller.and_then(|caller| task_places[caller]);
+            let moved = |strand: Strand| Some(Strand { task: task_places[strand.task]?, ..strand });
+            group.strand = group.strand.take().and_then(moved);
             places.next().is_some_and(Option::is_some)
         });
         state.tasks.retain_mut(|task| {

@@ -1,5 +1,6 @@
 //! From a saved state to a running engine.
 
+use merlin_core::protocol::Strand;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
@@ -8,8 +9,8 @@ use super::directives::typed;
 use super::format::{self, Kept, State};
 use merlin_engine::stream::{Corrected, SpanKey};
 use merlin_engine::{
-    Act, DaemonId, Engine, EntryId, Group, GroupId, History, NodeIndex, NodeState, PausedTask,
-    Root, RunningActivity, Snapshot, SpanValues, Stream, TaskId, Verb,
+    Act, DaemonId, Engine, EntryId, Group, GroupId, History, Marks, NodeIndex, NodeState,
+    OpenStrand, PausedTask, Root, RunningActivity, Snapshot, SpanValues, Stream, TaskId, Verb,
 };
 
 /// Puts a newly built engine in the saved state. `entries` are the places that `reconcile` gave,
@@ -73,6 +74,7 @@ pub(crate) fn resume(
         daemons: engine.daemon_names().map(goes_on).collect(),
         groups: (0..).map(GroupId::new).zip(groups).collect(),
         tasks: tasks(state, engine).map_err(|problem| vec![problem])?,
+        strands: strands(state).collect(),
         opening: true,
         recorders: Vec::new(),
     };
@@ -124,8 +126,14 @@ fn groups(
 ) -> Result<Groups, String> {
     let (mut groups, mut spans): Groups = Default::default();
     for (index, saved) in state.groups.iter().enumerate() {
+        let is_within_strand = saved.parent.is_some_and(|parent| groups[parent].marks.is_watched);
         let mut group = Group {
-            open: 0,
+            open: saved.strand.is_some().into(),
+            marks: Marks {
+                is_watched: saved.strand.is_some() || is_within_strand,
+                is_cut_short: saved.cut_short,
+                is_interrupted: false,
+            },
             parent: saved.parent.map(GroupId::new),
             caller: saved.caller.map(TaskId::new),
             root: root(saved.root).ok_or("it is damaged: a task descends from nothing")?,
@@ -161,6 +169,18 @@ fn groups(
         groups[task.group].open += 1;
     }
     Ok((groups, spans))
+}
+
+fn strands(state: &State) -> impl Iterator<Item = OpenStrand> {
+    state.groups.iter().enumerate().filter_map(|(index, group)| {
+        let format::Strand { task, path, returned } = group.strand.as_ref()?;
+        Some(OpenStrand {
+            task: TaskId::new(*task),
+            strand: Strand(*path),
+            group: GroupId::new(index),
+            returned: returned.as_ref().map(|[value]| untyped(value)),
+        })
+    })
 }
 
 fn tasks(state: &State, engine: &Engine) -> Result<Vec<PausedTask>, String> {

@@ -73,7 +73,7 @@ fn csv_is_two_tidy_tables() {
             r#""tank/level",2031-03-04T00:00:00.000000Z,0,36000000000,8.0,-0.5,,"kg""#,
         ]
     );
-    let unfinished = r#"7,,7,"Vent",2031-03-04T09:30:00.000000Z,,34200000000,,"{""hold"":3600000000}",,7,"Vent","[]""#;
+    let unfinished = r#"7,,7,"Vent",2031-03-04T09:30:00.000000Z,,34200000000,,"{""hold"":3600000000}",,7,"Vent","[]",0"#;
     assert_eq!(desk.read("run.spans.csv").lines().last(), Some(unfinished));
 }
 

@@ -117,7 +117,6 @@ fn without_its_past_a_state_is_judged_wherever_it_can_be() {
 fn a_state_of_version_2_gives_its_past_and_its_values() {
     let plan = plan_of(60, [bake(1, 12, 4), air(2, 15, 2), bake(3, 18, 4), air(4, 24, 6)]);
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/state-v2-past.json");
-    std::fs::write(path, leg(&plan, None, 20.seconds()).1).unwrap(); // ONCE
     let resumed = leg(&plan, Some(&std::fs::read_to_string(path).unwrap()), 60.seconds()).0;
     let unbroken = leg(&plan, None, 60.seconds()).0;
     for name in ["near_duty", "near_wear", "whole_list", "whole_lowest"] {

@@ -6,9 +6,10 @@ use std::mem;
 use std::panic::Location;
 
 use merlin_core::protocol::{
-    BoxTask, Child, Condition, MerlinPlugin, Model, ModelType, NodeId, Querier, Scheduler,
+    BoxTask, Child, Condition, MerlinPlugin, Model, ModelType, NodeId, Querier, Scheduler, Strand,
     TaskIdentity, TaskStatus, TopicId, Window,
 };
+use merlin_core::random::generator::mix;
 use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
 use merlin_runtime::plan::{Anchor, Directive, Plan};
@@ -40,7 +41,21 @@ struct Task {
     /// The time and the round in which it and all its descendants had returned.
     ended: Option<(Duration, u64)>,
     result: Option<Box<dyn AnyValue>>,
+    identity: TaskIdentity,
+    children: u64,
+    tie: Tie,
+    is_interrupted: bool,
 }
+
+/// How a child belongs to its parent.
+#[derive(Clone, Copy, PartialEq)]
+struct Tie {
+    strand: Strand,
+    /// Whether that strand waits for it.
+    is_awaited: bool,
+}
+
+const LOOSE: Tie = Tie { strand: Strand::MAIN, is_awaited: false };
 
 struct Driver<'a> {
     plan: &'a Plan,
@@ -52,6 +67,8 @@ struct Driver<'a> {
     now: Duration,
     round: u64,
     failed: bool,
+    /// The tasks that are interrupted when this round is over, with their descendants.
+    doomed: Vec<usize>,
 }
 
 /// One step of one task.
@@ -63,8 +80,19 @@ struct Branch<'a> {
     effects: Effects,
     /// Each child, with the effects before it and the state that it sees.
     forks: Vec<(Effects, Child, Vec<State>)>,
+    identity: TaskIdentity,
+    /// One for each child that the task has ever started, those of this step last.
+    kin: Vec<Kin>,
     result: Option<Box<dyn AnyValue>>,
     last_read: Option<Box<dyn AnyValue>>,
+}
+
+/// A child, as its parent's step sees it.
+struct Kin {
+    tie: Tie,
+    /// What it returned, if it has ended.
+    result: Option<Box<dyn AnyValue>>,
+    is_doomed: bool,
 }
 
 pub(super) fn simulate<M: MerlinPlugin>(plan: &Plan) -> Verdict {
@@ -83,6 +111,7 @@ pub(super) fn simulate<M: MerlinPlugin>(plan: &Plan) -> Verdict {
         now: Duration::ZERO,
         round: 0,
         failed: false,
+        doomed: Vec::new(),
     };
     for daemon in mem::take(&mut driver.world.daemons) {
         driver.begin(Child::Task(daemon(&driver.model)), None, None);
@@ -108,7 +137,27 @@ impl Driver<'_> {
             ),
         };
         let status = Status::Due { time: self.now, round: self.round };
-        self.tasks.push(Task { body: Some(body), status, parent, span, ended: None, result: None });
+        let identity = match parent.map(|parent| &mut self.tasks[parent]) {
+            Some(Task { identity, children, .. }) => {
+                *children += 1;
+                TaskIdentity { path: mix(identity.path, *children), ..*identity }
+            }
+            None => {
+                TaskIdentity { directive, path: mix(0, directive.unwrap_or(-1).cast_unsigned()) }
+            }
+        };
+        self.tasks.push(Task {
+            body: Some(body),
+            status,
+            parent,
+            span,
+            ended: None,
+            result: None,
+            identity,
+            children: 0,
+            tie: LOOSE,
+            is_interrupted: false,
+        });
         self.tasks.len() - 1
     }
 
@@ -184,7 +233,23 @@ impl Driver<'_> {
             self.predict(task);
         }
         self.round += 1;
+        while let Some(task) = self.doomed.pop() {
+            self.doomed.extend(self.children_of(task));
+            self.interrupt(task);
+        }
         true
+    }
+
+    fn children_of(&self, task: usize) -> Vec<usize> {
+        (0..self.tasks.len()).filter(|child| self.tasks[*child].parent == Some(task)).collect()
+    }
+
+    fn interrupt(&mut self, task: usize) {
+        let task = &mut self.tasks[task];
+        if task.ended.is_none() && !mem::replace(&mut task.is_interrupted, true) {
+            task.body = task.body.take().map(|body| body.interrupted());
+            task.status = Status::Due { time: self.now, round: self.round };
+        }
     }
 
     fn predict(&mut self, task: usize) {
@@ -202,7 +267,11 @@ impl Driver<'_> {
         }
         match self.tasks[task].status {
             Status::Due { time, round } => time == self.now && round <= self.round,
-            Status::Awaiting(_, wake, _) => wake == self.now,
+            Status::Awaiting(_, wake, _) => {
+                let answers = |child: &Task| child.tie.is_awaited && child.ended.is_some();
+                wake == self.now
+                    || self.children_of(task).iter().any(|it| answers(&self.tasks[*it]))
+            }
             Status::Calling(child) => {
                 if let Status::Returned(result) = &self.tasks[child].status {
                     self.tasks[task].result = Some(result.clone_any());
@@ -215,6 +284,14 @@ impl Driver<'_> {
 
     /// Gives `a; (X | b; (Y | c))` for a task that does `a; spawn X; b; spawn Y; c`.
     fn step(&mut self, task: usize, states: Vec<State>) -> Effects {
+        let mut children = self.children_of(task);
+        let kin = children.iter().map(|&child| match &self.tasks[child] {
+            Task { tie, status: Status::Returned(result), ended: Some(_), .. } => {
+                Kin { tie: *tie, result: Some(result.clone_any()), is_doomed: false }
+            }
+            Task { tie, .. } => Kin { tie: *tie, result: None, is_doomed: false },
+        });
+        let (kin, identity) = (kin.collect(), self.tasks[task].identity);
         let (world, events, now, result) =
             (&self.world, &mut self.events, self.now, self.tasks[task].result.take());
         let mut branch = Branch {
@@ -224,6 +301,8 @@ impl Driver<'_> {
             states,
             effects: Effects::new(),
             forks: vec![],
+            identity,
+            kin,
             result,
             last_read: None,
         };
@@ -245,12 +324,20 @@ impl Driver<'_> {
             }
         };
 
-        let Branch { effects: mut rest, forks, .. } = branch;
-        for (from_last, (before, child, states)) in forks.into_iter().rev().enumerate() {
-            let child = self.begin(child, Some(task), None);
-            if calls && from_last == 0 {
-                self.tasks[task].status = Status::Calling(child);
-            }
+        let Branch { effects: mut rest, forks, kin, .. } = branch;
+        let mut begun = Vec::new();
+        for (before, child, states) in forks {
+            children.push(self.begin(child, Some(task), None));
+            begun.push((before, children[children.len() - 1], states));
+        }
+        for (&child, kin) in children.iter().zip(kin) {
+            self.tasks[child].tie = kin.tie;
+            self.doomed.extend(kin.is_doomed.then_some(child));
+        }
+        if calls {
+            self.tasks[task].status = Status::Calling(children[children.len() - 1]);
+        }
+        for (before, child, states) in begun.into_iter().rev() {
             let concurrent = self.step(child, states);
             rest =
                 combine(&self.world, before, combine(&self.world, concurrent, rest, true), false);
@@ -281,11 +368,13 @@ impl Driver<'_> {
     }
 
     fn span_line(&self, task: usize) -> Option<String> {
-        let Task { parent, span, status, ended, .. } = &self.tasks[task];
+        let Task { parent, span, status, ended, is_interrupted, .. } = &self.tasks[task];
         let outer = parent.and_then(|parent| self.span_line(parent));
         let Some((directive, start, arguments)) = span else { return outer };
         let ending = match (ended, status) {
-            (Some((end, _)), Status::Returned(output)) => Some((*end, Value::of(&**output))),
+            (Some((end, _)), Status::Returned(output)) => {
+                Some((*end, (!is_interrupted).then(|| Value::of(&**output))))
+            }
             _ => None,
         };
         Some(span_line(outer, *directive, *start, arguments, ending))
@@ -368,7 +457,32 @@ impl Scheduler for Branch<'_> {
     }
 
     fn spawn(&mut self, child: Child) {
+        self.spawn_in(Strand::MAIN, child, false);
+    }
+
+    fn spawn_in(&mut self, strand: Strand, child: Child, is_awaited: bool) {
         self.forks.push((mem::take(&mut self.effects), child, copy(&self.states)));
+        self.kin.push(Kin { tie: Tie { strand, is_awaited }, result: None, is_doomed: false });
+    }
+
+    fn has_returned(&mut self, strand: Strand) -> bool {
+        let called = self.kin.iter_mut().find(|kin| kin.tie == Tie { strand, is_awaited: true });
+        let called = called.unwrap();
+        self.result = called.result.take();
+        called.tie.is_awaited = self.result.is_none();
+        self.result.is_some()
+    }
+
+    fn end_strand(&mut self, strand: Strand, is_interrupted: bool) -> bool {
+        let mut has_any = false;
+        for kin in &mut self.kin {
+            if std::iter::successors(Some(kin.tie.strand), |it| it.parent()).any(|it| it == strand)
+            {
+                kin.tie = Tie { strand: strand.parent().unwrap(), is_awaited: false };
+                (kin.is_doomed, has_any) = (kin.is_doomed || is_interrupted, true);
+            }
+        }
+        has_any
     }
 
     fn returned(&mut self) -> Box<dyn AnyValue> {
@@ -384,11 +498,11 @@ impl Scheduler for Branch<'_> {
     }
 
     fn identity(&mut self) -> TaskIdentity {
-        panic!("the probe takes no locks")
+        self.identity
     }
 
     fn random(&mut self) -> u64 {
-        panic!("the probe draws no random numbers")
+        panic!("the models that it runs draw no random numbers")
     }
 
     fn pass(&mut self, _: &mut Option<usize>, _: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {

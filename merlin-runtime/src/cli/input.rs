@@ -71,15 +71,15 @@ impl PlanArgs {
         self.plan.as_deref().or(self.plan_flag.as_deref()).unwrap_or(Path::new(""))
     }
 
-    /// The plan, and the configuration file if there is one.
-    pub(super) fn plan_paths(&self) -> impl Iterator<Item = &Path> {
-        [self.path()].into_iter().chain(self.sim_config.as_deref())
+    /// The plan, any configuration file, and the files of corrections.
+    pub(super) fn paths_but_state(&self) -> impl Iterator<Item = &Path> {
+        let corrections = self.correct.iter().filter(|text| !text.contains('=')).map(Path::new);
+        [self.path()].into_iter().chain(self.sim_config.as_deref()).chain(corrections)
     }
 
-    /// Those, any saved state, and the files that correct it.
+    /// Those, and any saved state.
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
-        let files = self.correct.iter().filter(|text| !text.contains('=')).map(Path::new);
-        self.plan_paths().chain(self.resume.as_deref()).chain(files)
+        self.paths_but_state().chain(self.resume.as_deref())
     }
 
     pub(super) fn options(&self) -> CommandResult<RunOptions> {

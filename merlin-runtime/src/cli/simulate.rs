@@ -172,7 +172,7 @@ impl Simulate {
         };
         // Only a later state may replace the one that is resumed.
         check_apart(self.input.resume.as_deref(), outputs())?;
-        check_apart(self.input.plan_paths(), outputs().chain(self.save.clone()))
+        check_apart(self.input.paths_but_state(), outputs().chain(self.save.clone()))
     }
 }
 

@@ -51,6 +51,19 @@ fn a_state_is_never_lost_to_other_output_or_to_a_failed_run() {
 }
 
 #[test]
+fn a_file_of_corrections_is_never_written_over() {
+    let desk = vents();
+    desk.run("simulate plan.json --until 1h --save state --output k.json", 0);
+    let before = desk.read("k.json");
+    for output in ["--output k.json", "--save k.json", "--report k.json", "--watch --report k.json"]
+    {
+        let line = format!("simulate plan.json --resume state --correct k.json {output}");
+        assert!(desk.run(&line, 2).1.contains("k.json is an input"), "{output}");
+    }
+    assert_eq!(desk.read("k.json"), before);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_state_advances_only_once_the_output_is_safe() {
     let desk = vents();

@@ -82,7 +82,7 @@ impl Network<Persistent> {
         from: Output<U, PERIOD>,
         initial: U::Data,
     ) -> Discrete<U::Data> {
-        let register = model.register(name, initial);
+        let register = model.driven_register(name.as_ref(), initial);
         let latch: Actor<_, PERIOD> = self.attach(from, " published", Latch::<U, (U,), ()>::new());
         let function: Connect = Box::new(move |model, cell| {
             let latest = watch(model, cell, move |machine| {
@@ -122,7 +122,7 @@ impl Network<Persistent> {
 
         let cell =
             model.cell(format!("{name}#network"), NetworkCell { unstarted }, State::Unstarted);
-        let running = model.register(format!("{name}/running"), false);
+        let running = model.driven_register(&format!("{name}/running"), false);
         let publications = publications.into_iter().map(|Exchange { actor, period, function }| {
             Exchange { actor, period, function: function(model, cell) }
         });

@@ -16,6 +16,7 @@ mod discrete;
 mod interval;
 mod needs;
 mod occupancy;
+mod outside;
 mod pieces;
 mod reach;
 mod real;

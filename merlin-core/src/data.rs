@@ -29,8 +29,10 @@ mod external;
 mod file;
 mod functions;
 mod json;
+mod seam;
 mod series;
 mod timetable;
+mod titles;
 
 pub use dataset::Dataset;
 pub use error::DataError;

@@ -59,7 +59,7 @@ pub use algebra::Algebra;
 pub use cell::{CellType, EffectKind, EffectTrait, Undo};
 pub(crate) use condition::holds;
 pub use condition::{And, Condition, Not, Or, Window};
-pub use constraint::{ConstraintType, History, SpanRecord};
+pub use constraint::{ConstraintType, EventLog, History, SpanRecord};
 pub use correction::Correctable;
 pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
 pub use failures::{explained, panic_message};

@@ -71,6 +71,14 @@ impl<'a> Sheet<'a> {
         Ok(Self { text, separator, header, marks: OnceCell::new() })
     }
 
+    /// Has semicolons count as no sign of what the comma in `1,234` means. Only another number is.
+    #[must_use]
+    pub fn without_guessing(self) -> Self {
+        let marks = DecimalMarks::used_in(self.rows());
+        let marks = if self.separator == b';' { marks.or_in_doubt() } else { marks };
+        Self { marks: marks.into(), ..self }
+    }
+
     /// The row that names the columns.
     pub fn header(&self) -> &Row {
         &self.header

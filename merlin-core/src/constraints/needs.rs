@@ -1,7 +1,7 @@
 //! How much of the results a rule depends on.
 
 use super::{Interval, Violation};
-use crate::protocol::NodeId;
+use crate::protocol::{EventLog, NodeId};
 use crate::time::Duration;
 
 /// How far before and after a time the data lies on which the verdict at that time depends.
@@ -56,6 +56,17 @@ pub struct Needs {
     pub from: Duration,
     /// From when it needs every top-level activity, to say which were running in a violation.
     pub roots_from: Duration,
+    /// The outside events that it needs, by the node that counts them.
+    pub events: Vec<(NodeId, EventLog)>,
+}
+
+/// Outside events that a rule has read.
+pub(super) struct EventsRead {
+    pub(super) node: NodeId,
+    /// The latest time that it has asked about.
+    pub(super) until: Duration,
+    /// Lists those that are under way between two times.
+    pub(super) log: Box<dyn FnOnce(Duration, Duration) -> EventLog>,
 }
 
 /// What a rule has read while it ran.
@@ -63,6 +74,7 @@ pub struct Needs {
 pub(super) struct Reads {
     pub(super) nodes: Vec<NodeId>,
     pub(super) directive_types: Vec<usize>,
+    pub(super) events: Vec<EventsRead>,
     pub(super) margins: Margins,
     /// The earliest time that it reads whatever time is being judged.
     earliest: Option<Duration>,
@@ -105,7 +117,11 @@ impl Reads {
         let from = earlier(first, self.margins.back).min(self.earliest.unwrap_or(Duration::MAX));
         self.directive_types.sort_unstable();
         self.directive_types.dedup();
+        // Unlike results, a file may reach back before the first run.
+        let events_from = if from > Duration::ZERO { from.min(save) } else { -Duration::MAX };
+        let log = |read: EventsRead| (read.node, (read.log)(events_from, read.until.max(save)));
         Needs {
+            events: self.events.into_iter().map(log).collect(),
             nodes: self.nodes,
             directive_types: self.directive_types,
             from: from.max(Duration::ZERO),

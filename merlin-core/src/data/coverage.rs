@@ -37,7 +37,11 @@ impl Calendar {
 
     /// A resumed run works values out for earlier times as it starts, which its data need not cover.
     pub(super) fn date(self, now: Duration) -> Micros {
-        self.epoch.saturating_add(now.max(self.beginning).as_micros())
+        self.exact_date(now.max(self.beginning))
+    }
+
+    pub(super) fn exact_date(self, time: Duration) -> Micros {
+        self.epoch.saturating_add(time.as_micros())
     }
 
     pub(super) fn time(self, date: Micros) -> Duration {

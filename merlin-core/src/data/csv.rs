@@ -7,15 +7,15 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 
 use super::columns::{Columns, any_column, cell_error};
-use super::coverage::{Coverage, Micros};
+use super::coverage::{Coverage, Micros, timestamp};
 use super::dates::Dates;
 use super::error::Problems;
 use super::series::{Rows, out_of_order};
 use super::timetable::Timetable;
-use super::{DataError, Event, Events, File, Series};
+use super::{DataError, Event, Events, File, Series, titles};
 use crate::builder::Builder;
 use crate::protocol::Reading;
-use crate::sheet::{Row, Sheet, same_name};
+use crate::sheet::{Row, Sheet};
 use crate::time::{Duration, Timestamp};
 use crate::value::ValueMapper;
 
@@ -23,7 +23,9 @@ const TIME: &[&str] = &["time", "time_utc", "timestamp", "date"];
 const START: &[&str] = &["start", "start_time"];
 const END: &[&str] = &["end", "end_time", "stop"];
 
-const COVERS: &str = "covers";
+/// An end and a duration may each have been rounded to the second.
+const ROUNDING: SignedDuration = SignedDuration::from_secs(1);
+
 const HOW_TO_COVER: &str = "; if it lists every event of a longer time, say so in a row above \
                             its header: `covers,FIRST DATE,LAST DATE`";
 
@@ -64,6 +66,7 @@ fn read_series<T: ValueMapper>(file: &File, dates: &Dates) -> Result<Rows<T>, Da
     let time = any_column(&sheet, TIME)?.expect("the header was found by it");
     let mut columns = Columns::new(&sheet, &[time])?;
     let (mut series, mut problems, mut last) = (Vec::new(), Problems::default(), None);
+    titles::check_series(&sheet, dates, time, &mut problems);
     let mut rows = sheet.rows();
     while let Some(row) = rows.next_row()
         && !(dates.is_trial() && problems.has_any())
@@ -98,13 +101,21 @@ fn read_events<T: ValueMapper>(file: &File, dates: &Dates) -> Result<Listing<T>,
     let mut columns = Columns::new(&sheet, &timing)?;
 
     let (mut events, mut problems) = (Vec::new(), Problems::default());
-    let stated = problems.check(stated_coverage(&sheet, dates)).flatten();
+    let stated = titles::stated_coverage(&sheet, dates, &timing, &mut problems);
     let mut rows = sheet.rows();
     while let Some(row) = rows.next_row()
         && !(dates.is_trial() && problems.has_any())
     {
         let Some(row) = problems.check(row) else { continue };
         let ends = problems.check(ends_in(&sheet, dates, row, start, end, duration));
+        if let (Some((start, end)), Some(stated)) = (ends, &stated) {
+            let [first, last] = [stated.start(), stated.end()].map(|date| timestamp(*date));
+            if end < first || start > last {
+                let message =
+                    format!("it lies outside the time that the file covers, {first} to {last}");
+                problems.add(row.line(), message);
+            }
+        }
         if let (Some((start, end)), Some(data)) = (ends, columns.read(row, &mut problems)) {
             events.push(Event { start, end, data });
         }
@@ -121,23 +132,6 @@ fn read_events<T: ValueMapper>(file: &File, dates: &Dates) -> Result<Listing<T>,
     Ok(Listing { timetable: Timetable::new(events).into(), dates, advice })
 }
 
-fn stated_coverage(
-    sheet: &Sheet<'_>,
-    dates: &Dates,
-) -> Result<Option<RangeInclusive<Micros>>, DataError> {
-    let Some(row) = sheet.titles().into_iter().find(|row| same_name(row.cell(0), COVERS)) else {
-        return Ok(None);
-    };
-    let date = |column| {
-        let refusal = |error| DataError::at_line(row.line(), format_args!("`{COVERS}`: {error}"));
-        dates.parse(row.cell(column)).map(Timestamp::as_microsecond).map_err(refusal)
-    };
-    match (date(1)?, date(2)?) {
-        (first, last) if first <= last => Ok(Some(first..=last)),
-        (first, last) => Err(DataError::at_line(row.line(), out_of_order(first, last))),
-    }
-}
-
 fn date_in(
     sheet: &Sheet<'_>,
     dates: &Dates,
@@ -147,7 +141,7 @@ fn date_in(
     dates.parse(row.cell(column)).map_err(|error| cell_error(sheet, row, column, error))
 }
 
-/// The start and the end of a row's event. The end counts if the row has a duration too.
+/// The start and the end of a row's event. An end and a duration must agree.
 fn ends_in(
     sheet: &Sheet<'_>,
     dates: &Dates,
@@ -157,18 +151,25 @@ fn ends_in(
     duration: Option<usize>,
 ) -> Result<(Timestamp, Timestamp), DataError> {
     let start = date_in(sheet, dates, row, start)?;
-    let end = match (end, duration) {
-        (Some(end), _) if duration.is_none() || !row.cell(end).is_empty() => {
-            date_in(sheet, dates, row, end)?
+    let after_duration = |column| {
+        let length = sheet.value(row.cell(column), &Duration::schema());
+        let length = length.and_then(|value| Duration::decode(&value));
+        let length = length.map_err(|error| cell_error(sheet, row, column, error))?;
+        let end = start.checked_add(SignedDuration::from_micros(length.as_micros()));
+        end.map_err(|_| cell_error(sheet, row, column, "it reaches beyond the year 9999"))
+    };
+    let is_given = |column: &usize| !row.cell(*column).is_empty();
+    let end = match end.filter(|end| duration.is_none() || is_given(end)) {
+        Some(end) => {
+            let end = date_in(sheet, dates, row, end)?;
+            let other = duration.filter(is_given).map(after_duration).transpose()?;
+            if let Some(other) = other.filter(|other| other.duration_since(end).abs() > ROUNDING) {
+                let message = format!("it ends at {end}, but by its duration at {other}");
+                return Err(DataError::at_line(row.line(), message));
+            }
+            end
         }
-        (_, duration) => {
-            let column = duration.expect("the header has one of the two");
-            let length = sheet.value(row.cell(column), &Duration::schema());
-            let length = length.and_then(|value| Duration::decode(&value));
-            let length = length.map_err(|error| cell_error(sheet, row, column, error))?;
-            let end = start.checked_add(SignedDuration::from_micros(length.as_micros()));
-            end.map_err(|_| cell_error(sheet, row, column, "it reaches beyond the year 9999"))?
-        }
+        None => after_duration(duration.expect("the header has one of the two"))?,
     };
     if end < start {
         let message = format!("it ends at {end}, before it starts at {start}");

@@ -6,15 +6,17 @@ use std::sync::Arc;
 
 use super::DataError;
 use super::coverage::{Coverage, Micros, timestamp};
+use super::seam::Seam;
 use super::timetable::{Event, Timetable};
 use crate::actions::{delay, spawn_future, wait_until};
 use crate::activity::Outcome;
 use crate::builder::Builder;
 use crate::constraints::{Interval, Run, Windows};
 use crate::node::ask;
+use crate::protocol::EventLog;
 use crate::resources::{Discrete, Handle};
-use crate::time::Duration;
-use crate::value::ValueMapper;
+use crate::time::{Duration, Timestamp};
+use crate::value::{Value, ValueMapper};
 
 /// Stretches of time that may overlap, such as station passes, each with a `T`. Clones are cheap.
 ///
@@ -146,29 +148,89 @@ impl Run<'_> {
     }
 
     /// Each event that is under way at any time `during` an interval, with the time that it takes.
+    /// Before a save, that is by the file of that time.
     ///
     /// The interval may reach beyond the run. If it reaches beyond the file, this panics, and so the
     /// constraint is reported as not checked.
-    pub fn events<'e, T: ValueMapper>(
+    pub fn events<T: ValueMapper>(
         &self,
-        events: &'e Events<T>,
+        events: &Events<T>,
         during: impl Into<Interval>,
-    ) -> Vec<(Interval, &'e T)> {
-        let (during, coverage): (Interval, _) = (during.into(), &events.coverage);
-        let epoch = self.start().as_microsecond();
-        let [first, last] =
-            [during.start(), during.end()].map(|time| epoch.saturating_add(time.as_micros()));
+    ) -> Vec<(Interval, T)> {
+        let (during, calendar): (Interval, _) = (during.into(), events.coverage.calendar);
+        let node = events.count.id().expect("it is derived");
+        let seam = self.resumed_at().map(|save| {
+            let present = (!self.is_in_retrospect()).then_some(&*events.timetable);
+            self.with_saved_events(node, |log| {
+                Seam::new(calendar, calendar.exact_date(save), log, present)
+            })
+        });
+        let known = Known { events: events.clone(), seam };
+        known.require(self, during);
+        let found = known.between(during.start(), during.end()).filter_map(|(start, end, data)| {
+            let taken: Interval =
+                if start == end { (start..=end).into() } else { (start..end).into() };
+            (!taken.intersection(during).is_empty()).then(|| (taken, data.clone()))
+        });
+        let found = found.collect();
+        self.note_events(node, during, move |from, until| known.log(from, until));
+        found
+    }
+}
+
+/// The events as the rules of one run see them.
+struct Known<T: ValueMapper> {
+    events: Events<T>,
+    seam: Option<Rc<Seam<T>>>,
+}
+
+impl<T: ValueMapper> Known<T> {
+    /// Sees to it that a rule is not checked if it asks about a time that is not known.
+    fn require(&self, run: &Run<'_>, during: Interval) {
+        let (coverage, calendar) = (&self.events.coverage, self.events.coverage.calendar);
+        let [mut first, last] = [during.start(), during.end()].map(|it| calendar.exact_date(it));
+        if let Some(seam) = &self.seam {
+            if first < seam.known_from {
+                // Only simulated time can be listed as not checked.
+                if during.start() < run.scope().start() {
+                    let date = timestamp(first);
+                    coverage.error(format!("the saved state lacks its events at {date}")).halt();
+                }
+                let unknown = during.start()..calendar.time(seam.known_from);
+                run.note_unknown(during.intersection(unknown.into()));
+            }
+            if last < seam.save || run.is_in_retrospect() {
+                return;
+            }
+            first = first.max(seam.save);
+        }
         if let Some(date) = [first, last].into_iter().find(|date| !coverage.dates.contains(date)) {
             coverage.lack(&format!("at {}", timestamp(date))).halt();
         }
-        let found = events.timetable.during(first, last).into_iter().map(|event| {
-            let [start, end] =
-                [event.start, event.end].map(|date| coverage.calendar.time(date.as_microsecond()));
-            let taken: Interval =
-                if start == end { (start..=end).into() } else { (start..end).into() };
-            (taken, &event.data)
-        });
-        found.filter(|(taken, _)| !taken.intersection(during).is_empty()).collect()
+    }
+
+    fn between(
+        &self,
+        from: Duration,
+        until: Duration,
+    ) -> impl Iterator<Item = (Duration, Duration, &T)> {
+        let (timetable, calendar) = (&self.events.timetable, self.events.coverage.calendar);
+        let [first, last] = [from, until].map(|time| calendar.exact_date(time));
+        let found = match &self.seam {
+            Some(seam) => seam.during(timetable, first, last),
+            None => timetable.during(first, last),
+        };
+        let time = move |date: Timestamp| calendar.time(date.as_microsecond());
+        found.into_iter().map(move |event| (time(event.start), time(event.end), &event.data))
+    }
+
+    fn log(&self, from: Duration, until: Duration) -> EventLog {
+        let coverage = &self.events.coverage;
+        let known_from = self.seam.as_ref().map_or(*coverage.dates.start(), |it| it.known_from);
+        let from = from.max(coverage.calendar.time(known_from));
+        let events = self.between(from, until);
+        let events = events.map(|(start, end, data)| (start, end, Value::of(data)));
+        EventLog { from, events: events.collect() }
     }
 }
 

@@ -176,6 +176,12 @@ fn read_source<T: ValueMapper>(file: &File, event_type: &str) -> Result<Source<T
             let found = &event.event_type_name;
             problems.add(json.line(part), format!("the model spells `{found}` as `{event_type}`"));
         }
+        if let Some(Event { start, end, .. }) = &typed
+            && (end < source.period.start() || start > source.period.end())
+        {
+            problems
+                .add(json.line(part), format!("`{}` lies outside the source's period", event.key));
+        }
         source.events.push((event.key, typed));
     }
     problems.unless_any(source)

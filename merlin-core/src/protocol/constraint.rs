@@ -4,7 +4,7 @@ use std::panic::Location;
 
 use super::{NodeId, ResourceType, Segments};
 use crate::time::Duration;
-use crate::value::AnyValue;
+use crate::value::{AnyValue, Value};
 
 /// A constraint of one mission, or of one of its subsystems.
 #[derive(Clone, Debug)]
@@ -37,12 +37,28 @@ pub trait History {
     /// start of its first segment.
     fn profile(&self, node: NodeId) -> Option<(&ResourceType, &dyn Segments)>;
 
+    /// The time of the save from which the run went on, if it resumed one.
+    fn resumed_at(&self) -> Option<Duration>;
+
+    /// What that state has kept of the outside events that a node counts.
+    fn saved_events(&self, node: NodeId) -> Option<EventLog>;
+
     /// The time from which they hold every span of a directive type that is running.
     fn spans_known_from(&self, directive_type: usize) -> Duration;
 
     /// The spans of one of the [directive types](super::ModelType::directive_types), or else of all.
     fn spans(&self, directive_type: Option<usize>)
     -> Box<dyn Iterator<Item = SpanRecord<'_>> + '_>;
+}
+
+/// Outside events as a saved run knew them.
+#[derive(Clone, Debug)]
+pub struct EventLog {
+    /// From this time to the save, it has every event that was under way.
+    pub from: Duration,
+    /// Each one's start, end and data, in the order of the starts. Those after the save are the
+    /// ones that the rules looked ahead to.
+    pub events: Vec<(Duration, Duration, Value)>,
 }
 
 /// One span of a [`History`].

@@ -37,6 +37,18 @@ impl Builder {
         Register { value: register.value.recorded(name), ..register }
     }
 
+    /// A recorded register that cannot be corrected, since it follows state that is kept elsewhere.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn driven_register<T: ValueMapper + PartialEq>(
+        &mut self,
+        name: &str,
+        initial: T,
+    ) -> Register<T> {
+        let register = self.hidden_register(name, initial);
+        Register { value: register.value.recorded(name), ..register }
+    }
+
     /// A register that is neither recorded nor corrected, for a part of another resource.
     #[track_caller]
     pub(super) fn hidden_register<T: ValueMapper + PartialEq>(

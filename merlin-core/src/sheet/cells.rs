@@ -23,6 +23,11 @@ impl DecimalMarks {
         }
         marks
     }
+
+    /// If no number shows a mark, both are possible.
+    pub(super) fn or_in_doubt(self) -> Self {
+        if self.point || self.comma { self } else { Self { point: true, comma: true } }
+    }
 }
 
 pub(super) fn value(

@@ -93,6 +93,9 @@ impl fmt::Display for Culprit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.directive.iter().try_for_each(|id| write!(formatter, "directive {id}"))?;
         self.daemon.iter().try_for_each(|name| write!(formatter, "daemon `{name}`"))?;
+        if self.directive.is_none() && self.daemon.is_none() && !self.activities.is_empty() {
+            formatter.write_str("a directive of an earlier plan")?;
+        }
         let hidden = CHAIN_ENDS..self.activities.len().saturating_sub(CHAIN_ENDS);
         for (index, activity) in self.activities.iter().enumerate() {
             if !hidden.contains(&index) {

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::driver::{Accepted, Driver};
 use crate::plan::Plan;
-use crate::state::{Shown, shown};
+use crate::state::{PendingDirective, PendingStart, Shown, shown};
 use crate::wording::{self, Align, plain, printable};
 use crate::{Error, RunOptions, SavedState, Simulator};
 
@@ -29,6 +29,8 @@ pub struct Conditions {
     pub values: Vec<SavedValue>,
     /// The type and the start of each activity that has not ended.
     pub running: Vec<(String, Timestamp)>,
+    /// The directives that have not started, and that the next plan inherits.
+    pub pending: Vec<PendingDirective>,
     clock: Option<MissionClock>,
 }
 
@@ -74,7 +76,12 @@ impl Simulator {
             Some(values) => values,
             None => {
                 let model_type = self.model_type.clone();
-                let accepted = Accepted { model_type, configuration, entries: Vec::new() };
+                let accepted = Accepted {
+                    model_type,
+                    configuration,
+                    entries: Vec::new(),
+                    switched_off: Vec::new(),
+                };
                 let options = RunOptions { resume: Some(saved.clone()), ..RunOptions::default() };
                 let moment = Plan::new(saved.date(), Duration::ZERO);
                 shown(
@@ -89,6 +96,7 @@ impl Simulator {
             date: saved.date(),
             values: values.into_iter().map(SavedValue::new).collect(),
             running: state.running().map(dated).collect(),
+            pending: state.pending().collect(),
             clock,
         })
     }
@@ -106,10 +114,15 @@ impl fmt::Display for Conditions {
             .running
             .iter()
             .map(|(name, start)| [printable(name), format!("started {}", when(*start))]);
+        let pending = self.pending.iter().map(|it| {
+            let start = format!("starts {} (directive {})", it.start.worded(when), it.id);
+            [printable(&it.activity_type), printable(&start)]
+        });
         let sections = [
             ("Values that can be corrected", section(true)),
             ("Other values", section(false)),
             ("Running", running.collect()),
+            ("Pending, for the next plan to inherit", pending.collect()),
         ];
         for (heading, rows) in sections.iter().filter(|(_, rows)| !rows.is_empty()) {
             writeln!(out, "\n{heading}")?;
@@ -129,6 +142,35 @@ struct Document<'a> {
     mission_time: Option<String>,
     values: Vec<Entry<'a>>,
     running: Vec<Running<'a>>,
+    pending: Vec<Pending<'a>>,
+}
+
+#[derive(Serialize)]
+struct Pending<'a> {
+    id: i64,
+    r#type: &'a str,
+    arguments: Value,
+    start: Option<String>,
+    after: Option<After<'a>>,
+}
+
+#[derive(Serialize)]
+struct After<'a> {
+    r#type: &'a str,
+    offset: String,
+}
+
+impl<'a> From<&'a PendingDirective> for Pending<'a> {
+    fn from(pending: &'a PendingDirective) -> Self {
+        let (start, after) = match &pending.start {
+            PendingStart::At(date) => (Some(date.to_string()), None),
+            PendingStart::After(offset, anchor) => {
+                (None, Some(After { r#type: anchor, offset: offset.to_string() }))
+            }
+        };
+        let arguments = plain(&pending.arguments);
+        Self { id: pending.id, r#type: &pending.activity_type, arguments, start, after }
+    }
 }
 
 #[derive(Serialize)]
@@ -161,6 +203,7 @@ impl Conditions {
             time: self.date.to_string(),
             mission_time: self.clock.as_ref().map(|clock| clock.format(self.date)),
             values: values.collect(),
+            pending: self.pending.iter().map(Into::into).collect(),
             running: running
                 .map(|(name, start)| Running { r#type: name, start: start.to_string() })
                 .collect(),

@@ -6,15 +6,20 @@ use std::sync::Arc;
 
 use merlin_core::protocol::TaskFactory;
 use merlin_core::sheet::{Sheet, SheetError};
-use merlin_core::time::Duration;
 use merlin_core::value::{DecodeError, Schema, Shape, Value, ValueMapper};
-use merlin_engine::Engine;
 use merlin_engine::stream::Corrected;
+use merlin_engine::{Engine, Fault};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 use crate::plan::{PlanError, Problem, Setting, named_values, read_bytes, read_text};
+use crate::state::State;
 use crate::wording::{self, plain, printable, unknown};
+
+const EMPTY: &str = "it holds no corrections";
+
+/// How the name of a correction's task begins.
+const TASK: &str = "correction of ";
 
 /// Values that replace those of a saved state, at the time of the save. Of several for one
 /// resource, the last counts.
@@ -50,6 +55,7 @@ impl Corrections {
             return Ok(());
         }
         let values = named_values(&read_text(path)?, "a file of corrections")
+            .and_then(|values| if values.is_empty() { Err(EMPTY.into()) } else { Ok(values) })
             .map_err(|message| PlanError::from(Problem::new(None, "", message)).in_file(path))?;
         self.0.push(Source::Values(Some(path.into()), values));
         Ok(())
@@ -73,17 +79,23 @@ impl Corrections {
         checksum.finalize()
     }
 
-    /// Has an engine that stands just before `time` make them first.
+    /// Has an engine that stands at a saved state make them first.
     pub(crate) fn apply(
         &self,
         engine: &mut Engine,
-        time: Duration,
+        state: &State,
     ) -> Result<Vec<Corrected>, Error> {
+        let saved = state.values.iter().flatten().filter(|_| !self.is_empty());
+        let saved: FxHashMap<_, _> = saved.map(|it| (&it.name, &it.value)).collect();
         let mut corrected = Vec::new();
         for (place, (value, task)) in self.prepare(engine).map_err(Error::Options)? {
-            let was = engine.correctable_value(place, time)?;
             let (name, schema) = (engine.correctables()[place].name.clone(), schema(engine, place));
-            engine.add_correction(format!("correction of {name}"), task);
+            // New bounds may already have cut the value that the engine holds.
+            let was = match saved.get(&name) {
+                Some(was) => was.value(),
+                None => engine.correctable_value(place, state.time())?,
+            };
+            engine.add_correction(format!("{TASK}{name}"), task);
             corrected.push(Corrected::new(name, [was, value], schema));
         }
         Ok(corrected)
@@ -141,16 +153,41 @@ impl Intake<'_> {
         Ok(())
     }
 
+    /// Nothing is converted, so a unit that is given must be the resource's own.
+    fn check_unit(&self, name: &str, given: &str) -> Result<(), String> {
+        let Some(&place) = self.places.get(name).filter(|_| !given.is_empty()) else {
+            return Ok(());
+        };
+        match schema(self.engine, place).unit {
+            Some(unit) if unit == given => Ok(()),
+            Some(unit) => Err(format!("cannot correct `{name}`: it is in `{unit}`, not `{given}`")),
+            None => {
+                Err(format!("cannot correct `{name}`: it has no unit, but the row gives `{given}`"))
+            }
+        }
+    }
+
     /// Gives what is wrong with each row, unless the whole sheet is unreadable.
     fn take_rows(&mut self, bytes: &[u8]) -> Result<Vec<SheetError>, SheetError> {
-        let sheet = Sheet::open(bytes, &["name"])?;
+        let sheet = Sheet::open(bytes, &["name"])?.without_guessing();
         let column = |name| {
             let missing =
                 || SheetError::new(sheet.header().line(), format!("there is no column `{name}`"));
             sheet.column(name)?.ok_or_else(missing)
         };
         let (names, values) = (column("name")?, column("value")?);
+        let units = sheet.column("unit")?.or(sheet.column("units")?);
+        if sheet.rows().next_row().is_none() {
+            return Err(SheetError::new(sheet.header().line(), EMPTY));
+        }
         let (mut rows, mut seen, mut problems) = (sheet.rows(), FxHashSet::default(), Vec::new());
+        let mut titles = sheet.rows_above();
+        while let Some(Ok(row)) = titles.next_row() {
+            if self.places.contains_key(row.cell(names)) && !row.cell(values).is_empty() {
+                problems
+                    .push(SheetError::new(row.line(), "this correction stands above the header"));
+            }
+        }
         while let Some(row) = rows.next_row() {
             let taken = row.and_then(|row| {
                 let (name, cell) = (row.cell(names), row.cell(values));
@@ -158,12 +195,20 @@ impl Intake<'_> {
                     true => sheet.value(cell, schema).map_err(|error| misfit(name, &error)),
                     false => Err(format!("`{name}` is given twice")),
                 };
-                self.take(name, read).map_err(|cause| SheetError::new(row.line(), cause))
+                let unit = units.map_or("", |column| row.cell(column));
+                let taken = self.check_unit(name, unit).and_then(|()| self.take(name, read));
+                taken.map_err(|cause| SheetError::new(row.line(), cause))
             });
             problems.extend(taken.err());
         }
         Ok(problems)
     }
+}
+
+/// Why a correction was refused, if that is what the fault is.
+pub(crate) fn refusal_in(fault: &Fault) -> Option<String> {
+    let name = fault.culprits.iter().find_map(|it| it.daemon.as_ref()?.strip_prefix(TASK))?;
+    Some(format!("cannot correct `{name}`: {}", fault.message))
 }
 
 fn misfit(name: &str, error: &DecodeError) -> String {

@@ -118,10 +118,15 @@ impl Simulation {
         }
 
         let mut saved = FxHashMap::default();
-        if results.chain.resumed.is_some() {
-            let values =
-                state::shown(&mut driver.engine, driver.header.from).map_err(Error::from)?;
-            saved.extend(values.into_iter().map(|it| (it.name, it.value.value())));
+        if let Some(resumed) = &results.chain.resumed {
+            // The new configuration may already have changed what the engine holds.
+            let now = state::shown(&mut driver.engine, driver.header.from).map_err(Error::from)?;
+            let unchanged: FxHashMap<_, _> = now.iter().map(|it| (&it.name, &it.value)).collect();
+            let still_counts = |it: &&state::Shown| {
+                it.is_correctable || unchanged.get(&it.name) == Some(&&it.value)
+            };
+            let values = resumed.state.values.as_ref().unwrap_or(&now).iter().filter(still_counts);
+            saved.extend(values.map(|it| (it.name.clone(), it.value.value())));
         }
         let ledgers = Rc::new(RefCell::new(FxHashMap::<NodeIndex, Ledger>::default()));
         let filling = Rc::clone(&ledgers);

@@ -75,7 +75,11 @@ impl Check<'_> {
             .skipped()
             .iter()
             .map(|it| (place(Some(it.directive)), it.reason.worded(results.clock())));
-        let sections: [(_, Vec<_>); 4] = [
+        let sections: [(_, Vec<_>); 5] = [
+            (
+                "Notes on the resume",
+                results.notes().iter().map(|it| ("note".into(), it.clone())).collect(),
+            ),
             ("Corrections", results.corrections().iter().map(corrections::in_words).collect()),
             ("Waivers", self.waiver_lines()),
             ("Failed validations", failed.collect()),

@@ -65,6 +65,7 @@ impl Simulator {
                         model_type: self.model_type.clone(),
                         configuration,
                         entries: examined.entries,
+                        switched_off: examined.switched_off,
                     },
                     plan: kept,
                     warnings: by_directive(examined.problems),

@@ -6,6 +6,7 @@ mod directives;
 mod files;
 mod format;
 mod past;
+mod pending;
 mod restart;
 mod resume;
 mod values;
@@ -21,7 +22,8 @@ pub(crate) use checksum::checksum;
 pub(crate) use directives::{Reconciled, reconcile, typed};
 pub(crate) use files::Succession;
 pub(crate) use format::{Kept, State};
-pub(crate) use past::{Past, PastSpan};
+pub(crate) use past::{Past, PastEvents, PastSpan};
+pub use pending::{PendingDirective, PendingStart};
 pub(crate) use resume::{idle_initials, resume};
 pub(crate) use values::{Shown, shown};
 

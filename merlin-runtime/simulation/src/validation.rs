@@ -15,6 +15,8 @@ pub(crate) struct Examined {
     pub(crate) configuration: Option<Box<dyn AnyValue>>,
     /// An entry for each directive, in the plan's order, unless one of the problems is an error.
     pub(crate) entries: Vec<Entry>,
+    /// What the entries at these places would be, were their directives not switched off.
+    pub(crate) switched_off: Vec<(usize, Entry)>,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -41,16 +43,24 @@ pub(crate) fn examine(model: &dyn ModelType, plan: &Plan, unreadable: Vec<Proble
     if !is_cut_short && !blank.contains(&None) {
         typed_configuration = configuration(model, &plan.configuration, &mut problems);
     }
-    let mut entries = Vec::with_capacity(starts.len());
+    let (mut entries, mut switched_off) = (Vec::with_capacity(starts.len()), Vec::new());
     for (index, each) in plan.directives.iter().enumerate() {
-        if !each.enabled || blank.contains(&Some(each.id)) {
-            entries.push(Entry::idle(each.id));
-        } else if let Some(activity) = directive(model, each, &mut problems) {
+        let entry = |problems: &mut Vec<Problem>| {
+            let activity = directive(model, each, problems)?;
             let start = starts.get(index).map_or(Start::Never, |net| plan.in_window(*net));
-            entries.push(Entry::new(each.id, activity.directive_type, activity.arguments, start));
+            Some(Entry::new(each.id, activity.directive_type, activity.arguments, start))
+        };
+        if blank.contains(&Some(each.id)) {
+            entries.push(Entry::idle(each.id));
+        } else if each.enabled {
+            entries.extend(entry(&mut problems));
+        } else {
+            // What is wrong with a directive does not count while it is switched off.
+            switched_off.extend(entry(&mut Vec::new()).map(|entry| (entries.len(), entry)));
+            entries.push(Entry::idle(each.id));
         }
     }
-    Examined { configuration: typed_configuration, entries, problems }
+    Examined { configuration: typed_configuration, entries, switched_off, problems }
 }
 
 /// A problem with any other field may be a misspelling that cost the arguments or the type.

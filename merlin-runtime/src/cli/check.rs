@@ -36,7 +36,10 @@ impl Command for Check {
         options.events = false;
         let results = simulator.simulation(plan, &options).and_then(|it| it.run_partial());
         let results = results.map_err(|error| self.input.blame(error))?;
-        warn_of_changes(results.notes());
+        // The text lists them, so they need no repeating where it is in sight.
+        if self.answer.is_json() || self.answer.output != *"-" {
+            warn_of_changes(results.notes());
+        }
 
         let check = results.check_rules(&self.rules)?;
         if self.answer.is_json() {

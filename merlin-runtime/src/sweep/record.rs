@@ -116,7 +116,9 @@ fn warning(results: &Results) -> Option<String> {
             Some(id) => format!("directive {id} ({}) has not ended", span.activity_type()),
             None => format!("an activity {} has not ended", span.activity_type()),
         });
-    let (mut signs, mut text) = (failed.chain(skipped).chain(unfinished), String::new());
+    let notes = results.notes().iter().cloned();
+    let (mut signs, mut text) =
+        (notes.chain(failed).chain(skipped).chain(unfinished), String::new());
     while text.len() < MAX_LETTERS
         && let Some(sign) = signs.next()
     {

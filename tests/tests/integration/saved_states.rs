@@ -3,6 +3,7 @@
 mod changes;
 mod corrections;
 mod edges;
+mod inheritance;
 mod version_1;
 
 use std::collections::BTreeMap;

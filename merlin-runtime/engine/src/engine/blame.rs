@@ -160,7 +160,7 @@ impl Engine {
         let mut activities: Vec<_> = names.collect();
         activities.reverse();
         let (directive, daemon) = match self.groups[group].root {
-            Root::Directive(entry) => (Some(self.schedule[entry].id), None),
+            Root::Directive(entry) => (self.schedule[entry].id_in_plan(), None),
             Root::Daemon(daemon) => (None, Some(self.daemons[daemon].name.clone())),
         };
         Culprit { directive, daemon, activities, source }

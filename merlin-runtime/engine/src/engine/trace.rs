@@ -60,7 +60,7 @@ impl Engine {
         let group = self.task().group;
         let Group { root, span, .. } = self.groups[group];
         let (directive, daemon) = match root {
-            Root::Directive(entry) => (Some(self.schedule[entry].id), None),
+            Root::Directive(entry) => (self.schedule[entry].id_in_plan(), None),
             Root::Daemon(daemon) => (None, Some(daemon)),
         };
         let (Some(observer), time) = (&mut self.observer, self.graph.now) else { return };

@@ -208,6 +208,8 @@ impl fmt::Display for Check<'_> {
         let waivers = self.waiver_lines();
         let lines = waivers.iter().map(|(rule, rest)| format!("{rule} {rest}"));
         write_list(out, &counted(waivers.len(), "waiver", "waivers"), lines)?;
+        let notes = self.results.notes().iter().map(|note| crate::wording::printable(note));
+        write_list(out, &counted(notes.len(), "note on the resume", "notes on the resume"), notes)?;
         let corrected = self.results.corrections().iter().map(corrections::in_words);
         let lines = corrected.map(|(name, change)| format!("{name}: {change}"));
         write_list(out, &counted(lines.len(), "correction", "corrections"), lines)?;

@@ -22,6 +22,8 @@ pub(crate) struct Accepted {
     pub(crate) configuration: Box<dyn AnyValue>,
     /// One for each directive, in the plan's order. Their times count from the window's start.
     pub(crate) entries: Vec<Entry>,
+    /// What the entries at these places would be, were their directives not switched off.
+    pub(crate) switched_off: Vec<(usize, Entry)>,
 }
 
 impl Driver {
@@ -41,7 +43,7 @@ impl Driver {
         let configured = data_files::paths_in(&*accepted.configuration);
         let files = plan.folders.files(&configured);
         let has_foreseen = foresee(&mut accepted, plan, known_from, seed, &files, options)?;
-        let Accepted { model_type, configuration, mut entries } = accepted;
+        let Accepted { model_type, configuration, mut entries, switched_off } = accepted;
         let mut directive_ids: Vec<_> = entries.iter().map(|entry| entry.id).collect();
         directive_ids.sort_unstable();
 
@@ -52,9 +54,15 @@ impl Driver {
         let mut reconciled = Reconciled::default();
         if let Some(saved) = saved {
             let window = (window_start, horizon);
-            reconciled =
-                state::reconcile(&saved.state, &*model_type, &*configuration, window, &mut entries)
-                    .map_err(|problems| saved.refusal(problems))?;
+            reconciled = state::reconcile(
+                &saved.state,
+                &*model_type,
+                &*configuration,
+                window,
+                &mut entries,
+                switched_off,
+            )
+            .map_err(|problems| saved.refusal(problems))?;
         }
 
         let from = state.map_or(Duration::ZERO, |state| state.time());
@@ -88,7 +96,7 @@ impl Driver {
                 // A new configuration may be why a task no longer does what it did.
                 Err(problems) => return Err(saved.refusal([problems, notes].concat()).into()),
             }
-            corrections = options.corrections.apply(&mut engine, saved.state.time())?;
+            corrections = options.corrections.apply(&mut engine, &saved.state)?;
             if saves && !corrections.is_empty() && horizon == saved.state.time() {
                 let reason = "a run of no length would be saved before its corrections are made";
                 return Err(Error::Options(reason.into()));

@@ -3,9 +3,11 @@
 use merlin_core::time::Duration;
 use merlin_engine::stream::date;
 use merlin_engine::{EntryId, Start};
+use rustc_hash::FxHashSet;
 
 use super::Driver;
 use crate::results::{SkipReason, Skipped};
+use crate::state::State;
 
 impl Driver {
     /// The directives that have not started, now that the run has ended. The time that this takes
@@ -41,8 +43,10 @@ impl Driver {
         schedule.dependants(anchor).iter().map(move |entry| (*entry, reason))
     }
 
+    /// Those of earlier plans are left out, since their ids mean nothing in this one.
     fn with_dependants(&self, mut pending: Vec<(EntryId, SkipReason)>) -> Vec<Skipped> {
         let (schedule, mut skipped) = (&self.engine.schedule, Vec::new());
+        let handed_on: FxHashSet<_> = self.saved.iter().flat_map(State::own_pending_ids).collect();
         while let Some((entry, reason)) = pending.pop() {
             let id = schedule[entry].id;
             if reason == SkipReason::BeforeWindow {
@@ -52,7 +56,13 @@ impl Driver {
                 let dependants = schedule.dependants(entry).iter();
                 pending.extend(dependants.map(|other| (*other, SkipReason::AnchorSkipped(id))));
             }
-            skipped.push(Skipped { directive: id, reason });
+            if !schedule[entry].carried {
+                skipped.push(Skipped {
+                    directive: id,
+                    reason,
+                    is_handed_on: handed_on.contains(&id),
+                });
+            }
         }
         skipped.sort_by_key(|each| each.directive);
         skipped

@@ -24,6 +24,8 @@ pub(super) struct Directory {
     anchored: FxHashMap<i64, FxHashSet<i64>>,
     /// When those that are switched off would start. The schedule does not know.
     pub(super) disabled: FxHashMap<EntryId, Start>,
+    /// When the directives start that are pending in the saved state.
+    pub(super) pending_times: FxHashSet<Duration>,
     /// The ids that the saved state holds, if the run resumes one.
     pub(super) saved_ids: FxHashSet<i64>,
     /// The engine's time at which the plan starts.
@@ -40,6 +42,9 @@ impl Directory {
             vacant: Vec::new(),
             anchored: FxHashMap::default(),
             disabled: FxHashMap::default(),
+            pending_times: (options.resume.as_ref())
+                .map(|saved| saved.state.pending_times())
+                .unwrap_or_default(),
             saved_ids: options
                 .resume
                 .iter()

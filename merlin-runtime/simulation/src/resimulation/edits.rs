@@ -226,10 +226,22 @@ impl Resimulation {
             matches!(start, Start::At(time) if time < first)
                 || schedule.time_of(start).is_some_and(|time| time < first)
         };
+        // A directive at such a time, or anchored to one there, may stand for an inherited one.
+        let meets_inherited = |mut start: Start| {
+            while !directory.pending_times.is_empty()
+                && let Start::AfterEnd { anchor, .. } = start
+            {
+                start = schedule[anchor].start;
+            }
+            matches!(start, Start::At(time) if directory.pending_times.contains(&time))
+        };
+        let is_past = |start: Start| is_past(start) || meets_inherited(start);
         let was_past = |id: i64| {
             let place = directory.places.get(&id);
             directory.saved_ids.contains(&id)
                 || place.is_some_and(|it| is_past(schedule[it.entry].start))
+                || (place.and_then(|it| directory.disabled.get(&it.entry)))
+                    .is_some_and(|start| meets_inherited(shifted(*start, directory.plan_start)))
         };
         driver.has_foreseen
             || was_past(id)

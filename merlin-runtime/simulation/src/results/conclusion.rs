@@ -44,6 +44,8 @@ pub struct Skipped {
     pub directive: i64,
     /// Why it did not.
     pub reason: SkipReason,
+    /// Whether it is pending in the state that the run has saved, so that the next plan inherits it.
+    pub is_handed_on: bool,
 }
 
 /// Why a directive did not run.
@@ -106,7 +108,9 @@ impl fmt::Display for SkipReason {
 impl Skipped {
     /// The sentence, with its date on the mission's clock if there is one.
     pub fn worded(self, clock: Option<&MissionClock>) -> String {
-        format!("directive {} does not run: {}", self.directive, self.reason.worded(clock))
+        let verdict =
+            if self.is_handed_on { "is handed on in the saved state" } else { "does not run" };
+        format!("directive {} {verdict}: {}", self.directive, self.reason.worded(clock))
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use merlin_core::constraints::Checker;
-use merlin_core::protocol::{History, NodeId, ResourceType, Segments, SpanRecord};
+use merlin_core::protocol::{EventLog, History, NodeId, ResourceType, Segments, SpanRecord};
 use merlin_core::time::Duration;
 use rustc_hash::FxHashMap;
 
@@ -54,6 +54,11 @@ impl Recorded<'_> {
         self.past_spans().chain(self.results.spans())
     }
 
+    /// The first name under which a node is recorded.
+    pub(super) fn name(&self, node: NodeId) -> Option<&str> {
+        Some(&self.results.header.catalog.resources[self.resources.get(&node)?.0].name)
+    }
+
     fn past_spans(&self) -> impl Iterator<Item = Span<'_>> {
         (self.view == View::Whole).then(|| self.results.past_spans()).into_iter().flatten()
     }
@@ -81,6 +86,14 @@ impl History for Recorded<'_> {
             View::Whole => self.results.with_past(profile),
         });
         Some((profile.resource(), joined.as_deref().or(profile.stored())?))
+    }
+
+    fn resumed_at(&self) -> Option<Duration> {
+        self.results.chain.resumed.as_ref().map(|saved| saved.state.time())
+    }
+
+    fn saved_events(&self, node: NodeId) -> Option<EventLog> {
+        self.results.saved_events(self.name(node)?)
     }
 
     fn spans_known_from(&self, directive_type: usize) -> Duration {

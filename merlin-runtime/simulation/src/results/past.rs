@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use merlin_core::constraints::{Checker, Needs};
-use merlin_core::protocol::{History, Segments};
+use merlin_core::protocol::{EventLog, History, Segments};
 use merlin_core::time::Duration;
 use merlin_engine::panics;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::history::Recorded;
 use super::span::SpanData;
 use super::{Profile, Results, Span, View};
-use crate::state::{self, Kept, Past, PastSpan, SavedState};
+use crate::state::{self, Kept, Past, PastEvents, PastSpan, SavedState};
 
 /// Where some results stand in a chain of runs.
 #[derive(Default)]
@@ -56,6 +56,14 @@ impl Results {
         let saved: Vec<_> =
             saved.map(|(start, kept)| (Duration::from_micros(*start), kept.value())).collect();
         profile.stored()?.preceded_by(&saved).ok()
+    }
+
+    /// Outside events depend on no run, so their past also serves results that do not adjoin it.
+    pub(super) fn saved_events(&self, name: &str) -> Option<EventLog> {
+        let PastEvents { from, list } = self.chain.resumed.as_ref()?.state.past.events.get(name)?;
+        let time = |micros: &i64| Duration::from_micros(*micros);
+        let events = list.iter().map(|(start, end, data)| (time(start), time(end), data.value()));
+        Some(EventLog { from: time(from), events: events.collect() })
     }
 
     pub(super) fn spans_known_from(&self, directive_type: usize) -> Duration {
@@ -109,6 +117,7 @@ impl Results {
                 constraints.filter_map(|each| panics::catch(|| checker.needs(each)).ok()).collect();
             let mut past = Past::default();
             keep_profiles(history, &needs, &mut past);
+            keep_events(history, &needs, &mut past);
             self.keep_spans(history, &needs, &mut past);
             past
         };
@@ -151,6 +160,25 @@ fn keep_profiles(history: &Recorded<'_>, needs: &[Needs], past: &mut Past) {
         let kept = (first..end.map_or(0, |last| last + 1))
             .map(|index| (start(index).as_micros(), Kept::of(&segments.saved(index))));
         past.profiles.insert(resource.name.clone(), kept.collect());
+    }
+}
+
+/// Every rule's log spans the save, so one has all that is wanted before it, and one all after it.
+fn keep_events(history: &Recorded<'_>, needs: &[Needs], past: &mut Past) {
+    let mut logs = FxHashMap::<_, Vec<&EventLog>>::default();
+    for (node, log) in needs.iter().flat_map(|needs| &needs.events) {
+        logs.entry(*node).or_default().push(log);
+    }
+    for (node, logs) in logs {
+        let Some(name) = history.name(node) else { continue };
+        let split = |log: &EventLog| log.events.partition_point(|event| event.0 < history.end());
+        let earliest = logs.iter().min_by_key(|log| log.from).expect("there is a log");
+        let later = logs.iter().map(|log| &log.events[split(log)..]).max_by_key(|it| it.len());
+        let events = earliest.events[..split(earliest)].iter().chain(later.unwrap_or_default());
+        let list =
+            events.map(|(start, end, data)| (start.as_micros(), end.as_micros(), Kept::of(data)));
+        let kept = PastEvents { from: earliest.from.as_micros(), list: list.collect() };
+        past.events.insert(name.into(), kept);
     }
 }
 

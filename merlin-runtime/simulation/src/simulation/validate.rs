@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use merlin_core::model::MissionModel;
 
+use super::Launched;
 use crate::plan::{Plan, Problem};
 use crate::results::Skipped;
-use crate::{Error, RunOptions, Simulator};
+use crate::{Error, RunOptions, Simulator, corrections};
 
 /// What can be said of a plan before it runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +46,16 @@ impl Simulator {
         let mut skipped = Vec::new();
         match launched {
             None => {}
-            Some(Ok(launched)) => skipped = launched.driver.skipped_beforehand(),
+            Some(Ok(Launched { mut driver, mut results, .. })) => {
+                skipped = driver.skipped_beforehand();
+                // Corrections may move each other's bounds, so only making them shows if they fit.
+                if !options.corrections.is_empty() {
+                    driver.header.horizon = driver.header.from;
+                    driver.fill(&mut results);
+                    let refusal = results.fault().and_then(corrections::refusal_in);
+                    problems.extend(refusal.map(|reason| Problem::new(None, "", reason)));
+                }
+            }
             Some(Err(Error::Plan(error))) => problems.extend(error.problems),
             Some(Err(error @ (Error::Model(_) | Error::State(_)))) => {
                 problems.push(Problem::new(None, "", error));

@@ -7,7 +7,7 @@ use merlin_core::protocol::Correctable;
 use merlin_core::protocol::DataFile;
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checksum::checksum;
 use super::format::{self, Kept, State};
@@ -120,11 +120,22 @@ fn directives(
     let schedule: &Schedule = &engine.schedule;
     let mut dependants = FxHashMap::<usize, Vec<usize>>::default();
     let mut kept = Vec::new();
+    let mut leads_to_carried = FxHashSet::default();
+    for mut entry in schedule.entries().iter().filter(|entry| entry.carried) {
+        while let Start::AfterEnd { anchor, .. } = entry.start
+            && leads_to_carried.insert(anchor.index())
+        {
+            entry = &schedule[anchor];
+        }
+    }
     for (index, entry) in schedule.entries().iter().enumerate() {
         match entry.start {
             Start::At(start) if start < Duration::ZERO => {}
             Start::At(start)
-                if start < time || (start == time && plan_is_over) || entry.carried =>
+                if start < time
+                    || (start == time && plan_is_over)
+                    || entry.carried
+                    || leads_to_carried.contains(&index) =>
             {
                 kept.push(index)
             }

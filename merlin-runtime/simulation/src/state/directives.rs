@@ -9,8 +9,12 @@ use merlin_core::value::{AnyValue, Value};
 use rustc_hash::FxHashMap;
 
 use super::format::{self, Kept, State};
+use super::pending::StandIns;
 use crate::plan::shifted;
 use merlin_engine::{Entry, EntryId, Start};
+
+/// How many inherited directives are named in a run's notes.
+const MOST_NAMED: usize = 20;
 
 const BEFORE_THE_RUN: Start = Start::At(Duration::from_micros(-1));
 
@@ -47,7 +51,7 @@ impl State {
     }
 
     /// When a saved directive started, if it has.
-    fn started(&self, directive: &format::Directive) -> Option<Duration> {
+    pub(super) fn started(&self, directive: &format::Directive) -> Option<Duration> {
         match directive.start {
             format::Start::At(start) if start < self.time => Some(Duration::from_micros(start)),
             _ => None,
@@ -91,6 +95,7 @@ pub(crate) fn reconcile(
     configuration: &dyn AnyValue,
     (plan_start, horizon): (Duration, Duration),
     entries: &mut Vec<Entry>,
+    mut switched_off: Vec<(usize, Entry)>,
 ) -> Result<Reconciled, Vec<String>> {
     let saved_at = state.date(state.time());
     state.check_model(model).map_err(|problem| vec![problem])?;
@@ -129,7 +134,7 @@ pub(crate) fn reconcile(
             state.date(Duration::from_micros(start)),
         )]);
     }
-    for entry in entries.iter_mut() {
+    for entry in entries.iter_mut().chain(switched_off.iter_mut().map(|(_, entry)| entry)) {
         entry.start = shifted(entry.start, plan_start);
     }
 
@@ -170,7 +175,13 @@ pub(crate) fn reconcile(
             _ => {}
         }
     }
-    problems.extend(carry(state, model, is_next_plan, entries, &mut places).err());
+    let own = entries.iter().enumerate().chain(switched_off.iter().map(|(place, it)| (*place, it)));
+    let known = |start| time_at(entries, start).map_or(start, Start::At);
+    let stand_ins = StandIns::new(state, own.map(|(place, it)| (place, it, known(it.start))));
+    match carry(state, model, is_next_plan, &stand_ins, entries, &mut places) {
+        Ok(inherited) => notes.extend(inherited),
+        Err(problem) => problems.push(problem),
+    }
     let generation = set_generations(state, is_next_plan, entries, &places);
     if problems.is_empty() { Ok(Reconciled { places, generation, notes }) } else { Err(problems) }
 }
@@ -196,7 +207,7 @@ fn set_generations(
     let generation = state.generation + u32::from(entries.iter().enumerate().any(reuses));
     entries.iter_mut().for_each(|entry| entry.generation = generation);
     for (saved, place) in saved() {
-        if let Some(place) = place {
+        if let Some(place) = place.filter(|place| entries[*place].id == saved.id) {
             entries[place].generation = saved.generation;
         }
     }
@@ -204,7 +215,11 @@ fn set_generations(
 }
 
 fn time_of(entries: &[Entry], place: usize) -> Option<Duration> {
-    match entries[place].start {
+    time_at(entries, entries[place].start)
+}
+
+fn time_at(entries: &[Entry], start: Start) -> Option<Duration> {
+    match start {
         Start::At(time) => Some(time),
         Start::AfterEnd { anchor, offset } => {
             Some(entries[anchor.index()].end?.saturating_add(offset))
@@ -229,15 +244,27 @@ fn match_saved(state: &State, model: &dyn ModelType, entries: &[Entry]) -> Vec<O
 }
 
 /// Adds the directives that the plan does not have but that are running, or are still to start.
+/// Gives notes on the latter.
 fn carry(
     state: &State,
     model: &dyn ModelType,
     is_next_plan: bool,
+    stand_ins: &StandIns,
     entries: &mut Vec<Entry>,
     places: &mut [Option<usize>],
-) -> Result<(), String> {
+) -> Result<Vec<String>, String> {
+    let mut notes = Vec::new();
     for (index, saved) in state.directives.iter().enumerate() {
         let has_started = state.started(saved).is_some();
+        let is_wanted = match has_started {
+            true => saved.end.is_none() && places[index].is_none(),
+            false => is_next_plan || saved.carried,
+        };
+        if !is_wanted {
+            continue;
+        }
+        // Ids begin anew in another plan, so they say nothing about which directive is which.
+        places[index] = None;
         let start = match saved.start {
             format::Start::At(start) => Start::At(Duration::from_micros(start)),
             format::Start::AfterEnd { anchor, offset } => match places[anchor] {
@@ -248,22 +275,44 @@ fn carry(
                 None => continue,
             },
         };
-        // Ids begin anew in another plan, so its directive is this one only if it starts here too.
-        if is_next_plan && !has_started {
-            places[index].take_if(|place| match start {
-                Start::At(start) => time_of(entries, *place) != Some(start),
-                anchored => entries[*place].start != anchored,
-            });
+        let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments)?;
+        let stand_in = stand_ins.find(kind, &*arguments, start);
+        if !has_started {
+            notes.push(inheritance_note(state, saved, stand_in.map(|place| &entries[place])));
         }
-        let is_wanted =
-            if has_started { saved.end.is_none() } else { is_next_plan || saved.carried };
-        if places[index].is_none() && is_wanted {
-            let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments)?;
-            places[index] = Some(entries.len());
-            entries.push(Entry { carried: true, ..Entry::new(saved.id, kind, arguments, start) });
+        places[index] = match stand_in {
+            Some(place) => (entries[place].start != Start::Never).then_some(place),
+            None => {
+                entries
+                    .push(Entry { carried: true, ..Entry::new(saved.id, kind, arguments, start) });
+                Some(entries.len() - 1)
+            }
+        };
+    }
+    if notes.len() > MOST_NAMED + 1 {
+        let more = notes.drain(MOST_NAMED..).count();
+        notes.push(format!(
+            "{more} more directives are pending in the state; `state` lists them all"
+        ));
+    }
+    Ok(notes)
+}
+
+fn inheritance_note(state: &State, saved: &format::Directive, stand_in: Option<&Entry>) -> String {
+    let start = state.as_pending(saved).start.worded(|date| date.to_string());
+    let inherited = format!("{} {start}", saved.activity_type);
+    match stand_in {
+        None => format!(
+            "{inherited} is inherited from an earlier plan, where it was directive {}",
+            saved.id
+        ),
+        Some(Entry { id, start: Start::Never, .. }) => format!(
+            "directive {id} switches off the inherited {inherited}, and whatever is anchored to its end"
+        ),
+        Some(Entry { id, .. }) => {
+            format!("directive {id} takes the place of the inherited {inherited}")
         }
     }
-    Ok(())
 }
 
 /// Where two configurations differ. A field that only one of them has is the model's change.

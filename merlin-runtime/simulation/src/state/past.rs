@@ -17,6 +17,17 @@ pub(crate) struct Past {
     pub(crate) known_from: BTreeMap<String, i64>,
     /// Activities that ended before the save, in the order of their starts.
     pub(crate) spans: Vec<PastSpan>,
+    /// Outside events, by the name of the resource that counts them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) events: BTreeMap<String, PastEvents>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PastEvents {
+    /// From this time to the save, `list` has every one that was under way.
+    pub(crate) from: i64,
+    /// Each one's start, end and data, as far past the save as the rules have looked.
+    pub(crate) list: Vec<(i64, i64, Kept)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -156,3 +156,15 @@ fn the_next_plans_gain_applies_to_the_saved_state() {
         ["the configuration's `gain` was 1.0 at the save, and is now 100.0"]
     );
 }
+
+#[test]
+fn what_a_network_publishes_cannot_be_corrected() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = folder.path().join("state.json");
+    Simulation::new::<Tuned>(&plan(10, &[])).unwrap().save(&state).run().unwrap();
+    let saved = merlin_runtime::SavedState::read(&state).unwrap();
+    let conditions = merlin_runtime::Simulator::new::<Tuned>().unwrap().conditions(&saved).unwrap();
+    let values: Vec<_> =
+        conditions.values.iter().map(|it| (&*it.name, it.is_correctable)).collect();
+    assert_eq!(values, [("sum", false), ("network/running", false)]);
+}

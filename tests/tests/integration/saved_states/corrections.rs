@@ -20,6 +20,8 @@ enum Mode {
 struct Start {
     #[parameter(default = 100.0)]
     charge: f64,
+    #[parameter(default = 1000.0)]
+    tank: f64,
 }
 
 struct Buoy {
@@ -35,7 +37,13 @@ impl Buoy {
     fn new(model: &mut Builder, start: &Start) -> Self {
         let load = model.counter("load", 0.0).unit("W");
         let capacity = model.register("capacity", 100.0).unrecorded();
-        let bounds = Real::constant(0.0)..=capacity.into_real();
+        let bounds = Real::constant(0.0)
+            ..=capacity
+                .map({
+                    let tank = start.tank;
+                    move |it: f64| it.min(tank)
+                })
+                .into_real();
         let charge = model.clamped_integral("charge", start.charge, -load, bounds).unit("J");
         let mode = model.register("mode", Mode::Idle);
         model.record("is_low", Discrete::when(charge.below(20.0)));
@@ -202,13 +210,34 @@ fn files_give_the_same_corrections_as_flags() {
             && error.contains("line 4: `charge` is given twice"),
         "{error}"
     );
+    assert!(read("c.csv", "name,value,unit\ncharge,1,J\nload,1,\n").is_ok());
+    assert!(read("c.csv", "name;value\ncharge;1,234\nfuel;0,5\n").is_ok());
+    for (name, text, cause) in [
+        (
+            "c.csv",
+            "name,value,unit\ncharge,1,kJ\n",
+            "line 2: cannot correct `charge`: it is in `J`, not `kJ`",
+        ),
+        ("c.csv", "name,value,unit\nfuel,1,kg\n", "it has no unit"),
+        ("c.csv", "name;value\ncharge;1,234\n", "decimals or thousands"),
+        (
+            "c.csv",
+            "fuel,3\nname,value\ncharge,1\n",
+            "line 1: this correction stands above the header",
+        ),
+        ("c.csv", "name,value\n,\n", "no corrections"),
+        ("c.json", "{}", "no corrections"),
+    ] {
+        let error = read(name, text).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
     assert!(read("b.json", r#"{"charge": 1, "charge": 2}"#).unwrap_err().contains("b.json"));
 }
 
 #[test]
 fn a_new_initial_value_of_an_integral_points_to_corrections() {
     let mut next = Plan::new("2031-03-04T00:00:10Z".parse().unwrap(), 1.minutes());
-    next.configuration = Value::of(&Start { charge: 70.0 });
+    next.configuration = Value::of(&Start { charge: 70.0, tank: 1000.0 });
     let notes = |settings| {
         let simulation = simulator().simulation(next.clone(), &correcting(settings)).unwrap();
         simulation.run().unwrap().notes().join("\n")
@@ -229,6 +258,28 @@ fn a_resumed_run_is_explained_from_the_saved_values_on() {
     ] {
         assert!(text.contains(line), "{text}");
     }
+}
+
+#[test]
+fn validation_holds_an_integral_to_its_bounds() {
+    let problems = |settings| simulator().validate(plan(), &correcting(settings)).unwrap().problems;
+    assert_eq!(problems(&["capacity=150", "charge=120"]), []);
+    let problem = problems(&["charge=120"])[0].to_string();
+    assert!(
+        problem.contains("`charge`") && problem.contains("120 is outside its bounds"),
+        "{problem}"
+    );
+}
+
+#[test]
+fn a_saved_value_is_given_as_it_was_before_new_bounds_cut_it() {
+    let mut next = Plan::new("2031-03-04T00:00:10Z".parse().unwrap(), 1.minutes());
+    next.configuration = Value::of(&Start { charge: 50.0, tank: 60.0 });
+    let simulation =
+        |settings| simulator().simulation(next.clone(), &correcting(settings)).unwrap();
+    let charge = &simulation(&[]).explain("charge", 10.seconds()).unwrap().factors[0];
+    assert_eq!((&charge.value, &charge.saved), (&Value::Real(60.0), &Some(Value::Real(90.0))));
+    assert_eq!(simulation(&["charge=5"]).run().unwrap().corrections()[0].was, Value::Real(90.0));
 }
 
 proptest! {

@@ -157,7 +157,7 @@ fn a_check_and_a_sweep_give_the_notes_of_a_resume() {
     let sweep = Sweep::with_options(&simulator(), day(3, []), spec, &options).unwrap();
     let (folder, mut rows) = (tempfile::tempdir().unwrap(), Vec::new());
     sweep
-        .run(&folder.path().join("journal"))
+        .run(folder.path().join("journal"))
         .unwrap()
         .write_runs(&mut rows, TableFormat::Csv)
         .unwrap();

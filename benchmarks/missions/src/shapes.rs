@@ -110,6 +110,20 @@ impl Hold {
     }
 }
 
+/// Starts a `Hold`, and interrupts it if that takes too long.
+#[activity_type]
+struct GiveUp {
+    #[parameter]
+    seconds: i64,
+}
+
+#[effect_model]
+impl GiveUp {
+    async fn run(&self, _: &Shapes) {
+        timeout(self.seconds.seconds(), call(Hold)).await;
+    }
+}
+
 /// Defers this many children to the next day.
 #[activity_type]
 struct Postpone {

@@ -134,7 +134,10 @@ impl Command for Simulate {
         let mut streamed = simulation.stream(outputs).map_err(|error| self.input.blame(error))?;
         drop(bar);
         warn_of_changes(&streamed.notes);
-        note_skipped(&streamed.conclusion.skipped, simulator.clock(&plan)?.as_ref());
+        // Finding the clock decodes the configuration, which may be large.
+        if !streamed.conclusion.skipped.is_empty() {
+            note_skipped(&streamed.conclusion.skipped, simulator.clock(&plan)?.as_ref());
+        }
         streamed.summary.iter().for_each(say);
 
         let mut files = std::mem::take(&mut streamed.files);

@@ -3,7 +3,7 @@
 //! Formulas for roots only give a guess. The answer always comes from evaluating both sides just
 //! as a read does, so a task that wakes at a crossing sees that it has happened.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Polynomial;
 use crate::time::{Duration, first_true};
@@ -120,42 +120,15 @@ impl Relation {
 type Stretch = (i64, i64);
 
 /// Cuts a stretch wherever any derivative changes sign.
-fn monotonic_stretches(course: &Polynomial, whole: Stretch) -> SmallVec<[Stretch; 4]> {
-    if course.degree() <= 1 {
-        return smallvec![whole];
-    }
-    let rate = course.derivative();
-    let rises = |micros| rate.at(Duration::from_micros(micros)) > 0.0;
-    let mut stretches = SmallVec::new();
-    for (start, end) in monotonic_stretches(&rate, whole) {
-        let ends_rising = rises(end);
-        if rises(start) == ends_rising {
-            stretches.push((start, end));
-        } else {
-            let turn = narrow(&rate, (start, end), |micros| rises(micros) == ends_rising);
-            stretches.extend([(start, turn - 1), (turn, end)]);
-        }
-    }
-    stretches
+fn monotonic_stretches(course: &Polynomial, (first, last): Stretch) -> SmallVec<[Stretch; 4]> {
+    let turns = course.turns(Duration::from_micros(first), Duration::from_micros(last));
+    let turns = || turns.iter().map(|turn| turn.as_micros());
+    [first].into_iter().chain(turns()).zip(turns().map(|turn| turn - 1).chain([last])).collect()
 }
 
 /// Where `holds` turns true, given that it fails at the start, holds at the end, and turns near a
 /// root of `gap`.
-fn narrow(gap: &Polynomial, stretch: Stretch, holds: impl Fn(i64) -> bool) -> i64 {
-    first_true(stretch, guess_root(gap, stretch), holds)
-}
-
-fn guess_root(gap: &Polynomial, (start, end): Stretch) -> i64 {
-    let instant = |seconds: f64| {
-        gap.epoch().as_micros().saturating_add((seconds * 1e6) as i64).saturating_add(1)
-    };
-    match *gap.coefficients() {
-        [c, b] => instant(-c / b),
-        [c, b, a] => {
-            let q = -0.5 * (b + (b * b - 4.0 * a * c).sqrt().copysign(b));
-            let root = instant(q / a);
-            if (start..=end).contains(&root) { root } else { instant(c / q) }
-        }
-        _ => start,
-    }
+fn narrow(gap: &Polynomial, (start, end): Stretch, holds: impl Fn(i64) -> bool) -> i64 {
+    let [start, end] = [start, end].map(Duration::from_micros);
+    gap.first_near(0.0, start, end, |time| holds(time.as_micros())).as_micros()
 }

@@ -56,7 +56,8 @@ pub fn run(targets: &mut Targets) {
 
     for (what, keeps) in [("taken back", false), ("kept", true)] {
         let (mut session, tries) = (session(100_000), 50_000);
-        let in_order = || (0..tries).for_each(|slot| try_at(&mut session, slot, 3.seconds(), keeps));
+        let in_order =
+            || (0..tries).for_each(|slot| try_at(&mut session, slot, 3.seconds(), keeps));
         let mean = timed(in_order).0 / tries as f64;
         targets.at_most(&format!("a try in order of time, {what}, µs"), mean * 1e6, 50.0);
     }

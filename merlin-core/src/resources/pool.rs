@@ -75,7 +75,10 @@ impl Pool {
         let (source, patience) = (Location::caller(), delay(limit));
         async move {
             let (mut ticket, is_granted) = self.join_line(units, source);
-            let served = async { Some(wait_until(Test(is_granted)).await) };
+            let served = async {
+                wait_until(Test(is_granted)).await;
+                Some(())
+            };
             let given_up = async {
                 patience.await;
                 // Units that come free at the limit itself are handed on a round later.

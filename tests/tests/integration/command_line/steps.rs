@@ -63,7 +63,7 @@ fn a_child_span_names_the_directive_that_it_descends_from() {
     let [_, child, own] = spans.lines().collect::<Vec<_>>()[..] else { panic!("{spans}") };
     assert!(child.starts_with("1,7,,\"Label\"") && own.starts_with("7,,7,\"Vent\""), "{spans}");
     assert!(
-        [child, own].iter().all(|row| row.ends_with(r#",7,"Purge","[""a"",""b""]""#)),
+        [child, own].iter().all(|row| row.ends_with(r#",7,"Purge","[""a"",""b""]",0"#)),
         "{spans}"
     );
 }

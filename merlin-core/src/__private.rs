@@ -1,18 +1,20 @@
 //! What generated code calls. None of it is public API.
 
 mod field;
+mod literal;
 mod range;
 mod validation;
 
 use std::any::TypeId;
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::panic::{self, AssertUnwindSafe};
 
 pub use inventory;
 pub use merlin_macros::Mapped;
 
 use self::field::Encode;
 pub use self::field::{ByValue, Field};
+pub use self::literal::{FromText, Literal, literal};
 pub use self::range::{AnyRange, Ranged};
 pub use self::validation::{Complaint, Subjects, Truth, validate};
 pub use crate::activity::{ActivityType, DeclaredDuration};
@@ -22,8 +24,10 @@ pub use crate::constraints::registration::Registration as ConstraintEntry;
 pub use crate::mission::directive::Registration as ActivityEntry;
 use crate::parameters::Notice;
 pub use crate::parameters::{Parameter, Parameters, parameters_schema};
+use crate::protocol::panic_message;
 pub use crate::scope::layout::Subsystem;
 pub use crate::time::Duration;
+pub use crate::value::earlier_names::written_name;
 pub use crate::value::fields::{Fields, tagged, variant, was_read};
 pub use crate::value::foreign::Maps;
 pub use crate::value::nested::collect_notices_in;
@@ -105,28 +109,6 @@ impl<T: Default> Internal for T {
     }
 }
 
-/// The types whose default may be written as a string literal.
-#[diagnostic::on_unimplemented(
-    message = "this default is text, but the parameter is a `{Self}`",
-    label = "write a Rust expression of that type, without quotes"
-)]
-pub trait FromText {
-    fn from_text(text: &str) -> Self;
-}
-
-macro_rules! from_text {
-    ($($type:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl FromText for $type {
-            fn from_text(text: &str) -> Self {
-                text.into()
-            }
-        }
-    )*};
-}
-
-from_text!(String, PathBuf);
-
 pub fn labelled(schema: Schema, unit: Label, description: Label) -> Schema {
     Schema {
         unit: unit.map(str::to_owned).or(schema.unit),
@@ -176,12 +158,38 @@ pub struct Declared<T> {
 impl<T> Declared<T> {
     #[inline(never)]
     pub fn add_to(&self, parameters: &mut Vec<Parameter>) {
+        let written = |default: fn() -> T| {
+            default_of(self.name, &|| Field(&default(), self.encode).written(false))
+        };
         parameters.push(Parameter {
             name: self.name.to_owned(),
+            earlier_names: &[],
             schema: labelled((self.schema)(), self.unit, self.description),
-            default: self.default.map(|default| Field(&default(), self.encode).written(false)),
+            default: self.default.map(written),
             range: self.range.map(|range| range().in_words()),
         });
+    }
+}
+
+/// Gives earlier names to the parameter that was added last. Few have any, so [`Declared`] is spared.
+pub fn renamed(parameters: &mut [Parameter], earlier_names: &'static [&'static str]) {
+    parameters.last_mut().expect("one was just added").earlier_names = earlier_names;
+}
+
+/// Puts the parameter's name to a panic in its default. The place stays that of the first panic.
+fn default_of(parameter: &str, default: &dyn Fn() -> Value) -> Value {
+    panic::catch_unwind(AssertUnwindSafe(default)).unwrap_or_else(|payload| {
+        let message = panic_message(&*payload).unwrap_or("it gave no reason");
+        panic::resume_unwind(Box::new(format!("the default of `{parameter}` panicked: {message}")))
+    })
+}
+
+/// The body of an activity without effects.
+pub async fn idle(declared: DeclaredDuration) {
+    if let DeclaredDuration::Exactly(duration) = declared
+        && duration != Duration::ZERO
+    {
+        crate::actions::delay(duration).await;
     }
 }
 

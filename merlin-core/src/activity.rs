@@ -17,6 +17,8 @@ pub type Failure = Box<dyn Error>;
 pub trait ActivityType: Parameters {
     /// The name used in plans.
     const NAME: &'static str;
+    /// The names that plans used for it before, and may still use.
+    const EARLIER_NAMES: &'static [&'static str] = &[];
     /// Help for planners.
     const DESCRIPTION: Option<&'static str>;
     /// The group in which planners find it.
@@ -43,7 +45,8 @@ pub enum DeclaredDuration {
     message = "`{Self}` is not an activity with an effect model",
     label = "this needs both `#[activity_type]` and `#[effect_model]`",
     note = "write `#[activity_type] struct {Self} {{ .. }}`",
-    note = "and `#[effect_model] impl {Self} {{ async fn run(&self, mission: &Mission) {{ .. }} }}`"
+    note = "and `#[effect_model] impl {Self} {{ async fn run(&self, mission: &Mission) {{ .. }} }}`",
+    note = "if it has no effects, write `#[activity_type(no_effects_on = Mission)]` instead"
 )]
 pub trait EffectModel: ActivityType {
     /// The mission or subsystem that it acts on.
@@ -87,3 +90,16 @@ impl<T: ValueMapper, E: Into<Failure>> Outcome for Result<T, E> {
         self.map_err(Into::into)
     }
 }
+
+/// What the body of a daemon may return, which is any [`Outcome`].
+#[diagnostic::on_unimplemented(
+    message = "a daemon cannot end with `{Self}`",
+    label = "to go on for ever, write `repeat((), async |()| {{ ..; Some(()) }}).await` in place of `loop`",
+    note = "a saved simulation would have to keep every pass of a `loop`, while `repeat` forgets them",
+    note = "`model.every`, `whenever` and `on_change` repeat by themselves",
+    note = "a daemon that does end returns `()` or a `Result` of it"
+)]
+pub trait DaemonOutcome: Outcome {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Outcome> DaemonOutcome for R {}

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use jiff::SignedDuration;
 
-use crate::activity::Outcome;
+use crate::activity::DaemonOutcome;
 pub(crate) use crate::building::{Recording, is_building, with};
 use crate::clock::MissionClock;
 use crate::context;
@@ -20,7 +20,7 @@ use crate::protocol::{
 use crate::scope::Scope;
 use crate::scope::layout::joined;
 use crate::time::{Duration, Timestamp};
-use crate::value::{AnyValue, ValueMapper};
+use crate::value::{AnyValue, Schema, ValueMapper};
 
 /// Declares a model's resources, cells and daemons. A mission's `new` receives it.
 ///
@@ -82,9 +82,10 @@ impl Builder {
 
     /// Adds a background task, which starts before any directive and has no span.
     ///
-    /// Its body receives the mission or a subsystem, as in `async |mission: &Mission| ..`.
+    /// Its body receives the mission or a subsystem, as in `async |mission: &Mission| ..`. To go
+    /// on for ever, it uses [`repeat`](crate::actions::repeat) and not `loop`.
     #[track_caller]
-    pub fn daemon<M: 'static, R: Outcome>(
+    pub fn daemon<M: 'static, R: DaemonOutcome>(
         &mut self,
         name: impl AsRef<str>,
         body: impl AsyncFn(&M) -> R + 'static,
@@ -103,7 +104,7 @@ impl Builder {
 
     /// Adds a daemon that needs only the handles it captures, for a library that knows no model.
     #[track_caller]
-    pub fn background<R: Outcome>(
+    pub fn background<R: DaemonOutcome>(
         &mut self,
         name: impl AsRef<str>,
         body: impl AsyncFn() -> R + 'static,
@@ -169,15 +170,25 @@ impl Builder {
     /// Lists a topic's events in the results.
     #[track_caller]
     pub fn publish<E: ValueMapper>(&mut self, name: impl AsRef<str>, topic: Topic<E>) {
-        fn value<E: ValueMapper>(event: &dyn Any) -> &dyn AnyValue {
+        self.publish_with_schema(name.as_ref(), topic, E::schema());
+    }
+
+    #[track_caller]
+    pub(crate) fn publish_with_schema<E: AnyValue>(
+        &mut self,
+        name: &str,
+        topic: Topic<E>,
+        schema: Schema,
+    ) {
+        fn value<E: AnyValue>(event: &dyn Any) -> &dyn AnyValue {
             event.downcast_ref::<E>().expect("a topic carries one type")
         }
         let source = Location::caller();
         with(|building| {
-            let name = building.claim("topics", name.as_ref(), source);
+            let name = building.claim("topics", name, source);
             building
                 .initializer
-                .publish(topic.id(), Publication { name, schema: E::schema(), value: value::<E> });
+                .publish(topic.id(), Publication { name, schema, value: value::<E> });
         });
     }
 

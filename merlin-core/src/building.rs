@@ -110,7 +110,8 @@ pub(crate) fn is_building() -> bool {
 pub(crate) fn with<R>(declare: impl FnOnce(&mut Building<'_>) -> R) -> R {
     assert!(
         is_building(),
-        "resources can be declared and derived only while the model is built; \
+        "resources can be declared and derived only while the model is built, \
+         so do that in `new` and keep its handle; \
          in a task, read them with `get()` and work on the values; \
          in a constraint, work on `run.real(x)` or `run.discrete(x)`"
     );

@@ -15,7 +15,9 @@ use smallvec::SmallVec;
 
 use crate::activity::{Failure, Outcome};
 use crate::building;
-use crate::protocol::{BoxTask, Claim, NodeId, Scheduler, Strand, Task, TaskStatus, TopicId};
+use crate::protocol::{
+    BoxTask, Claim, ForeignFuture, NodeId, Scheduler, Strand, Task, TaskStatus, TopicId, trail,
+};
 use crate::scope::Scope;
 use crate::time::Duration;
 use crate::value::AnyValue;
@@ -126,6 +128,7 @@ pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'s
         return;
     }
     if !matches!(PHASE.get(), Phase::Outside) {
+        trail::pass(source);
         RUNNING.with(|running| running.scheduler.emit(topic, event, source));
     } else if DISCARDING.get() == 0 {
         outside_a_task();
@@ -135,6 +138,7 @@ pub(crate) fn emit(topic: TopicId, event: &dyn Any, source: &'static Location<'s
 #[track_caller]
 pub(crate) fn read(node: NodeId, look: &mut dyn FnMut(&dyn AnyValue)) {
     if is_running() {
+        trail::pass(Location::caller());
         RUNNING.with(|running| look(running.scheduler.get(node)));
     } else if building::is_building() {
         building::with(|building| look(building.initializer.get(node)));
@@ -179,7 +183,7 @@ pub(crate) fn take_pause() -> Option<TaskStatus> {
         Phase::Delayed(duration) => Some(TaskStatus::Delayed(duration)),
         Phase::Waiting => WAITING.take(),
         Phase::Forked => None,
-        Phase::Running | Phase::Outside => panic!("{FOREIGN_FUTURE}"),
+        Phase::Running | Phase::Outside => panic!("{ForeignFuture}"),
     }
 }
 
@@ -279,6 +283,7 @@ fn poll(
     own: &Own,
     scheduler: &mut dyn Scheduler,
 ) -> TaskStatus {
+    trail::forget();
     let _outer = Outer(PHASE.replace(Phase::Running));
     let polled = RUNNING
         .set(Running { scheduler, own }, || body.poll(&mut Context::from_waker(Waker::noop())));
@@ -290,16 +295,13 @@ fn poll(
     }
 }
 
-const FOREIGN_FUTURE: &str = "the task awaited a future that is not part of the simulation, and that \
-    nothing would ever wake; await only `delay`, `wait_until`, `call` and what is built from them";
-
 #[cold]
 fn out_of_step(polled: Poll<TaskStatus>) -> TaskStatus {
     WAITING.take();
-    TaskStatus::Failed(Failure::from(match polled {
-        Poll::Ready(_) => "the task began to wait, and then ended without waiting",
-        Poll::Pending => FOREIGN_FUTURE,
-    }))
+    TaskStatus::Failed(match polled {
+        Poll::Ready(_) => Failure::from("the task began to wait, and then ended without waiting"),
+        Poll::Pending => Failure::from(ForeignFuture),
+    })
 }
 
 pub(crate) fn pass(mark: &mut Option<usize>, state: &dyn AnyValue) -> Option<Box<dyn AnyValue>> {

@@ -11,6 +11,8 @@
 /// | `subsystem = "power"` | The group in which planners find it |
 /// | `duration = EXPRESSION` | It lasts exactly this long. The expression may read `self` |
 /// | `max_duration = EXPRESSION` | It lasts no longer than this |
+/// | `no_effects_on = Mission` | It needs no [`effect_model`], and only lets its declared `duration` pass |
+/// | `earlier_names("Old")` | Names that plans and saved states may still use |
 /// | `default` | All defaults come from the struct's own `impl Default` |
 /// | `rename_all`, `skip_derive` | As for [`auto_value_mapper`] |
 ///
@@ -52,8 +54,8 @@ pub use merlin_macros::activity_type;
 /// | `rename_all = "camelCase"` | The case of a struct's fields or an enum's variants. Also `PascalCase`, `snake_case`, `SCREAMING_SNAKE_CASE`, `kebab-case`, `lowercase` and `UPPERCASE` |
 /// | `skip_derive(Debug)` | Traits that you implement by hand |
 ///
-/// A field takes `#[value(..)]` with the `rename`, `unit` and `with` of a [`parameter`]. A variant
-/// takes `#[value(rename = "..")]`.
+/// A field takes `#[value(..)]` with the `rename`, `earlier_names`, `unit` and `with` of a
+/// [`parameter`]. A variant takes the first two.
 ///
 /// ```
 /// use merlin_core::prelude::*;
@@ -120,9 +122,10 @@ pub use merlin_macros::mission_model;
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | `default = EXPRESSION` | Its value when left out. A string literal will do for a `String` or `PathBuf`. Without a default, the parameter is required |
+/// | `default = EXPRESSION` | Its value when left out. A string literal will do for a `String`, `PathBuf` or `Timestamp`. Without a default, the parameter is required |
 /// | `default` | The same, from the type's `Default` |
 /// | `rename = "type"` | Its name in plans |
+/// | `earlier_names("old")` | Names that plans and saved states may still use |
 /// | `unit = "W"` | A label for its unit |
 /// | `range = 0.0..=100.0` | A validation. It applies to each item of an `Option`, `Vec` or array |
 /// | `with = Mapper` | The [`ForeignMapper`](crate::value::ForeignMapper) for its type |

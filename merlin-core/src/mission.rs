@@ -67,16 +67,23 @@ fn offer_activities(layout: &mut Layout) -> Result<Vec<Box<dyn DirectiveType>>, 
     // The linker decides the order of the inventory.
     offered.sort_by_key(|offer| (offer.name.clone(), offer.part, (offer.registration.rust_name)()));
 
-    if let Some([first, second]) = offered.array_windows().find(|[one, next]| one.name == next.name)
+    let mut names = Vec::new();
+    for offer in &offered {
+        names.push((&offer.name, offer));
+        names.extend(offer.earlier_names.iter().map(|name| (name, offer)));
+    }
+    names.sort_by_key(|(name, _)| *name);
+    if let Some(&[(name, first), (_, second)]) =
+        names.array_windows().find(|[one, next]| one.0 == next.0)
     {
         let describe = |offer: &Offered| {
             let part = &layout.parts[offer.part];
             let owner = if part.path.is_empty() { part.model_name } else { &part.path };
-            format!("`{}` of `{owner}`", (offer.registration.rust_name)())
+            let when = if offer.name == *name { "" } else { ", as an earlier name" };
+            format!("`{}` of `{owner}`{when}", (offer.registration.rust_name)())
         };
-        let name = first.name.clone();
         return Err(ModelError::DuplicateActivity {
-            name,
+            name: name.clone(),
             first: describe(first),
             second: describe(second),
         });

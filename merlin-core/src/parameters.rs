@@ -42,6 +42,8 @@ impl Parameters for () {
 pub struct Parameter {
     /// The name used in plans.
     pub name: String,
+    /// The names that plans used for it before, and may still use.
+    pub earlier_names: &'static [&'static str],
     /// Its type, unit and description.
     pub schema: Schema,
     /// What it is when left out. A required parameter has none.

@@ -54,7 +54,9 @@ mod resource;
 mod slot;
 mod strand;
 mod task;
+pub(crate) mod trail;
 
+pub use crate::value::earlier_names::in_some_spelling;
 pub use algebra::Algebra;
 pub use cell::{CellType, EffectKind, EffectTrait, Undo};
 pub(crate) use condition::holds;
@@ -77,3 +79,4 @@ pub(crate) use slot::CellSlot;
 pub use slot::Slot;
 pub use strand::Strand;
 pub use task::{BoxTask, Child, Claim, Task, TaskFactory, TaskStatus};
+pub use trail::{ForeignFuture, is_framework_file, last_known_line};

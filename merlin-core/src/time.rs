@@ -2,7 +2,8 @@
 //!
 //! A [`Duration`] is a whole number of microseconds. It is both a length of time and, counted from
 //! the start of the simulation, an instant. A [`Timestamp`], which is jiff 0.2's, is
-//! a date in UTC without leap seconds.
+//! a date in UTC without leap seconds. Adding a duration to a date gives a date, and
+//! [`Duration::between`] gives the time from one date to another.
 
 mod duration;
 mod search;

@@ -4,6 +4,7 @@
 //! a [`Value`], all in Aerie's wire forms.
 
 mod collections;
+pub(crate) mod earlier_names;
 pub(crate) mod error;
 pub(crate) mod fields;
 pub(crate) mod foreign;

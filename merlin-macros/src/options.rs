@@ -7,7 +7,8 @@ use darling::ast::{MetaNameValueInvalidExpr, NestedMeta};
 use heck::{ToKebabCase, ToLowerCamelCase, ToPascalCase, ToShoutySnakeCase, ToSnakeCase};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Path};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Path, Token};
 
 /// Every mistake found in one item.
 #[derive(Default)]
@@ -152,11 +153,11 @@ pub(crate) fn text(item: &Meta) -> darling::Result<Option<LitStr>> {
     })
 }
 
-/// The value of `with`, if given. Darling's `Option` would not pass on an invalid expression.
+/// A type, if given. Darling's `Option` would not pass on an invalid expression.
 #[derive(Default)]
-pub(crate) struct Mapper(pub(crate) Option<Path>);
+pub(crate) struct TypePath(pub(crate) Option<Path>);
 
-impl FromMeta for Mapper {
+impl FromMeta for TypePath {
     fn from_expr(expr: &Expr) -> darling::Result<Self> {
         Path::from_expr(expr).map(Some).map(Self)
     }
@@ -164,6 +165,21 @@ impl FromMeta for Mapper {
     /// `Vec<Address>` is no expression, but it is what people write.
     fn from_invalid_expr(option: &MetaNameValueInvalidExpr) -> darling::Result<Self> {
         Ok(Self(Some(syn::parse2(option.value.clone())?)))
+    }
+}
+
+/// The value of `earlier_names`.
+#[derive(Default)]
+pub(crate) struct Names(pub(crate) Vec<LitStr>);
+
+impl FromMeta for Names {
+    fn from_meta(item: &Meta) -> darling::Result<Self> {
+        let parser = Punctuated::<LitStr, Token![,]>::parse_terminated;
+        let names = item.require_list().and_then(|list| list.parse_args_with(parser));
+        names.map(|names| Self(names.into_iter().collect())).map_err(|_| {
+            let help = "list them in quotes: `earlier_names(\"Old\", \"Older\")`";
+            darling::Error::custom(help).with_span(item)
+        })
     }
 }
 

@@ -103,7 +103,8 @@ impl Sweep {
     ) -> Result<Self, SweepError> {
         let refusal = |problems: Vec<Problem>| SweepError::Spec(PlanError::new(problems));
         let (spec, text) = Spec::read(spec).map_err(|problem| refusal(vec![problem]))?;
-        let plan = simulator.configured(plan, options)?;
+        let mut plan = simulator.configured(plan, options)?;
+        simulator.update_names(&mut plan);
         let mut options = options.clone();
         (options.simulation, options.settings, options.events) =
             (Default::default(), Vec::new(), false);

@@ -1,12 +1,14 @@
 use std::any::{TypeId, type_name};
 use std::fmt;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use super::waiting::{delay, not_negative, suspend_once};
 use crate::activity::{EffectModel, Outcome};
 use crate::context;
+use crate::protocol::trail::{self, Line};
 use crate::protocol::{Child, TaskStatus};
 use crate::scope::Scope;
 use crate::time::Duration;
@@ -187,12 +189,14 @@ pub(crate) async fn call_nothing() {
 #[must_use = "the child does not start unless you `.await` this; to start it without waiting, spawn it"]
 pub struct Call<T> {
     child: Option<Child>,
+    line: Line,
     output: PhantomData<fn() -> T>,
 }
 
 impl<T> Call<T> {
+    #[track_caller]
     fn new(child: Child) -> Self {
-        Self { child: Some(child), output: PhantomData }
+        Self { child: Some(child), line: Location::caller(), output: PhantomData }
     }
 }
 
@@ -210,6 +214,7 @@ impl<T: ValueMapper> Future for Call<T> {
     type Output = T;
 
     fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<T> {
+        trail::pass(self.line);
         suspend_once(self.child.take().map(TaskStatus::Calling)).map(|()| answered(returned()))
     }
 }

@@ -1,11 +1,11 @@
 use std::fmt;
+use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use jiff::SignedDuration;
-
 use super::recall::Watched;
 use crate::context;
+use crate::protocol::trail::{self, Line};
 use crate::protocol::{Condition, TaskStatus};
 use crate::time::{Duration, Timestamp};
 
@@ -23,7 +23,7 @@ fn start() -> Timestamp {
 /// The present date and time.
 #[track_caller]
 pub fn date() -> Timestamp {
-    start() + SignedDuration::from_micros(now().as_micros())
+    start() + now()
 }
 
 /// Waits for `duration`. Zero waits for the next round, in which concurrent effects are visible.
@@ -33,7 +33,7 @@ pub fn date() -> Timestamp {
 #[inline]
 #[track_caller]
 pub fn delay(duration: Duration) -> Delay {
-    Delay(Some(not_negative(duration)))
+    Delay(Some(not_negative(duration)), Location::caller())
 }
 
 #[inline]
@@ -48,8 +48,8 @@ pub(super) fn not_negative(duration: Duration) -> Duration {
 /// If that has passed, it waits only for the next round.
 #[track_caller]
 pub fn delay_until(moment: impl Moment) -> impl Future<Output = ()> {
-    let until = moment.since(start());
-    async move { delay(until.max(now()) - now()).await }
+    let (until, line) = (moment.since(start()), Location::caller());
+    async move { Delay(Some(until.max(now()) - now()), line).await }
 }
 
 /// An instant: a [`Timestamp`], or a [`Duration`] since the simulation started.
@@ -66,13 +66,14 @@ impl Moment for Duration {
 
 impl Moment for Timestamp {
     fn since(self, start: Timestamp) -> Duration {
-        Duration::from_micros(self.as_microsecond() - start.as_microsecond())
+        Duration::between(start, self)
     }
 }
 
 /// Waits until `condition` holds, which may be for ever. It takes a round even if it holds already.
+#[track_caller]
 pub fn wait_until(condition: impl Condition) -> Wait {
-    Wait(Some(watched(condition)))
+    Wait(Some(watched(condition)), Location::caller())
 }
 
 /// The condition for one wait, with a memory if it needs one.
@@ -86,11 +87,11 @@ pub(super) fn watched(condition: impl Condition) -> Box<dyn Condition> {
 /// The future that [`delay`] returns.
 #[derive(Debug)]
 #[must_use = "no time passes unless you `.await` this"]
-pub struct Delay(Option<Duration>);
+pub struct Delay(Option<Duration>, Line);
 
 /// The future that [`wait_until`] returns.
 #[must_use = "the task does not wait unless you `.await` this"]
-pub struct Wait(Option<Box<dyn Condition>>);
+pub struct Wait(Option<Box<dyn Condition>>, Line);
 
 impl fmt::Debug for Wait {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -112,10 +113,12 @@ impl Future for Delay {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
-        self.0.take().map_or(Poll::Ready(()), |duration| {
-            context::delay(duration);
-            Poll::Pending
-        })
+        let Some(duration) = self.0.take() else {
+            trail::pass(self.1);
+            return Poll::Ready(());
+        };
+        context::delay(duration);
+        Poll::Pending
     }
 }
 
@@ -124,6 +127,7 @@ impl Future for Wait {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
+        trail::pass(self.1);
         suspend_once(self.0.take().map(TaskStatus::Awaiting))
     }
 }

@@ -17,6 +17,7 @@ pub struct Registration {
     pub(super) model: TypeId,
     pub(super) rust_name: fn() -> &'static str,
     name: &'static str,
+    earlier_names: &'static [&'static str],
     description: Option<&'static str>,
     subsystem: Option<&'static str>,
     input: Input,
@@ -35,6 +36,7 @@ impl Registration {
             model: TypeId::of::<A::Model>(),
             rust_name: type_name::<A>,
             name: A::NAME,
+            earlier_names: A::EARLIER_NAMES,
             description: A::DESCRIPTION,
             subsystem: A::SUBSYSTEM,
             input: Input { is_recorded: true, ..Input::of::<A>() },
@@ -110,6 +112,7 @@ impl InputType for Input {
 /// An activity type as one part of a mission offers it.
 pub(super) struct Offered {
     pub(super) name: String,
+    pub(super) earlier_names: Vec<String>,
     pub(super) part: usize,
     pub(super) registration: &'static Registration,
     path: String,
@@ -124,6 +127,11 @@ impl Offered {
     ) -> Self {
         Self {
             name: format!("{prefix}{}", registration.name),
+            earlier_names: registration
+                .earlier_names
+                .iter()
+                .map(|it| format!("{prefix}{it}"))
+                .collect(),
             part,
             registration,
             path: path.into(),
@@ -144,6 +152,10 @@ impl OutputType for Offered {
 impl DirectiveType for Offered {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn earlier_names(&self) -> &[String] {
+        &self.earlier_names
     }
 
     fn description(&self) -> Option<&str> {

@@ -7,7 +7,7 @@ use crate::activity::DeclaredDuration;
 use crate::clock::MissionClock;
 use crate::parameters::{Notice, Parameter};
 use crate::time::Timestamp;
-use crate::value::{AnyValue, DecodeError, Schema, Value};
+use crate::value::{AnyValue, DecodeError, Schema, Value, earlier_names};
 
 /// A built model. It is immutable and opaque: a driver only hands it back to make tasks.
 pub type Model = Rc<dyn Any>;
@@ -33,10 +33,12 @@ pub trait ModelType: Send + Sync {
     /// Its activity types, in the order of their names.
     fn directive_types(&self) -> &[Box<dyn DirectiveType>];
 
-    /// The activity type of this name, and its place among them.
+    /// The activity type that has this name or had it earlier, and its place among them.
     fn directive_type(&self, name: &str) -> Option<(usize, &dyn DirectiveType)> {
         let types = self.directive_types();
-        let index = types.binary_search_by(|kind| kind.name().cmp(name)).ok()?;
+        let index = types.binary_search_by(|kind| kind.name().cmp(name)).ok();
+        let was_named = |index: &usize| types[*index].earlier_names().iter().any(|it| it == name);
+        let index = index.or_else(|| (0..types.len()).find(was_named))?;
         Some((index, &*types[index]))
     }
 
@@ -70,6 +72,12 @@ pub trait InputType {
     /// Reads back what [`Value::snapshot`] made of an instantiated value, as a saved state needs to.
     fn restore(&self, snapshot: &Value) -> Result<Box<dyn AnyValue>, DecodeError>;
 
+    /// Puts the present names of fields and variants in place of earlier ones, at any depth, and says
+    /// whether there were any. The arguments need not be complete or valid.
+    fn update_names(&self, arguments: &mut Value) -> bool {
+        earlier_names::update(arguments, |arguments| drop(self.restore(arguments)))
+    }
+
     /// The validations that an instantiated value fails.
     fn validate(&self, arguments: &dyn AnyValue) -> Vec<Notice>;
 }
@@ -87,6 +95,11 @@ pub trait OutputType {
 pub trait DirectiveType: Send + Sync {
     /// The name used in plans.
     fn name(&self) -> &str;
+
+    /// The names that plans used for it before, and may still use.
+    fn earlier_names(&self) -> &[String] {
+        &[]
+    }
 
     /// Help for planners.
     fn description(&self) -> Option<&str>;

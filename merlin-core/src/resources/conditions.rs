@@ -268,6 +268,7 @@ logic! {
     [A: Condition, B: Condition] And<A, B>;
     [A: Condition, B: Condition] Or<A, B>;
     [A: Condition] Not<A>;
+    [A: Condition] super::AnyOf<A>;
 }
 
 /// Waits until `condition` holds, but no longer than `timeout`, and says whether it holds.

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::counter::CounterCell;
+use super::effects::Effect;
 use super::lagging::{next_multiple, positive};
 use super::{Accumulator, Amount, Counter, Discrete, Integral, IntoDiscrete, Register, Summand};
 use crate::actions::{delay, now, repeat, wait_until};
@@ -98,6 +99,12 @@ impl Builder {
         self.on_change(name, effects, async move |_| action().await);
     }
 
+    /// Lists each effect on `source` among the events of the results, on the topic `name`.
+    #[track_caller]
+    pub fn publish_effects(&mut self, name: impl AsRef<str>, source: impl Mutable) {
+        source.publish_effects(self, name.as_ref());
+    }
+
     /// Closes a feedback loop: keeps `target` equal to `source`, which may be derived from it.
     ///
     /// The target follows a round later, within the same instant. A loop that does not settle is a fault.
@@ -175,6 +182,15 @@ pub trait Mutable {
     #[doc(hidden)]
     #[track_caller]
     fn count_effects(self, model: &mut Builder, name: &str) -> Discrete<u64>;
+
+    #[doc(hidden)]
+    #[track_caller]
+    fn publish_effects(self, model: &mut Builder, name: &str);
+}
+
+#[track_caller]
+fn publish<E: Effect>(model: &mut Builder, name: &str, topic: Topic<E>) {
+    model.publish_with_schema(name, topic, E::listed_schema());
 }
 
 #[track_caller]
@@ -190,6 +206,10 @@ macro_rules! mutable {
         impl<T: $bound> Mutable for $handle<T> {
             fn count_effects(self, model: &mut Builder, name: &str) -> Discrete<u64> {
                 count(model, name, self.topic)
+            }
+
+            fn publish_effects(self, model: &mut Builder, name: &str) {
+                publish(model, name, self.topic);
             }
         }
     )*};

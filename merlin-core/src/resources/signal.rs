@@ -70,6 +70,7 @@ pub trait IntoReal {
     type Quantity: Quantity;
 
     /// This as a continuous resource.
+    #[track_caller]
     fn into_real(self) -> Real<Self::Quantity>;
 }
 

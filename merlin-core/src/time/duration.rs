@@ -1,7 +1,20 @@
 use std::iter::Sum;
+use std::num::TryFromIntError;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Rem, Sub, SubAssign};
 
+use jiff::{SignedDuration, Timestamp};
+
 const MICROS_PER_SECOND: f64 = 1e6;
+
+macro_rules! constructors {
+    ($($name:ident $words:literal $micros:literal;)*) => {$(
+        #[doc = concat!("The given number of ", $words, ". Unlike [`TimeUnits`], it works in a `const`.")]
+        #[track_caller]
+        pub const fn $name(count: i64) -> Self {
+            checked(count.checked_mul($micros))
+        }
+    )*};
+}
 
 /// A signed number of microseconds, reaching about 292,000 years either way.
 ///
@@ -28,6 +41,19 @@ impl Duration {
         Self(micros)
     }
 
+    constructors! {
+        from_millis "milliseconds" 1_000;
+        from_secs "seconds" 1_000_000;
+        from_mins "minutes" 60_000_000;
+        from_hours "hours" 3_600_000_000;
+        from_days "days of 24 hours" 86_400_000_000;
+    }
+
+    /// The time from one date to another, which is negative if `to` comes first.
+    pub fn between(from: Timestamp, to: Timestamp) -> Self {
+        Self(to.as_microsecond() - from.as_microsecond())
+    }
+
     /// The number of microseconds.
     pub const fn as_micros(self) -> i64 {
         self.0
@@ -44,6 +70,28 @@ impl Duration {
         self.0.checked_add(other.0).map(Self)
     }
 
+    /// The difference, or `None` if it overflows.
+    pub fn checked_sub(self, other: Self) -> Option<Self> {
+        self.0.checked_sub(other.0).map(Self)
+    }
+
+    /// The product, or `None` if it overflows.
+    pub fn checked_mul(self, factor: i64) -> Option<Self> {
+        self.0.checked_mul(factor).map(Self)
+    }
+
+    /// The quotient, rounded towards zero, or `None` if `divisor` is zero or it overflows.
+    pub fn checked_div(self, divisor: i64) -> Option<Self> {
+        self.0.checked_div(divisor).map(Self)
+    }
+
+    /// The same length without its sign.
+    #[must_use]
+    #[track_caller]
+    pub const fn abs(self) -> Self {
+        checked(self.0.checked_abs())
+    }
+
     /// The sum, or the nearest end of the range if it overflows.
     #[must_use]
     pub const fn saturating_add(self, other: Self) -> Self {
@@ -53,7 +101,7 @@ impl Duration {
 
 #[inline]
 #[track_caller]
-fn checked(micros: Option<i64>) -> Duration {
+const fn checked(micros: Option<i64>) -> Duration {
     Duration(micros.expect("a duration must be finite and within 292,000 years"))
 }
 
@@ -146,6 +194,48 @@ impl Rem for Duration {
 impl Sum for Duration {
     fn sum<I: Iterator<Item = Self>>(durations: I) -> Self {
         durations.fold(Self::ZERO, Add::add)
+    }
+}
+
+/// It fails for a negative duration, which the standard type cannot hold.
+impl TryFrom<Duration> for std::time::Duration {
+    type Error = TryFromIntError;
+
+    fn try_from(duration: Duration) -> Result<Self, Self::Error> {
+        duration.0.try_into().map(Self::from_micros)
+    }
+}
+
+impl Add<Duration> for Timestamp {
+    type Output = Self;
+    #[track_caller]
+    fn add(self, duration: Duration) -> Self {
+        match self.checked_add(SignedDuration::from_micros(duration.0)) {
+            Ok(date) => date,
+            Err(_) => panic!("a date must lie within the years -9999 to 9999"),
+        }
+    }
+}
+
+impl Sub<Duration> for Timestamp {
+    type Output = Self;
+    #[track_caller]
+    fn sub(self, duration: Duration) -> Self {
+        self + -duration
+    }
+}
+
+impl AddAssign<Duration> for Timestamp {
+    #[track_caller]
+    fn add_assign(&mut self, duration: Duration) {
+        *self = *self + duration;
+    }
+}
+
+impl SubAssign<Duration> for Timestamp {
+    #[track_caller]
+    fn sub_assign(&mut self, duration: Duration) {
+        *self = *self - duration;
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading structs and enums, for generated mappers and the stock ones.
 
+use super::earlier_names::{Names, sighted};
 use super::origin::is_from_plan;
 use super::{DecodeError, Problem, ProblemKind, Value, did_you_mean};
 
@@ -22,6 +23,8 @@ pub struct Fields<'a> {
     /// The items of a tuple that was written as a list.
     positional: &'a [Value],
     found: usize,
+    /// The earlier names under which fields are given.
+    earlier: Vec<&'static str>,
     problems: Vec<Problem>,
 }
 
@@ -44,7 +47,7 @@ impl<'a> Fields<'a> {
     }
 
     fn new(named: &'a [(String, Value)], positional: &'a [Value]) -> Self {
-        Self { named, positional, found: 0, problems: Vec::new() }
+        Self { named, positional, found: 0, earlier: Vec::new(), problems: Vec::new() }
     }
 
     fn take(&mut self, name: &str) -> Option<&'a Value> {
@@ -64,6 +67,27 @@ impl<'a> Fields<'a> {
     #[cold]
     fn note_within(&mut self, name: &str, error: DecodeError) {
         self.problems.extend(error.in_field(name).problems);
+    }
+
+    /// The name under which a renamed field is given. Giving it under two is a problem.
+    pub fn given_as(&mut self, names: Names) -> &'static str {
+        let named = self.named;
+        let given: Vec<_> = (names.iter())
+            .flat_map(|name| {
+                named.iter().filter(move |(key, _)| key == name).map(move |it| (*name, &it.0))
+            })
+            .collect();
+        self.earlier.extend(given.iter().map(|(name, _)| *name).filter(|name| *name != names[0]));
+        match given[..] {
+            [] => return names[0],
+            [(name, _)] if name == names[0] => {}
+            [(_, key)] => sighted(key, names[0]),
+            [(one, _), (other, _), ..] => {
+                let reason = format!("given more than once, since `{one}` means the same");
+                self.note(other, ProblemKind::IllTyped(reason));
+            }
+        }
+        given[0].0
     }
 
     /// Reads a field that must be given.
@@ -125,6 +149,8 @@ impl<'a> Fields<'a> {
                 if given[index] == 2 {
                     self.note(key, ProblemKind::IllTyped("given more than once".to_owned()));
                 }
+            } else if self.earlier.contains(&key.as_str()) {
+                continue;
             } else if names.iter().any(|name| name.strip_prefix(INTERNAL) == Some(key)) {
                 self.note(key, ProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
             } else {
@@ -155,9 +181,13 @@ pub fn was_read<T>(read: Option<T>) -> T {
     read.expect("a failed read is a problem")
 }
 
-/// The index among `keys` of the variant that `value` names.
-pub fn variant(value: &Value, keys: &[&str]) -> Result<usize, DecodeError> {
-    let typed = value.as_str();
+/// The index among `keys` of the variant that `value` names, maybe as one of the `renamed`.
+pub fn variant(value: &Value, keys: &[&str], renamed: &[Names]) -> Result<usize, DecodeError> {
+    let present = |typed| {
+        let names = renamed.iter().find(|names| names[1..].contains(&typed));
+        names.inspect(|names| sighted(typed, names[0])).map_or(typed, |names| names[0])
+    };
+    let typed = value.as_str().map(present);
     keys.iter().position(|&key| Some(key) == typed).ok_or_else(|| {
         let error = DecodeError::expected(format_args!("one of {}", keys.join(", ")), value);
         match typed.and_then(|typed| did_you_mean(typed, keys.iter().copied())) {
@@ -173,14 +203,15 @@ pub fn tagged<'a>(
     value: &'a Value,
     tag: &str,
     keys: &[&str],
+    renamed: &[Names],
 ) -> Result<(usize, Fields<'a>), DecodeError> {
     let Value::Struct(named) = value else {
-        return Ok((variant(value, keys)?, Fields::new(&[], &[])));
+        return Ok((variant(value, keys, renamed)?, Fields::new(&[], &[])));
     };
     let mut fields = Fields::new(named, &[]);
     let Some(key) = fields.take(tag) else {
         let wanted = format_args!("an object whose `{tag}` is one of {}", keys.join(", "));
         return Err(DecodeError::expected(wanted, value));
     };
-    Ok((variant(key, keys).map_err(|error| error.in_field(tag))?, fields))
+    Ok((variant(key, keys, renamed).map_err(|error| error.in_field(tag))?, fields))
 }

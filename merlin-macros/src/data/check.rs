@@ -2,7 +2,7 @@
 
 use darling::util::Override;
 use quote::ToTokens;
-use syn::{Fields, Ident};
+use syn::{Fields, Ident, LitStr};
 
 use super::Kind;
 use super::parse::{TAG, Type};
@@ -61,6 +61,8 @@ fn options_suit_kind(parsed: &Type, errors: &mut Errors) {
         ("`subsystem`", options.subsystem.to_token_stream()),
         ("`duration`", options.duration.to_token_stream()),
         ("`max_duration`", options.max_duration.to_token_stream()),
+        ("`no_effects_on`", options.no_effects_on.0.to_token_stream()),
+        ("`earlier_names`", options.earlier_names.0.first().to_token_stream()),
     ];
     for (option, tokens) in for_activities {
         if parsed.kind != Kind::Activity && !tokens.is_empty() {
@@ -82,30 +84,51 @@ fn fields_are_plain(parsed: &Type, errors: &mut Errors) {
             let attribute = field.syntax.attrs.iter().find(|a| crate::options::is(a, "value"));
             errors.at(attribute, NO_DEFAULTS);
         }
-        if let (None, Some(rename)) = (&field.syntax.ident, &options.rename) {
+        if let (None, Some(rename)) =
+            (&field.syntax.ident, options.rename.as_ref().or(options.earlier_names.0.first()))
+        {
             errors.at(rename, "a field of a tuple has no name to change; use named fields");
         }
     }
 }
 
 fn names_are_distinct(parsed: &Type, errors: &mut Errors) {
-    let mut distinct = |named: Vec<(&String, &Ident)>| {
-        for (index, (name, ident)) in named.iter().enumerate() {
-            if let Some((_, first)) = named[..index].iter().find(|(other, _)| other == name) {
-                errors.at(
-                    ident,
-                    format!("`{first}` is also named {name:?}; `rename` one of the two"),
-                );
-            }
-        }
-    };
-    distinct(parsed.variants.iter().map(|variant| (&variant.name, variant.ident)).collect());
+    let variants = parsed.variants.iter().map(|it| (it.ident, &it.name, &it.earlier[..]));
+    distinct(variants.collect(), errors);
     for variant in &parsed.variants {
-        let named = variant.fields.iter().filter_map(|f| Some((&f.name, f.syntax.ident.as_ref()?)));
-        distinct(named.collect());
+        let fields = variant.fields.iter();
+        let named =
+            fields.filter_map(|it| Some((it.syntax.ident.as_ref()?, &it.name, &it.earlier[..])));
+        distinct(named.collect(), errors);
+    }
+    if parsed.kind == Kind::Activity {
+        let earlier: Vec<_> = parsed.options.earlier_names.0.iter().map(LitStr::value).collect();
+        distinct(vec![(&parsed.input.ident, &parsed.activity_name(), &earlier)], errors);
     }
     for variant in parsed.variants.iter().filter(|v| v.name == TAG && !v.fields.is_empty()) {
         errors.at(variant.ident, format!("`rename` this variant: {TAG:?} says which one is meant"));
+    }
+}
+
+/// Each item comes with its name and its earlier names.
+fn distinct(items: Vec<(&Ident, &String, &[String])>, errors: &mut Errors) {
+    let mut taken: Vec<(&String, &Ident)> = Vec::new();
+    for &(ident, name, _) in &items {
+        if let Some((_, first)) = taken.iter().find(|(other, _)| *other == name) {
+            errors.at(ident, format!("`{first}` is also named {name:?}; `rename` one of the two"));
+        }
+        taken.push((name, ident));
+    }
+    for (ident, _, earlier) in items {
+        for name in earlier {
+            if let Some((_, owner)) = taken.iter().find(|(other, _)| *other == name) {
+                errors.at(
+                    ident,
+                    format!("remove {name:?} from `earlier_names`: it already means `{owner}`"),
+                );
+            }
+            taken.push((name, ident));
+        }
     }
 }
 

@@ -71,6 +71,35 @@ pub(super) fn implement(parsed: &Type, bodies: Bodies) -> TokenStream {
     }
 }
 
+/// An expression for the name to write. Only what has been renamed needs more than a literal.
+fn written(name: &str, earlier: &[String]) -> TokenStream {
+    if earlier.is_empty() {
+        quote!(#name)
+    } else {
+        quote!(__merlin::written_name(&[#name, #(#earlier),*]))
+    }
+}
+
+/// Binds `__name` to the name under which a renamed field is given, for `read` to use.
+pub(super) fn read_named(
+    name: &str,
+    earlier: &[String],
+    read: impl Fn(TokenStream) -> TokenStream,
+) -> TokenStream {
+    if earlier.is_empty() {
+        return read(quote!(#name));
+    }
+    let read = read(quote!(__name));
+    quote!({ let __name = __fields.given_as(&[#name, #(#earlier),*]); #read })
+}
+
+/// The names of each variant that has been renamed.
+fn renamed(variants: &[Variant]) -> TokenStream {
+    let renamed = variants.iter().filter(|variant| !variant.earlier.is_empty());
+    let lists = renamed.map(|Variant { name, earlier, .. }| quote!(&[#name, #(#earlier),*]));
+    quote!(&[#(#lists),*])
+}
+
 /// A generic type is mapped whenever its fields are.
 fn bounds(parsed: &Type) -> Vec<TokenStream> {
     if !parsed.is_generic() {
@@ -114,7 +143,7 @@ pub(super) fn encode(variant: &Variant) -> TokenStream {
         return write(content);
     }
     let fields = variant.fields.iter().map(|field| {
-        let (name, write) = (&field.name, write(field));
+        let (name, write) = (written(&field.name, &field.earlier), write(field));
         let named = quote!(__out.field(#name); #write);
         if field.internal { quote!(if __out.is_snapshot() { #named }) } else { named }
     });
@@ -128,8 +157,8 @@ fn decode(variant: &Variant) -> TokenStream {
         return quote!(::core::result::Result::Ok(#built));
     }
     decode_fields(variant, |field| {
-        let (name, decode) = (&field.name, field.mapper("decode"));
-        quote!(__fields.required(#name, #decode))
+        let decode = field.mapper("decode");
+        read_named(&field.name, &field.earlier, |name| quote!(__fields.required(#name, #decode)))
     })
 }
 
@@ -177,12 +206,13 @@ pub(super) fn notices_within(field: &Field, path: &str) -> TokenStream {
 fn plain_enum(variants: &[Variant]) -> (TokenStream, TokenStream, TokenStream) {
     let names: Vec<_> = variants.iter().map(|variant| &variant.name).collect();
     let patterns: Vec<_> = variants.iter().map(Variant::pattern).collect();
-    let indices = 0..variants.len();
+    let written_names = variants.iter().map(|it| written(&it.name, &it.earlier));
+    let (indices, renamed) = (0..variants.len(), renamed(variants));
     (
         quote!(__merlin::variant_schema(&[#(#names),*])),
-        quote!(__out.string(match self { #(#patterns => #names,)* });),
+        quote!(__out.string(match self { #(#patterns => #written_names,)* });),
         quote! {
-            ::core::result::Result::Ok(match __merlin::variant(__value, &[#(#names),*])? {
+            ::core::result::Result::Ok(match __merlin::variant(__value, &[#(#names),*], #renamed)? {
                 #(#indices => #patterns,)*
                 _ => ::core::unreachable!(),
             })
@@ -196,16 +226,28 @@ fn tagged_enum(variants: &[Variant]) -> (TokenStream, TokenStream, TokenStream) 
     let patterns = variants.iter().map(|Variant { path, .. }| quote!(#path { .. }));
     let with_data: Vec<_> = variants.iter().filter(|variant| !variant.fields.is_empty()).collect();
     let data_names: Vec<_> = with_data.iter().map(|variant| &variant.name).collect();
+    let written_data_names = with_data.iter().map(|it| written(&it.name, &it.earlier));
+    // The data of the other variants is ignored, under an earlier name too.
+    let other_data = variants.iter().enumerate().filter_map(|(index, variant)| {
+        let Variant { name, earlier, fields, .. } = variant;
+        (!earlier.is_empty() && !fields.is_empty())
+            .then(|| quote!(if __index != #index { __fields.given_as(&[#name, #(#earlier),*]); }))
+    });
     let data_patterns = with_data.iter().map(|variant| variant.pattern());
     let schemas = with_data.iter().map(|variant| schema(variant));
     let encodes = with_data.iter().map(|variant| encode(variant));
-    let indices = 0..variants.len();
+    let written_names = variants.iter().map(|it| written(&it.name, &it.earlier));
+    let (indices, renamed) = (0..variants.len(), renamed(variants));
     let reads = variants.iter().map(|variant| {
         let (name, pattern, decode) = (&variant.name, variant.pattern(), decode(variant));
         if variant.fields.is_empty() {
             quote!(::core::option::Option::Some(#pattern))
         } else {
-            quote!(__fields.required(#name, |__value| { #decode }))
+            read_named(
+                name,
+                &variant.earlier,
+                |name| quote!(__fields.required(#name, |__value| { #decode })),
+            )
         }
     });
     (
@@ -216,16 +258,17 @@ fn tagged_enum(variants: &[Variant]) -> (TokenStream, TokenStream, TokenStream) 
         quote! {
             __out.begin_struct();
             __out.field(#TAG);
-            __out.string(match self { #(#patterns => #names,)* });
+            __out.string(match self { #(#patterns => #written_names,)* });
             #(
-                __out.field(#data_names);
+                __out.field(#written_data_names);
                 #[allow(irrefutable_let_patterns)]
                 if let #data_patterns = self { #encodes } else { __out.null(); }
             )*
             __out.end_struct();
         },
         quote! {
-            let (__index, mut __fields) = __merlin::tagged(__value, #TAG, &[#(#names),*])?;
+            let (__index, mut __fields) = __merlin::tagged(__value, #TAG, &[#(#names),*], #renamed)?;
+            #(#other_data)*
             let __read = match __index { #(#indices => #reads,)* _ => ::core::unreachable!() };
             __fields.finish(&[#TAG, #(#data_names),*])?;
             ::core::result::Result::Ok(__merlin::was_read(__read))

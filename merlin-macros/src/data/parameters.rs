@@ -26,7 +26,7 @@ pub(super) fn expand(parsed: &Type) -> TokenStream {
         #header {
             fn parameters() -> ::std::vec::Vec<__merlin::Parameter> {
                 let mut __all = ::std::vec::Vec::new();
-                #(#parameters.add_to(&mut __all);)*
+                #(#parameters)*
                 __all
             }
         }
@@ -109,6 +109,9 @@ fn describe(parsed: &Type, field: &Field) -> TokenStream {
     let default =
         optional(default(parsed, field).map(|_| default_fn(field)).map(|f| quote!(Self::#f)));
     let range = optional(range_fn(field).map(|function| quote!(Self::#function)));
+    let earlier = &field.earlier;
+    let renamed =
+        (!earlier.is_empty()).then(|| quote!(__merlin::renamed(&mut __all, &[#(#earlier),*]);));
     quote!(__merlin::Declared {
         name: #name,
         unit: #unit,
@@ -117,7 +120,7 @@ fn describe(parsed: &Type, field: &Field) -> TokenStream {
         encode: #encode,
         default: #default,
         range: #range,
-    })
+    }.add_to(&mut __all); #renamed)
 }
 
 fn range_fn(field: &Field) -> Option<Ident> {
@@ -128,16 +131,18 @@ fn value_mapper(parsed: &Type, this: &Variant) -> TokenStream {
     let ident = &parsed.input.ident;
     let (pattern, encode) = (this.pattern(), mapper::encode(this));
     let decode = mapper::decode_fields(this, |field| {
-        let Field { name, member, .. } = field;
+        let Field { name, earlier, member, .. } = field;
         let (decode, clone) = (field.mapper("decode_over"), field.mapper("clone_mapped"));
         let own = optional(default(parsed, field));
         let read = if field.internal { quote!(internal) } else { quote!(parameter) };
-        quote!(__fields.#read(#name, #decode, &|| match &__outer {
-            ::core::option::Option::Some(__outer) => {
-                ::core::option::Option::Some(#clone(&__outer.#member))
-            }
-            ::core::option::Option::None => #own,
-        }))
+        mapper::read_named(name, earlier, |name| {
+            quote!(__fields.#read(#name, #decode, &|| match &__outer {
+                ::core::option::Option::Some(__outer) => {
+                    ::core::option::Option::Some(#clone(&__outer.#member))
+                }
+                ::core::option::Option::None => #own,
+            }))
+        })
     });
     let template = optional(
         parsed
@@ -200,9 +205,13 @@ fn subjects(parsed: &Type, this: &Variant) -> TokenStream {
 }
 
 fn activity_type(parsed: &Type) -> TokenStream {
-    let Type { input, title, options, .. } = parsed;
+    let Type { input, options, .. } = parsed;
     let ident = &input.ident;
-    let name = title.as_ref().map_or_else(|| ident.unraw().to_string(), syn::LitStr::value);
+    let name = parsed.activity_name();
+    let earlier = &options.earlier_names.0;
+    let earlier = (!earlier.is_empty()).then(|| {
+        quote!(const EARLIER_NAMES: &'static [&'static ::core::primitive::str] = &[#(#earlier),*];)
+    });
     let description = optional(description(&input.attrs));
     let subsystem = optional(options.subsystem.as_ref());
     let claim = match (&options.duration, &options.max_duration) {
@@ -214,6 +223,9 @@ fn activity_type(parsed: &Type) -> TokenStream {
     });
     let header = parsed.header(quote!(__merlin::ActivityType), &[]);
     let has_effect_model = (!parsed.is_generic()).then(|| {
+        if let Some(model) = &options.no_effects_on.0 {
+            return no_effects(ident, model);
+        }
         quote! {
             // Without one it would never be registered, and plans could not name it.
             const _: fn() = || {
@@ -226,12 +238,30 @@ fn activity_type(parsed: &Type) -> TokenStream {
     quote! {
         #header {
             const NAME: &'static ::core::primitive::str = #name;
+            #earlier
             const DESCRIPTION: __merlin::Label = #description;
             const SUBSYSTEM: __merlin::Label = #subsystem;
 
             fn declared_duration(&self) -> __merlin::DeclaredDuration { #duration }
         }
         #has_effect_model
+    }
+}
+
+/// What an `#[effect_model]` would give, if it only let the declared duration pass.
+fn no_effects(activity: &Ident, model: &syn::Path) -> TokenStream {
+    quote! {
+        #[automatically_derived]
+        impl __merlin::HasEffectModel for #activity {
+            type Model = #model;
+            type Returned = ();
+
+            fn body<'a>(&'a self, _: &'a Self::Model) -> impl ::core::future::Future<Output = ()> {
+                __merlin::idle(__merlin::ActivityType::declared_duration(self))
+            }
+        }
+
+        __merlin::inventory::submit! { __merlin::ActivityEntry::of::<#activity>() }
     }
 }
 

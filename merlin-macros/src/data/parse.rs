@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, LitInt, LitStr, Member, Token};
 
 use super::{Kind, std_traits};
-use crate::options::{Case, Code, Errors, Mapper, description, optional, text};
+use crate::options::{Case, Code, Errors, Names, TypePath, description, optional, text};
 
 /// The field that names the variant of an enum with data.
 pub(super) const TAG: &str = "kind";
@@ -31,6 +31,7 @@ pub(super) struct Variant<'a> {
     /// `Self` or `Self::Name`.
     pub path: TokenStream,
     pub name: String,
+    pub earlier: Vec<String>,
     pub syntax: &'a Fields,
     pub fields: Vec<Field<'a>>,
 }
@@ -42,6 +43,8 @@ pub(super) struct Field<'a> {
     pub binding: Ident,
     /// The name in plans and results.
     pub name: String,
+    /// The other names under which it is read.
+    pub earlier: Vec<String>,
     /// Whether it is a field of an activity or configuration that is not a parameter.
     pub internal: bool,
     /// Whether its options could not be read. They may have held a default that other code needs.
@@ -58,6 +61,10 @@ pub(super) struct TypeOptions {
     pub subsystem: Option<LitStr>,
     pub duration: Option<Code>,
     pub max_duration: Option<Code>,
+    #[darling(default)]
+    pub no_effects_on: TypePath,
+    #[darling(default)]
+    pub earlier_names: Names,
 }
 
 #[derive(Default, FromMeta)]
@@ -67,15 +74,19 @@ pub(super) struct FieldOptions {
     #[darling(default, with = text)]
     pub unit: Option<LitStr>,
     #[darling(default)]
-    pub with: Mapper,
+    pub with: TypePath,
     pub default: Option<Override<Code>>,
     pub range: Option<Code>,
+    #[darling(default)]
+    pub earlier_names: Names,
 }
 
-#[derive(FromMeta)]
+#[derive(Default, FromMeta)]
 struct VariantOptions {
     #[darling(default, with = text)]
     rename: Option<LitStr>,
+    #[darling(default)]
+    earlier_names: Names,
 }
 
 impl<'a> Type<'a> {
@@ -91,11 +102,21 @@ impl<'a> Type<'a> {
                 ident: &input.ident,
                 path: quote!(Self),
                 name: String::new(),
+                earlier: Vec::new(),
                 syntax: &data.fields,
                 fields: parsed.fields(&data.fields, parsed.options.rename_all, errors),
             }],
             Data::Union(_) => return None,
         };
+        for variant in &mut parsed.variants {
+            let fields = variant.fields.iter_mut();
+            let named = fields
+                .filter_map(|it| Some((it.syntax.ident.as_ref()?, &it.name, &mut it.earlier)));
+            yield_implied_names(named.collect());
+        }
+        yield_implied_names(
+            parsed.variants.iter_mut().map(|it| (it.ident, &it.name, &mut it.earlier)).collect(),
+        );
         super::check::all(&parsed, errors).then_some(parsed)
     }
 
@@ -103,11 +124,14 @@ impl<'a> Type<'a> {
         let ident = &syntax.ident;
         let attribute = self.attribute(&syntax.attrs, errors);
         let options = attribute.and_then(|tokens| errors.options::<VariantOptions>(tokens));
-        let rename = options.and_then(|options| options.rename);
+        let VariantOptions { rename, earlier_names } = options.unwrap_or_default();
+        let (name, earlier) =
+            wire_names(ident, rename.as_ref(), &earlier_names, self.options.rename_all, errors);
         Variant {
             ident,
             path: quote!(Self::#ident),
-            name: wire_name(ident, rename.as_ref(), self.options.rename_all, errors),
+            name,
+            earlier,
             syntax: &syntax.fields,
             fields: self.fields(&syntax.fields, None, errors),
         }
@@ -119,16 +143,19 @@ impl<'a> Type<'a> {
             let internal = self.kind != Kind::Value && attribute.is_none();
             let options = errors.options::<FieldOptions>(attribute.unwrap_or_default());
             let (faulty, options) = (options.is_none(), options.unwrap_or_default());
-            let name = match &member {
-                Member::Named(ident) if internal => format!("#{}", ident.unraw()),
-                Member::Named(ident) => wire_name(ident, options.rename.as_ref(), case, errors),
-                Member::Unnamed(_) => index.to_string(),
+            let (name, earlier) = match &member {
+                Member::Named(ident) if internal => (format!("#{}", ident.unraw()), Vec::new()),
+                Member::Named(ident) => {
+                    wire_names(ident, options.rename.as_ref(), &options.earlier_names, case, errors)
+                }
+                Member::Unnamed(_) => (index.to_string(), Vec::new()),
             };
             Field {
                 syntax,
                 member,
                 binding: format_ident!("__{index}"),
                 name,
+                earlier,
                 internal,
                 faulty,
                 options,
@@ -152,6 +179,10 @@ impl<'a> Type<'a> {
         }
         let own = errors.only(attributes, own).map(|own| errors.arguments(own));
         own.or(stray.map(|_| TokenStream::new()))
+    }
+
+    pub(super) fn activity_name(&self) -> String {
+        self.title.as_ref().map_or_else(|| self.input.ident.unraw().to_string(), LitStr::value)
     }
 
     pub(super) fn is_enum(&self) -> bool {
@@ -230,7 +261,10 @@ impl Field<'_> {
         let ty = &self.syntax.ty;
         match &self.options.default {
             Some(Override::Explicit(text)) if text.is_string() => {
-                Some(quote_spanned!(text.span()=> __merlin::FromText::from_text(#text)))
+                Some(quote_spanned! {text.span()=>
+                    const __DEFAULT: __merlin::Literal<#ty> = __merlin::literal(#text);
+                    __DEFAULT.value()
+                })
             }
             Some(Override::Explicit(code)) => Some(code.to_token_stream()),
             None if self.faulty => Some(quote!(::core::unreachable!())),
@@ -248,21 +282,46 @@ fn handed_over(input: ParseStream) -> syn::Result<(Kind, TokenStream)> {
     Ok((*Kind::ALL.get(index).ok_or_else(|| input.error("unknown kind"))?, input.parse()?))
 }
 
-fn wire_name(
+/// The name in plans, and the earlier ones.
+fn wire_names(
     ident: &Ident,
     rename: Option<&LitStr>,
+    listed: &Names,
     case: Option<Case>,
     errors: &mut Errors,
-) -> String {
-    let Some(rename) = rename else {
-        let name = ident.unraw().to_string();
-        return case.map_or_else(|| name.clone(), |case| case.0(&name));
-    };
-    let name = rename.value();
-    if name.is_empty() || name.starts_with('#') {
-        errors.at(rename, "a name must not be empty or start with `#`");
+) -> (String, Vec<String>) {
+    for name in rename.into_iter().chain(&listed.0) {
+        if name.value().is_empty() || name.value().starts_with('#') {
+            errors.at(name, "a name must not be empty or start with `#`");
+        }
     }
-    name
+    let mut earlier: Vec<_> = listed.0.iter().map(LitStr::value).collect();
+    let own = ident.unraw().to_string();
+    let name = match (rename, case) {
+        (Some(rename), _) => rename.value(),
+        (None, None) => own,
+        (None, Some(Case(convert))) => {
+            let (underscores, words) = own.split_at(own.len() - own.trim_start_matches('_').len());
+            let name = format!("{underscores}{}", convert(words));
+            // The first release dropped the underscores, and its plans must still load.
+            let bare = convert(&own);
+            if bare != name && !bare.is_empty() && !earlier.contains(&bare) {
+                earlier.push(bare);
+            }
+            name
+        }
+    };
+    (name, earlier)
+}
+
+/// `_rate` and `rate` may stand side by side, and the plain name then means the plain one.
+fn yield_implied_names(mut items: Vec<(&Ident, &String, &mut Vec<String>)>) {
+    let present: Vec<_> = items.iter().map(|(_, name, _)| *name).collect();
+    for (ident, name, earlier) in &mut items {
+        if ident.unraw().to_string().starts_with('_') && name.starts_with('_') {
+            earlier.retain(|it| it != name.trim_start_matches('_') || !present.contains(&it));
+        }
+    }
 }
 
 fn mentions(tokens: TokenStream, name: &Ident) -> bool {

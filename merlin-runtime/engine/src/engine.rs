@@ -17,6 +17,7 @@ mod harness;
 mod history;
 mod logging;
 mod recording;
+mod renames;
 mod reopening;
 mod replay;
 mod rounds;

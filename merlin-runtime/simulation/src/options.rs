@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use merlin_core::parameters::Parameter;
-use merlin_core::protocol::{DataFiles, Fingerprint};
+use merlin_core::protocol::{DataFiles, Fingerprint, InputType};
 use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
 
 use crate::Error;
 use crate::corrections::Corrections;
+use crate::plan::earlier_names::update_arguments;
 use crate::plan::{Folders, Setting, SimulationConfig};
 use crate::state::SavedState;
 
@@ -100,15 +101,22 @@ impl Default for RunOptions {
 impl RunOptions {
     /// A plan's configuration with these options laid over it.
     ///
-    /// `parameters` are those of the model's configuration, if the model is known.
+    /// `parameters` are those of the model's configuration, if it is to judge the names. `input`
+    /// is that configuration, if the model is known, so that an earlier name and a present one meet.
     pub(crate) fn configure(
         &self,
         mut configuration: Value,
         parameters: Option<&[Parameter]>,
+        input: Option<&dyn InputType>,
     ) -> Result<Value, String> {
-        self.simulation.merge_into(&mut configuration, parameters.unwrap_or_default());
+        let update =
+            |configuration: &mut Value| input.map(|it| update_arguments(it, configuration));
+        update(&mut configuration);
+        self.simulation.merge_into(&mut configuration, parameters.unwrap_or_default(), input);
         for setting in &self.settings {
+            let setting = input.map_or_else(|| setting.clone(), |it| setting.with_present_name(it));
             setting.apply(&mut configuration, parameters)?;
+            update(&mut configuration);
         }
         Ok(configuration)
     }

@@ -20,6 +20,7 @@ mod anchors;
 mod arguments;
 mod config;
 mod dates;
+pub(crate) mod earlier_names;
 mod editing;
 mod field_path;
 mod fields;
@@ -195,7 +196,7 @@ impl Plan {
         let config = &config.dated(&dates).map_err(|why| Problem::new(None, "", why))?;
         match read::draft(json, config, &dates) {
             (mut plan, problems) if problems.is_empty() => {
-                config.merge_into(&mut plan.configuration, &[]);
+                config.merge_into(&mut plan.configuration, &[], None);
                 config.note_folder(&mut plan.folders);
                 Ok(plan)
             }

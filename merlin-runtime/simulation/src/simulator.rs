@@ -11,6 +11,7 @@ use merlin_core::protocol::{MerlinPlugin, ModelError, ModelType};
 use merlin_core::value::Value;
 use merlin_engine::panics;
 
+use crate::plan::earlier_names::present_path;
 use crate::plan::{Dates, Folders, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
 use crate::{Error, RunOptions, validation};
 
@@ -31,7 +32,9 @@ impl Simulator {
 
     /// A simulator for each model of a tuple, or for the one model that `P` is.
     pub fn all<P: MerlinPlugin>() -> Result<Vec<Self>, Error> {
-        Ok(P::model_types()?.into_iter().map(|each| Self { model_type: each.into() }).collect())
+        let model_types = P::model_types()?;
+        model_types.iter().try_for_each(|each| try_defaults(&**each))?;
+        Ok(model_types.into_iter().map(|each| Self { model_type: each.into() }).collect())
     }
 
     /// The model's name, configuration and activity types.
@@ -71,6 +74,22 @@ impl Simulator {
         Ok(Arc::unwrap_or_clone(plan))
     }
 
+    /// Puts the present names of activity types, parameters, fields and variants in place of the
+    /// earlier ones in a plan, and says whether there were any. The plan runs the same either way.
+    pub fn update_names(&self, plan: &mut Plan) -> bool {
+        plan.update_names(self.model_type())
+    }
+
+    /// A path such as `battery.capacity` within the arguments of an activity type, or else of the
+    /// configuration, with present names in place of earlier ones.
+    pub fn present_path(&self, activity_type: Option<&str>, path: &str) -> String {
+        let input = match activity_type {
+            Some(name) => self.model_type.directive_type(name).map(|(_, kind)| kind.input()),
+            None => Some(self.model_type.configuration()),
+        };
+        input.map_or_else(|| path.into(), |input| present_path(input, path))
+    }
+
     /// The clock that the model declares, if any, as the plan configures it.
     pub fn clock(&self, plan: &Plan) -> Result<Option<MissionClock>, Error> {
         self.clock_of(&plan.configuration)
@@ -94,8 +113,9 @@ impl Simulator {
     /// Gives the plan the window and the configuration of the options.
     pub(crate) fn adjust(&self, plan: &mut Arc<Plan>, options: &RunOptions) -> Result<(), Error> {
         if !(options.settings.is_empty() && options.simulation.configuration.is_empty()) {
-            let configuration = configure(plan.configuration.clone(), options, Some(self))
-                .map_err(Error::Options)?;
+            let configuration =
+                configure(plan.configuration.clone(), options, Some(self), Some(self))
+                    .map_err(Error::Options)?;
             let folders = options.folders(plan.folders.clone());
             if configuration != plan.configuration || !folders.is_same(&plan.folders) {
                 let plan = Arc::make_mut(plan);
@@ -117,16 +137,29 @@ impl Simulator {
     }
 }
 
+/// Every command lists the parameters with their defaults, so one that panics is refused at once.
+fn try_defaults(model: &dyn ModelType) -> Result<(), ModelError> {
+    let refusal = |owner: &str, panic| ModelError::Failed(format!("in {owner}, {panic}"));
+    panics::catch(|| model.configuration().parameters())
+        .map_err(|panic| refusal("the configuration", panic))?;
+    for kind in model.directive_types() {
+        panics::catch(|| kind.input().parameters())
+            .map_err(|panic| refusal(&format!("the activity type `{}`", kind.name()), panic))?;
+    }
+    Ok(())
+}
+
 fn configure(
     given: Value,
     options: &RunOptions,
-    simulator: Option<&Simulator>,
+    lender: Option<&Simulator>,
+    judge: Option<&Simulator>,
 ) -> Result<Value, String> {
     if options.settings.is_empty() && options.simulation.configuration.is_empty() {
         return Ok(given);
     }
-    let parameters = simulator.map(|it| it.model_type.configuration().parameters());
-    options.configure(given, parameters.as_deref())
+    let parameters = judge.map(|it| it.model_type.configuration().parameters());
+    options.configure(given, parameters.as_deref(), lender.map(|it| it.model_type.configuration()))
 }
 
 fn find_clock(configuration: &Value, simulator: Option<&Simulator>) -> FoundClock {
@@ -152,13 +185,15 @@ fn read_plan(
     judge: Option<&Simulator>,
 ) -> Result<Plan, Error> {
     let (file, model) = (PlanFile::read(path)?, lender.map(Simulator::model_type));
-    let clock = || find_clock(&configure(file.configuration(model)?, options, lender)?, lender);
+    let clock =
+        || find_clock(&configure(file.configuration(model)?, options, lender, lender)?, lender);
     let dates = Dates::new(&clock);
     let config = options.simulation.dated(&dates).map_err(Error::Options)?;
     let (mut plan, mut problems, places) = file.draft(&config, &dates, model);
     drop(file);
     plan.folders = options.folders(Folders::of_file(path));
-    plan.configuration = configure(plan.configuration, options, judge).map_err(Error::Options)?;
+    plan.configuration =
+        configure(plan.configuration, options, lender, judge).map_err(Error::Options)?;
 
     // Only now can an error in a sheet be traced to its cell.
     if let Some(judge) = judge.filter(|_| !problems.is_empty() || places.is_some()) {

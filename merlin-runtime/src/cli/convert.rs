@@ -53,7 +53,10 @@ impl Convert {
             Err(unchosen) if is_sheet => return Err(Usage(unchosen.to_string()).into()),
             Err(_) => options.read_plan(path),
         };
-        let plan = plan.map_err(|error| self.input.blame(error))?;
+        let mut plan = plan.map_err(|error| self.input.blame(error))?;
+        if simulator.as_ref().is_ok_and(|simulator| simulator.update_names(&mut plan)) {
+            say("note: earlier names are replaced with those that the model has now");
+        }
         if format == Format::Json && plan.simulation_window.is_some() {
             say(format_args!(
                 "note: the whole plan is written, from {}; JSON holds no simulation window",

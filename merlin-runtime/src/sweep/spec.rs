@@ -6,7 +6,6 @@ use serde::{Deserialize, Deserializer};
 use serde_path_to_error::Segment;
 
 use crate::plan::{FieldPath, Problem, Step};
-use crate::wording::unknown;
 
 const VERSION: u8 = 1;
 
@@ -167,13 +166,4 @@ pub(super) fn resolve_each<'a, S, T>(
         resolve(entry).map_err(report).ok()
     });
     resolved.collect()
-}
-
-/// The place of a name among those known.
-pub(super) fn look_up<'a>(
-    kind: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, String> {
-    known.clone().position(|each| each == name).ok_or_else(|| unknown(kind, name, known))
 }

@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use merlin_core::parameters::Parameter;
-use merlin_core::protocol::InputType;
+use merlin_core::protocol::{DirectiveType, InputType};
 use merlin_core::time::Duration;
 use merlin_core::value::{Value, ValueMapper, printable};
 
 use super::quantity::{Kind, micros};
-use super::spec::{InputSpec, look_up};
+use super::spec::InputSpec;
 use crate::Simulator;
 use crate::plan::{Plan, argument_mut};
+use crate::wording::unknown;
 
 /// What an input does with its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,9 +27,16 @@ pub(super) struct Target {
     /// The path of an argument, or `None` for the start offset.
     argument: Option<String>,
     kind: Kind,
-    /// The parameters of each activity type concerned, or else of the configuration.
-    signatures: Vec<Vec<Parameter>>,
+    /// One for each activity type concerned, or else for the configuration.
+    signatures: Vec<Signature>,
     pub(super) slots: Vec<Slot>,
+}
+
+#[derive(PartialEq)]
+struct Signature {
+    parameters: Vec<Parameter>,
+    /// The path of the argument as this type names it now.
+    path: String,
 }
 
 pub(super) struct Slot {
@@ -93,6 +101,7 @@ impl Target {
         let (input, given) = arguments(model, plan, directive)?;
         let parameters = input.parameters();
         let owner = type_name(plan, directive);
+        let path = &model.present_path(owner, path);
         let mut effective =
             model.effective_arguments(owner, given).unwrap_or_else(|_| given.clone());
         let (planned, schema) = argument_mut(&mut effective, &parameters, path)?;
@@ -108,9 +117,10 @@ impl Target {
             return Err(format!("`{path}` has another type than in the directives before it"));
         }
         self.kind = kind;
-        let signature = self.signatures.iter().position(|known| *known == parameters);
+        let own = Signature { parameters, path: path.clone() };
+        let signature = self.signatures.iter().position(|known| *known == own);
         let signature = signature.unwrap_or_else(|| {
-            self.signatures.push(parameters);
+            self.signatures.push(own);
             self.signatures.len() - 1
         });
         self.slots.push(Slot { directive, signature, planned });
@@ -129,8 +139,7 @@ impl Target {
         plan: &Plan,
         values: &[Value],
     ) -> Result<(), String> {
-        let Some(path) = &self.argument else { return Ok(()) };
-        for (index, parameters) in self.signatures.iter().enumerate() {
+        for (index, Signature { parameters, path }) in self.signatures.iter().enumerate() {
             let slot = self.slots.iter().find(|slot| slot.signature == index);
             let slot = slot.expect("a signature comes from a slot");
             let (_, given) = arguments(model, plan, slot.directive)?;
@@ -146,7 +155,10 @@ impl Target {
     /// Whether both change one field, or one a part of the other's, in a slot that they share.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
         match (&self.argument, &other.argument) {
-            (Some(one), Some(other)) => one.split('.').zip(other.split('.')).all(|(a, b)| a == b),
+            (Some(_), Some(_)) => self.signatures.iter().any(|one| {
+                let mut paths = other.signatures.iter().map(|it| it.path.split('.'));
+                paths.any(|path| one.path.split('.').zip(path).all(|(a, b)| a == b))
+            }),
             (one, other) => one == other,
         }
     }
@@ -161,11 +173,11 @@ impl Target {
                 directive.offset = Duration::from_micros(micros);
             }
             (None, ..) => unreachable!("a start offset is a directive's, and a duration"),
-            (Some(path), directive, value) => {
+            (Some(_), directive, value) => {
+                let Signature { parameters, path } = &self.signatures[slot.signature];
                 let given = directive.map_or(&mut plan.configuration, |owner| &mut owner.arguments);
                 // Arguments that are not a struct stay as they are, for the model to refuse.
-                if let Ok((place, _)) = argument_mut(given, &self.signatures[slot.signature], path)
-                {
+                if let Ok((place, _)) = argument_mut(given, parameters, path) {
                     *place = value;
                 }
             }
@@ -212,8 +224,8 @@ impl<'p> DirectiveIndex<'p> {
         for choice in chosen {
             let absent = |feature| format!("no directive of the plan has the {feature} {choice}");
             if let Value::String(name) = choice {
-                activity_type(model, name)?;
-                let of_type = self.by_type.get(name.as_str()).ok_or_else(|| absent("type"))?;
+                let name = activity_type(model, name)?.name();
+                let of_type = self.by_type.get(name).ok_or_else(|| absent("type"))?;
                 if types.insert(name) {
                     places.extend(of_type);
                 }
@@ -229,9 +241,12 @@ impl<'p> DirectiveIndex<'p> {
     }
 }
 
-fn activity_type<'m>(model: &'m Simulator, name: &str) -> Result<&'m dyn InputType, String> {
+fn activity_type<'m>(model: &'m Simulator, name: &str) -> Result<&'m dyn DirectiveType, String> {
+    if let Some((_, kind)) = model.model_type().directive_type(name) {
+        return Ok(kind);
+    }
     let types = model.model_type().directive_types();
-    Ok(types[look_up("activity type", name, types.iter().map(|kind| kind.name()))?].input())
+    Err(unknown("activity type", name, types.iter().map(|kind| kind.name())))
 }
 
 fn arguments<'a>(
@@ -240,7 +255,9 @@ fn arguments<'a>(
     directive: Option<usize>,
 ) -> Result<(&'a dyn InputType, &'a Value), String> {
     Ok(match directive.map(|index| &plan.directives[index]) {
-        Some(directive) => (activity_type(model, &directive.activity_type)?, &directive.arguments),
+        Some(directive) => {
+            (activity_type(model, &directive.activity_type)?.input(), &directive.arguments)
+        }
         None => (model.model_type().configuration(), &plan.configuration),
     })
 }

@@ -151,3 +151,15 @@ fn a_program_can_add_a_command_that_takes_the_usual_flags() {
     assert_eq!(output(&["count", path.to_str().unwrap(), "--until", "2h", "-m", "Lander"]), "1\n");
     assert!(output(&["--help"]).contains("Count the activities that a plan starts"));
 }
+
+#[test]
+fn convert_rewrites_earlier_names() {
+    let plan = json!({"start_time": "2031-01-01", "duration": "1h", "simulation_arguments": {"power": 5}, "activities": []});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, plan.to_string()).unwrap();
+    let ran = run(&["convert", file.path().to_str().unwrap(), "--model", "Heater"]);
+    assert!(ran.err.contains("earlier names are replaced"), "{}", ran.err);
+    let written: Value = serde_json::from_str(&ran.out).unwrap();
+    assert_eq!(written["simulation_arguments"], json!({"watts": 5}));
+    assert!(run(&["describe", "--model", "Heater"]).out.contains("earlier power"));
+}

@@ -19,7 +19,7 @@ pub struct Heater {
 #[configuration]
 pub struct HeaterConfig {
     /// What it draws when on.
-    #[parameter(default = 40, unit = "W", range = 1..=100)]
+    #[parameter(default = 40, unit = "W", range = 1..=100, earlier_names("power"))]
     pub watts: u32,
 }
 

@@ -3,7 +3,7 @@
 use std::panic::{self, Location};
 
 use merlin_core::activity::Failure;
-use merlin_core::protocol::explained;
+use merlin_core::protocol::{ForeignFuture, explained, is_framework_file, last_known_line};
 
 use super::Engine;
 use super::groups::Root;
@@ -39,7 +39,8 @@ impl Halt {
 
     #[cold]
     pub(super) fn failure(failure: &Failure) -> Self {
-        Self::new(FaultKind::Error, explained(&**failure))
+        let source = last_known_line().filter(|_| failure.is::<ForeignFuture>()).map(Into::into);
+        Self { source, ..Self::new(FaultKind::Error, explained(&**failure)) }
     }
 
     #[cold]
@@ -98,8 +99,13 @@ impl From<Panic> for Halt {
 
 impl Engine {
     pub(super) fn fault(&mut self, halt: Halt) -> Box<Fault> {
-        let Halt { kind, message, source, cell, group, waiting } = halt;
+        let Halt { kind, message, mut source, cell, group, waiting } = halt;
         let running = self.running.take().map(|task| self.tasks[task].group);
+        // A line of the framework tells the author of a model nothing.
+        let is_ours = source.as_ref().is_some_and(|source| is_framework_file(&source.file));
+        if kind == FaultKind::Panic && is_ours && running.is_some() {
+            source = last_known_line().map(Into::into);
+        }
         let mut groups: Vec<_> =
             group.or(running).map(|group| (group, source.clone())).into_iter().collect();
         groups.extend(waiting);

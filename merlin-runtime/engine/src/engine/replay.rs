@@ -164,6 +164,11 @@ impl<'a> Replay<'a> {
         self.cut_short(Err(change))
     }
 
+    /// An act that holds names, as the history has it if only those have changed.
+    fn as_saved(&mut self, act_of: impl Fn(&mut Engine) -> Option<Act>) -> Option<Act> {
+        self.engine.as_saved(self.links.last().map(|link| &link.act), act_of)
+    }
+
     fn answer(&mut self, act: Act) -> Option<&'a dyn AnyValue> {
         Some(self.expect(act)?.answer.as_deref().unwrap_or(&Value::Null))
     }
@@ -188,7 +193,7 @@ impl<'a> Replay<'a> {
     }
 
     fn paused(&mut self, status: TaskStatus) -> Option<Box<dyn Condition>> {
-        let Some(act) = self.engine.histories().pause(&status) else {
+        let Some(act) = self.as_saved(|engine| engine.histories().pause(&status)) else {
             let ending = match status {
                 TaskStatus::Failed(failure) => format!("fails ({failure})"),
                 _ => "ends".into(),
@@ -220,9 +225,8 @@ impl Querier for Replay<'_> {
 
 impl Scheduler for Replay<'_> {
     fn emit(&mut self, topic: TopicId, event: &dyn Any, _: &'static Location<'static>) {
-        if let Some(act) =
-            self.engine.emitting(TopicIndex::new(topic.index(self.engine.graph.run)), event)
-        {
+        let topic = TopicIndex::new(topic.index(self.engine.graph.run));
+        if let Some(act) = self.as_saved(|engine| engine.emitting(topic, event)) {
             self.expect(act);
         }
     }
@@ -232,9 +236,9 @@ impl Scheduler for Replay<'_> {
     }
 
     fn spawn_in(&mut self, _: Strand, child: Child, is_call: bool) {
-        let act =
-            self.engine.histories().start(if is_call { Verb::Call } else { Verb::Spawn }, &child);
-        let link = self.expect(act);
+        let verb = if is_call { Verb::Call } else { Verb::Spawn };
+        let act = self.as_saved(|engine| Some(engine.histories().start(verb, &child)));
+        let link = act.and_then(|act| self.expect(act));
         self.started(child, link);
     }
 

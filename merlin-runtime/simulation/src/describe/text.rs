@@ -53,6 +53,9 @@ fn activity(f: &mut Formatter<'_>, kind: &dyn DirectiveType) -> fmt::Result {
     for paragraph in kind.description().into_iter().flat_map(|text| text.split("\n\n")) {
         writeln!(f, "    {paragraph}")?;
     }
+    if !kind.earlier_names().is_empty() {
+        writeln!(f, "    earlier {}", kind.earlier_names().join(", "))?;
+    }
     table(f, 4, &parameter_rows(kind.input().parameters()))?;
     let output = kind.output().schema();
     if output == <()>::schema() { Ok(()) } else { writeln!(f, "    returns {}", type_of(&output)) }
@@ -62,8 +65,12 @@ type Row = [String; 4];
 
 fn parameter_rows(parameters: Vec<Parameter>) -> Vec<Row> {
     let mut rows = Vec::new();
-    for Parameter { name, schema, default, range, .. } in parameters {
+    for Parameter { name, schema, default, range, earlier_names, .. } in parameters {
         add_rows(&mut rows, name, &schema, default.as_ref(), range);
+        if !earlier_names.is_empty() {
+            let earlier = format!("earlier {}", earlier_names.join(", "));
+            rows.push([String::new(), String::new(), String::new(), earlier]);
+        }
     }
     rows
 }

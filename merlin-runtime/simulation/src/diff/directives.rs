@@ -60,6 +60,10 @@ impl<'a> DirectiveChange<'a> {
 /// A directive that is yet to be paired.
 struct Candidate<'a> {
     placed: Placed<'a>,
+    /// As the model names it now.
+    activity_type: &'a str,
+    /// One that only repeats the type follows it.
+    name: &'a str,
     /// With the defaults filled in, so that writing one out is no change.
     arguments: Value,
     /// The same as text, which can be hashed.
@@ -69,12 +73,12 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn id_and_type(&self) -> (i64, &str) {
-        (self.placed.directive.id, &self.placed.directive.activity_type)
+        (self.placed.directive.id, self.activity_type)
     }
 
     /// What it does, wherever it is in the plan.
     fn content(&self) -> (&str, &str, &str) {
-        (&self.placed.directive.activity_type, &self.placed.directive.name, &self.spelling)
+        (self.activity_type, self.name, &self.spelling)
     }
 }
 
@@ -98,7 +102,15 @@ fn candidates(run: &Results, offset: Duration) -> Vec<Candidate<'_>> {
             Some(typed) => Value::of(&*typed.arguments),
             None => directive.arguments.clone(),
         };
+        let kind = model.directive_type(&directive.activity_type);
+        let activity_type = kind.map_or(&*directive.activity_type, |(_, kind)| kind.name());
         Candidate {
+            activity_type,
+            name: if directive.name == directive.activity_type {
+                activity_type
+            } else {
+                &directive.name
+            },
             placed: Placed { directive, start, end },
             spelling: arguments.to_string(),
             arguments,
@@ -146,7 +158,7 @@ pub(super) fn changes<'a>(before: &'a Results, after: &'a Results) -> Vec<Direct
     let are_renumbered = pairing.pair_by(|it| (it.content(), it.placed.start));
     if are_renumbered {
         pairing.pair_by(|it| (it.placed.directive.id, it.content()));
-        pairing.pair_by(|it| (&it.placed.directive.activity_type, it.placed.start));
+        pairing.pair_by(|it| (it.activity_type, it.placed.start));
         pairing.pair_by(Candidate::content);
     }
     pairing.pair_by(Candidate::id_and_type);
@@ -202,7 +214,9 @@ fn fields(
         add("start_offset", Some(&Duration::schema()), |it| Value::of(&it.offset));
     }
     add("enabled", None, |it| Value::Bool(it.enabled));
-    add("name", None, |it| Value::String(it.name.clone()));
+    if old.name != new.name {
+        add("name", None, |it| Value::String(it.name.clone()));
+    }
     add("tags", None, |it| {
         Value::List(it.tags.iter().map(|tag| Value::String(tag.name.clone())).collect())
     });

@@ -13,7 +13,7 @@ use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
 use super::spool::Spool;
-use crate::plan::{Plan, finite_part, plan_date};
+use crate::plan::{Directive, Plan, finite_part, plan_date};
 use crate::validation;
 use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
 
@@ -117,7 +117,13 @@ pub(super) fn write_plan(
     model: &dyn ModelType,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let plan = plan.for_plandev_results().map_err(refusal)?;
+    let mut plan = plan.for_plandev_results().map_err(refusal)?;
+    let has_earlier_type = |Directive { activity_type, .. }: &Directive| {
+        model.directive_type(activity_type).is_some_and(|(_, kind)| kind.name() != activity_type)
+    };
+    if plan.directives.iter().any(has_earlier_type) {
+        plan.to_mut().update_names(model);
+    }
     let configuration =
         model.configuration().instantiate(&plan.configuration).map_err(io::Error::other)?;
     let effective = |directive: &_| {

@@ -5,7 +5,7 @@ use merlin_core::protocol::weigh;
 use merlin_core::value::{Schema, Shape, Value};
 use rustc_hash::FxHashMap;
 
-const MAX_PARTS: usize = 32;
+pub(super) const MAX_PARTS: usize = 32;
 
 type Fields = Vec<(String, Value)>;
 
@@ -99,8 +99,8 @@ fn field<'v>(
 }
 
 /// Lays `changes` over the arguments. Where both have a struct, its fields are merged in turn.
-pub(super) fn merge(arguments: &mut Value, changes: &Fields, parameters: &[Parameter]) {
-    if let Value::Struct(fields) = arguments {
+pub(super) fn merge(arguments: &mut Value, changes: &Value, parameters: &[Parameter]) {
+    if let (Value::Struct(fields), Value::Struct(changes)) = (arguments, changes) {
         merge_fields(fields, changes, &|name| Declared::parameter(parameters, name));
     }
 }

@@ -5,10 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use merlin_core::parameters::Parameter;
+use merlin_core::protocol::InputType;
 use merlin_core::time::{Duration, Timestamp, parse_timestamp};
 use merlin_core::value::Value;
 
 use super::dates::is_mission_time;
+use super::earlier_names::update_arguments;
 use super::json::{Json, Stop};
 use super::{
     Dates, Folders, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between,
@@ -131,8 +133,17 @@ impl SimulationConfig {
     }
 
     /// Lays its arguments over a plan's configuration, whose parameters these are.
-    pub(crate) fn merge_into(&self, configuration: &mut Value, parameters: &[Parameter]) {
-        arguments::merge(configuration, &self.configuration, parameters);
+    pub(crate) fn merge_into(
+        &self,
+        configuration: &mut Value,
+        parameters: &[Parameter],
+        input: Option<&dyn InputType>,
+    ) {
+        let mut changes = Value::Struct(self.configuration.clone());
+        if let Some(input) = input {
+            update_arguments(input, &mut changes);
+        }
+        arguments::merge(configuration, &changes, parameters);
     }
 }
 

@@ -75,7 +75,8 @@ impl Directive {
 
     /// Its arguments as an `A`, with defaults filled in. The type's name may have a prefix.
     pub fn activity<A: ActivityType>(&self) -> Result<A, DecodeError> {
-        if !self.activity_type.ends_with(A::NAME) {
+        let is_named = |name: &&str| self.activity_type.ends_with(name);
+        if !is_named(&A::NAME) && !A::EARLIER_NAMES.iter().any(is_named) {
             let (id, found) = (self.id, self.activity_type.escape_debug());
             return Err(DecodeError::new(format!(
                 "directive {id} is a `{found}`, not a `{}`",

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use merlin_core::parameters::Parameter;
+use merlin_core::protocol::InputType;
 use merlin_core::time::Duration;
 use merlin_core::value::{Schema, Shape, Value};
 
+use super::earlier_names::present_path;
 use super::{Folders, argument_mut};
 use crate::wording::unknown;
 
@@ -31,6 +33,10 @@ impl FromStr for Setting {
 impl Setting {
     pub(crate) fn name(&self) -> &str {
         &self.path
+    }
+
+    pub(crate) fn with_present_name(&self, input: &dyn InputType) -> Self {
+        Self { path: present_path(input, &self.path), text: self.text.clone() }
     }
 
     /// The parameters are those of the configuration, if the model is known.

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::format::{self, Kept, State};
 use super::pending::StandIns;
+use crate::plan::earlier_names::update_arguments;
 use crate::plan::shifted;
 use merlin_engine::{Entry, EntryId, Start};
 
@@ -119,7 +120,9 @@ pub(crate) fn reconcile(
         )]);
     }
     let is_next_plan = plan_start >= state.time();
-    let changes = changed_fields(&state.configuration.value(), &Value::snapshot(configuration), "");
+    let mut saved_configuration = state.configuration.value();
+    update_arguments(model.configuration(), &mut saved_configuration);
+    let changes = changed_fields(&saved_configuration, &Value::snapshot(configuration), "");
     let (mut notes, mut problems) =
         if is_next_plan { (changes, Vec::new()) } else { (Vec::new(), changes) };
     if plan_start > state.time() {

@@ -1,5 +1,7 @@
 //! What each column of a plan's table holds.
 
+use std::iter;
+
 use merlin_core::parameters::Parameter;
 use merlin_core::sheet::{Sheet, same_name};
 use rustc_hash::FxHashSet;
@@ -131,17 +133,36 @@ impl Columns {
 }
 
 /// The item with this name, or else the only one whose name differs in no more than letter case.
-pub(super) fn find_named<'a, T>(
-    items: &'a [T],
-    name_of: impl Fn(&T) -> &str,
-    wanted: &str,
-) -> Option<&'a T> {
+fn find_named<'a, T>(items: &'a [T], name_of: impl Fn(&T) -> &str, wanted: &str) -> Option<&'a T> {
     items.iter().find(|item| name_of(item) == wanted).or_else(|| {
         let mut alike = items.iter().filter(|item| same_name(name_of(item), wanted));
         alike.next().filter(|_| alike.next().is_none())
     })
 }
 
+/// The item that `wanted` means, and which of its names that is. Each item's present name is its first.
+pub(super) fn find_renamed<'a, T, Names: Iterator<Item = &'a str>>(
+    items: &'a [T],
+    names_of: impl Fn(&'a T) -> Names,
+    wanted: &str,
+) -> Option<(&'a T, &'a str)> {
+    let among = |count| -> Vec<_> {
+        items
+            .iter()
+            .flat_map(|item| names_of(item).take(count).map(move |name| (item, name)))
+            .collect()
+    };
+    let (all, present) = (among(usize::MAX), among(1));
+    (all.iter().find(|(_, name)| *name == wanted))
+        .or_else(|| find_named(&present, |(_, name)| name, wanted))
+        .or_else(|| find_named(&all, |(_, name)| name, wanted))
+        .copied()
+}
+
+pub(super) fn names_of(parameter: &Parameter) -> impl Iterator<Item = &str> {
+    iter::once(parameter.name.as_str()).chain(parameter.earlier_names.iter().copied())
+}
+
 pub(super) fn find_parameter<'a>(all: &'a [Parameter], name: &str) -> Option<&'a Parameter> {
-    find_named(all, |parameter| &parameter.name, name)
+    find_renamed(all, names_of, name).map(|(parameter, _)| parameter)
 }

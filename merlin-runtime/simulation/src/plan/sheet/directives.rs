@@ -1,5 +1,7 @@
 //! Reads the table of directives.
 
+use std::iter;
+
 use merlin_core::parameters::Parameter;
 use merlin_core::protocol::ModelType;
 use merlin_core::sheet::{Row, Sheet};
@@ -10,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::cells::{
     FORMULA_ERROR, is_formula_error, read_duration, read_json, read_tags, read_text, read_value,
 };
-use super::columns::{ARGUMENT_PREFIX, Column, Columns, Own, find_named, find_parameter};
+use super::columns::{ARGUMENT_PREFIX, Column, Columns, Own, find_renamed, names_of};
 use super::places::cell_name;
 use crate::plan::{
     Anchor, Dates, Directive, FieldPath, MAX_DIRECTIVES, MAX_PROBLEMS, Plan, Problem, between,
@@ -85,21 +87,25 @@ pub(super) fn read(
 }
 
 fn meanings(columns: &Columns, parameters: &[Parameter]) -> Vec<Meaning> {
-    let argument = |it: &Parameter| Meaning::Argument(it.name.clone(), Some(it.schema.clone()));
+    // An argument keeps an earlier name, by which a problem with it finds its column.
+    let argument =
+        |(it, name): (&Parameter, &str)| Meaning::Argument(name.into(), Some(it.schema.clone()));
+    let find = |name: &str| find_renamed(parameters, names_of, name);
     // A parameter that has a column of its own cannot be meant by another.
     let unplaced = |name: &str| {
-        find_parameter(parameters, name).filter(|it| columns.argument(&it.name).is_none())
+        find(name).filter(|(it, _)| names_of(it).all(|name| columns.argument(name).is_none()))
     };
     let meaning = |column: &Column| match column {
         Column::Own(own, name) => match unplaced(name) {
-            Some(Parameter { name: parameter, .. }) => Meaning::Refused(format!(
+            Some((_, parameter)) => Meaning::Refused(format!(
                 "this activity has a parameter `{parameter}`, which could be meant; give it a column \
                  `{ARGUMENT_PREFIX}{parameter}`, even if that stays empty"
             )),
             None => Meaning::Own(*own),
         },
-        Column::Argument(name) => find_parameter(parameters, name)
-            .map_or_else(|| Meaning::Argument(name.clone(), None), argument),
+        Column::Argument(name) => {
+            find(name).map_or_else(|| Meaning::Argument(name.clone(), None), argument)
+        }
         Column::Note(name) => unplaced(name).map_or(Meaning::Note, argument),
         Column::Unnamed => Meaning::Refused("its column has no name".into()),
     };
@@ -140,8 +146,12 @@ impl Reader<'_> {
     fn learn_kind(&mut self, cell: &str) {
         let name = read_text(cell);
         let types = self.model.map(|model| model.directive_types()).unwrap_or_default();
-        let kind = match find_named(types, |kind| kind.name(), &name) {
-            Some(known) => {
+        let kind = match find_renamed(
+            types,
+            |kind| iter::once(kind.name()).chain(kind.earlier_names().iter().map(String::as_str)),
+            &name,
+        ) {
+            Some((known, _)) => {
                 let spelt_otherwise = self.kinds.values().find(|it| it.name == known.name());
                 let index = spelt_otherwise.map(|it| it.meanings).unwrap_or_else(|| {
                     self.meanings.push(meanings(self.columns, &known.input().parameters()));

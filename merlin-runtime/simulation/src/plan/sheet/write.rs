@@ -60,7 +60,10 @@ fn fields(arguments: &Value) -> &[(String, Value)] {
 }
 
 fn schema_of<'a>(parameters: &'a [Parameter], name: &str) -> Option<&'a Schema> {
-    parameters.iter().find(|parameter| parameter.name == name).map(|parameter| &parameter.schema)
+    parameters
+        .iter()
+        .find(|it| it.name == name || it.earlier_names.contains(&name))
+        .map(|parameter| &parameter.schema)
 }
 
 impl<'a> Layout<'a> {

@@ -1,0 +1,9 @@
+use merlin_core::prelude::*;
+
+#[configuration]
+struct Config {
+    #[parameter(earlier_names = "rate")]
+    speed: f64,
+}
+
+fn main() {}

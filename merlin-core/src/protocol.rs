@@ -64,7 +64,7 @@ pub use condition::{And, Condition, Not, Or, Window};
 pub use constraint::{ConstraintType, EventLog, History, SpanRecord};
 pub use correction::Correctable;
 pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
-pub use failures::{explained, panic_message};
+pub use failures::{WriteConflict, explained, panic_message};
 pub(crate) use files::Contents;
 pub use files::{DataFile, DataFiles, Fingerprint, Reading};
 pub use ids::{NodeId, RunId, TopicId};

@@ -108,6 +108,8 @@ impl Sweep {
         let mut options = options.clone();
         (options.simulation, options.settings, options.events) =
             (Default::default(), Vec::new(), false);
+        // What follows a conflict must not count towards the statistics.
+        options.keep_going = false;
 
         let mut problems = Vec::new();
         let inputs = Inputs::new(simulator, &plan, &spec, &mut problems);

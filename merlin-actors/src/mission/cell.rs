@@ -1,10 +1,11 @@
 //! The cell that holds a network, and the effects on it.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use merlin_core::activity::Failure;
-use merlin_core::protocol::{CellType, EffectTrait};
+use merlin_core::protocol::{CellType, EffectTrait, WriteConflict};
 use merlin_core::time::Duration;
 use merlin_core::value::{DecodeError, Encoder, Schema, Value, ValueMapper};
 use smallvec::SmallVec;
@@ -78,6 +79,12 @@ impl Change {
 #[derive(Clone)]
 pub(super) struct Changes(pub SmallVec<[Change; 3]>);
 
+impl Changes {
+    fn contests(&self, actor: usize) -> bool {
+        self.0.iter().any(|change| matches!(change, Change::Conflict(other) if *other == actor))
+    }
+}
+
 impl EffectTrait for Changes {
     fn empty() -> Self {
         Self(SmallVec::new())
@@ -92,9 +99,10 @@ impl EffectTrait for Changes {
     /// a concurrent retuning, so it goes first. Changes to different clients commute.
     fn concurrently(self, other: Self) -> Self {
         let retunes = |actor: &usize| other.0.iter().any(|change| change.retuned() == Some(*actor));
-        let contested = self.0.iter().filter_map(Change::retuned).filter(retunes).min();
+        let contested: BTreeSet<_> =
+            self.0.iter().filter_map(Change::retuned).filter(retunes).collect();
         let mut both = self.sequentially(other);
-        both.0.extend(contested.map(Change::Conflict));
+        both.0.extend(contested.into_iter().map(Change::Conflict));
         both.0.sort_by_key(Change::retuned);
         both
     }
@@ -132,6 +140,7 @@ impl CellType for NetworkCell {
             return self.apply(state, effect, now);
         };
         let actors = &self.unstarted.layout.actors;
+        let mut contested = Vec::new();
         for change in &effect.0 {
             match change {
                 Change::Feed(actor, sample) => machine.restore_client(*actor, sample)?,
@@ -145,16 +154,20 @@ impl CellType for NetworkCell {
                         return Err(format!("actor `{name}` failed at step {step}: {cause}").into());
                     }
                 }
+                Change::Retune(actor, _) if effect.contests(*actor) => {}
                 Change::Retune(_, change) => {
                     change(machine);
                     machine.refresh();
                 }
                 Change::Conflict(actor) => {
-                    let name = &actors[*actor].name;
-                    return Err(format!("concurrent tasks retuned the actor `{name}`").into());
+                    contested.push(format!("the actor `{}`", actors[*actor].name))
                 }
             }
         }
-        Ok(())
+        if contested.is_empty() {
+            return Ok(());
+        }
+        contested.dedup();
+        Err(WriteConflict(format!("concurrent tasks retuned {}", contested.join(" and "))).into())
     }
 }

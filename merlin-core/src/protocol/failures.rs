@@ -2,6 +2,22 @@
 
 use std::any::Any;
 use std::error::Error;
+use std::fmt;
+
+/// The error by which [a cell](super::CellType::apply) refuses concurrent effects that disagree.
+///
+/// A run may be asked to keep going after it. So the cell must drop the effects that disagree, and be
+/// left in a state that does not depend on their order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WriteConflict(pub String);
+
+impl fmt::Display for WriteConflict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl Error for WriteConflict {}
 
 /// An error's message, followed by those of its causes.
 pub fn explained(error: &dyn Error) -> String {

@@ -8,7 +8,7 @@ use super::{Discrete, Handle};
 use crate::activity::Failure;
 use crate::builder::Builder;
 use crate::node::Topic;
-use crate::protocol::{CellType, EffectKind, EffectTrait};
+use crate::protocol::{CellType, EffectKind, EffectTrait, WriteConflict};
 use crate::time::Duration;
 use crate::value::{Encoder, Value, ValueMapper};
 
@@ -161,7 +161,7 @@ impl<T: ValueMapper + PartialEq> CellType for RegisterCell<T> {
             Write::Toggle { .. } | Write::Nothing => {}
             Write::Conflict(writes) => {
                 let [one, other] = *writes;
-                return Err(format!("one task {one} while another {other}").into());
+                return Err(WriteConflict(format!("one task {one} while another {other}")).into());
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ mod assembly;
 mod blame;
 mod branches;
 mod callers;
+mod conflicts;
 mod contention;
 mod corrections;
 mod deadlines;
@@ -44,6 +45,7 @@ use crate::stream::{Batch, Catalog};
 use assembly::{Assembly, Daemon, Topic};
 use blame::{Halt, Writer};
 use branches::Branches;
+pub use conflicts::Conflicts;
 use graph::Graph;
 pub use groups::{Group, Marks, Root, RunningActivity};
 use history::Histories;
@@ -100,6 +102,8 @@ pub struct Engine {
     /// The instant at which daemons start and profiles begin, until it has been run.
     opening: Option<Duration>,
     histories: Option<Box<Histories>>,
+    /// It is there if the run keeps going after write conflicts.
+    conflicts: Option<Box<Conflicts>>,
     /// Numbers tasks and evaluations of conditions.
     serial: u64,
 
@@ -155,6 +159,7 @@ impl Engine {
             due: Vec::new(),
             opening: Some(Duration::ZERO),
             histories: None,
+            conflicts: None,
             serial: 0,
             round: Vec::new(),
             branches: Branches::default(),

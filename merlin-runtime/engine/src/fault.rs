@@ -49,6 +49,9 @@ pub enum FaultKind {
     Duration,
     /// Tasks waited for pools, and nothing could ever have served them.
     Deadlock,
+    /// Concurrent writes disagreed, and the run was asked to keep going. Otherwise that is an
+    /// [`Effect`](Self::Effect). This alone does not halt a run.
+    Conflict,
 }
 
 /// A task that had a part in something.
@@ -111,7 +114,11 @@ impl fmt::Display for Culprit {
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = self.mission_time.clone().unwrap_or_else(|| self.time.to_string());
-        write!(formatter, "the simulation halted at {time} ({}): ", self.date)?;
+        let what = match self.kind {
+            FaultKind::Conflict => "writes conflicted",
+            _ => "the simulation halted",
+        };
+        write!(formatter, "{what} at {time} ({}): ", self.date)?;
         self.resource.iter().try_for_each(|name| write!(formatter, "`{}`: ", printable(name)))?;
         formatter.write_str(&printable(&self.message))?;
         match (&self.culprits[..], &self.source) {

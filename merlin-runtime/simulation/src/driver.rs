@@ -13,7 +13,7 @@ use std::thread;
 use merlin_core::protocol::DataFiles;
 use merlin_core::time::Duration;
 use merlin_engine::stream::{self, Batch, Ending, Header, Sink};
-use merlin_engine::{Engine, Fault};
+use merlin_engine::{Conflicts, Engine, Fault};
 
 use crate::plan::{KeptPlan, Problem};
 use crate::results::{Blueprint, Chain, Conclusion, Results};
@@ -96,12 +96,27 @@ impl Driver {
     pub(crate) fn finish(&mut self, until: Duration, stop: Option<Stop>) -> (Batch, Conclusion) {
         let end = if stop.is_some() { self.engine.now().max(self.header.from) } else { until };
         let (last, closed) = self.engine.finish(end);
-        let is_complete = stop.is_none() && closed.is_ok();
+        let has_reached_end = stop.is_none() && closed.is_ok();
+        let Conflicts { listed: conflicts, count: conflict_count, .. } =
+            self.engine.take_conflicts();
+        let is_complete = has_reached_end && conflict_count == 0;
         let fault = match stop {
             Some(Stop::Halted(fault)) => Some(fault),
             _ => closed.err(),
         };
-        (last, Conclusion { end, is_complete, fault, skipped: Vec::new() })
+        let skipped = Vec::new();
+        (
+            last,
+            Conclusion {
+                end,
+                is_complete,
+                has_reached_end,
+                fault,
+                conflicts,
+                conflict_count,
+                skipped,
+            },
+        )
     }
 
     /// Runs to the horizon, and gives whatever `pause` has not taken from the engine.

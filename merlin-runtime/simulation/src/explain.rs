@@ -2,10 +2,12 @@
 
 mod json;
 mod ledger;
+mod ranking;
 mod text;
 mod walk;
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use merlin_core::clock::MissionClock;
@@ -16,13 +18,14 @@ use rustc_hash::FxHashMap;
 
 use crate::simulation::Launched;
 use crate::wording::{self, unknown};
-use crate::{Culprit, Error, Simulation, state};
+use crate::{Culprit, Error, Simulation, SourceLocation, state};
 use ledger::Ledger;
 use merlin_engine::{NodeIndex, stream};
 
 /// A resource's value at one time, and all that it rests on.
 ///
-/// It displays as a tree. A precision, as in `{:.10}`, limits the effects listed for each cell.
+/// It displays as a tree that leads with what is largest and folds what is idle. `{:#}` folds nothing.
+/// A precision, as in `{:.10}`, limits the effects listed for each cell.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -50,10 +53,14 @@ pub struct Factor {
     pub has_memory: bool,
     /// What it is derived from, as places in [`Explanation::factors`].
     pub inputs: Vec<usize>,
+    /// For each input that is no number, the number that this factor makes of it alone, if there is one.
+    terms: Vec<Option<f64>>,
     /// Its value in the saved state that the run resumed, if that still counts. A state does not say
     /// whose effects made it.
     pub saved: Option<Value>,
-    /// The effects on it that still count, in the order made.
+    /// The effects that still count and are too old to be in [`effects`](Self::effects).
+    pub earlier_effects: Vec<Tally>,
+    /// The effects on it that still count, in the order made: the latest 256 of each line of the model.
     pub effects: Vec<Effect>,
     /// The last few effects that no longer count here, if a factor with memory still feels them.
     pub past_effects: Vec<Effect>,
@@ -73,6 +80,26 @@ pub struct Effect {
     pub kind: EffectKind,
     /// The directive or daemon, the chain of activities and the line of the model.
     pub by: Culprit,
+}
+
+/// Old effects that one line of the model made on a cell, summed up.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// How many.
+    pub count: usize,
+    /// What they add in all, if each is an addition.
+    pub total: Option<Value>,
+    /// The date after which there are none.
+    pub until: Timestamp,
+    /// The same on the mission's clock, if it has one.
+    pub mission_time: Option<String>,
+    /// The daemon from which their tasks descend, if any.
+    pub daemon: Option<String>,
+    /// The type of the innermost activity that made them, if any.
+    pub activity: Option<String>,
+    /// The line.
+    pub source: SourceLocation,
 }
 
 /// Why there is no explanation.
@@ -104,7 +131,8 @@ pub enum ExplainError {
 
 impl Simulation {
     /// Runs up to `time` while noting every effect, and traces a resource back to them.
-    pub fn explain(self, resource: &str, time: Duration) -> Result<Explanation, ExplainError> {
+    pub fn explain(mut self, resource: &str, time: Duration) -> Result<Explanation, ExplainError> {
+        self.options.keep_going = false;
         let Launched { mut driver, mut results, .. } = self.events(false).launch(false)?;
         let (epoch, catalog) = (driver.header.epoch, driver.header.catalog.clone());
         let names = || catalog.resources.iter().map(|each| each.name.as_str());
@@ -134,7 +162,12 @@ impl Simulation {
             filling.borrow_mut().entry(cell).or_default().enter(effect)
         }));
         driver.header.horizon = time;
-        driver.fill(&mut results);
+        let (last, conclusion) = driver.drive(|engine| {
+            engine.take_batch().into_iter().for_each(|batch| results.absorb_latest(batch));
+            ControlFlow::Continue(())
+        });
+        results.absorb_latest(last);
+        results.conclusion = conclusion;
         results.conclusion.unless_stopped()?;
         let factors = walk::factors(&mut driver.engine, &results, &ledgers.take(), index);
         let mut factors = factors.map_err(Error::from)?;

@@ -51,6 +51,10 @@ pub struct RunOptions {
     pub resources: Vec<String>,
     /// Whether the results list events, as they do by default.
     pub events: bool,
+    /// Whether a run drops writes that conflict and goes on, so as to [list](crate::Results::conflicts)
+    /// them all. A run with a conflict is never complete. Sweeps, re-simulations and explanations
+    /// still halt at the first.
+    pub keep_going: bool,
     /// It is told how far the work has got, up to thousands of times in a second.
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     /// Setting this, from any thread, stops the work once the present instant has ended.
@@ -92,6 +96,7 @@ impl Default for RunOptions {
             on_file: None,
             resources: Vec::new(),
             events: true,
+            keep_going: false,
             progress: None,
             cancel: Arc::default(),
         }

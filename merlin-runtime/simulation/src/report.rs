@@ -45,8 +45,11 @@ impl Check<'_> {
             page.clock_from(clock, starts.fold(header.from, Ord::min) - header.from);
         }
         page.manifest.reached = (*results.window().end() - header.from).as_micros();
-        page.manifest.fault = (!results.is_complete())
+        let stop = (!results.conclusion.has_reached_end)
             .then(|| results.fault().map_or("It was canceled.".into(), ToString::to_string));
+        let troubles = stop.into_iter().chain(self.caution_of_conflicts());
+        page.manifest.fault = troubles.reduce(|stop, caution| format!("{stop}\n{caution}"));
+        page.manifest.conflicts = results.conflict_count();
         let (configuration, schema) = (
             &merlin_core::value::Value::of(&**results.blueprint.configuration()),
             &catalog.configuration,
@@ -75,7 +78,13 @@ impl Check<'_> {
             .skipped()
             .iter()
             .map(|it| (place(Some(it.directive)), it.reason.worded(results.clock())));
-        let sections: [(_, Vec<_>); 5] = [
+        let conflicts = results.conflicts().iter().map(|it| {
+            let writers: Vec<_> = it.culprits.iter().map(ToString::to_string).collect();
+            let resource = it.resource.as_deref().unwrap_or_default();
+            (results.when(it.time), format!("{resource}: {} ({})", it.message, writers.join("; ")))
+        });
+        let sections: [(_, Vec<_>); 6] = [
+            ("Write conflicts", conflicts.collect()),
             (
                 "Notes on the resume",
                 results.notes().iter().map(|it| ("note".into(), it.clone())).collect(),

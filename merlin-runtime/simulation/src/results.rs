@@ -115,6 +115,17 @@ impl Results {
         }
     }
 
+    /// Takes in only what tells each resource's latest value.
+    pub(crate) fn absorb_latest(&mut self, batch: Batch) {
+        let changed: Vec<_> = batch.chunks.iter().map(|chunk| chunk.resource).collect();
+        self.absorb(Batch { records: Vec::new(), chunks: batch.chunks });
+        for resource in changed {
+            if let Some(profile) = self.profiles[resource].as_mut().filter(|it| it.len() > 1) {
+                *profile = profile.last_alone();
+            }
+        }
+    }
+
     /// The plan that was simulated, with the window and the configuration that the options gave it.
     pub fn plan(&self) -> &Plan {
         self.plan.whole()
@@ -157,7 +168,7 @@ impl Results {
         crate::wording::date(self.date(time), self.clock())
     }
 
-    /// Whether the run reached the end of its window.
+    /// Whether the run reached the end of its window, with no [conflicts](Self::conflicts).
     pub fn is_complete(&self) -> bool {
         self.conclusion.is_complete
     }
@@ -165,6 +176,18 @@ impl Results {
     /// What halted the run, if anything did.
     pub fn fault(&self) -> Option<&Fault> {
         self.conclusion.fault.as_deref()
+    }
+
+    /// The write conflicts after which the run [kept going](crate::RunOptions::keep_going), in the
+    /// order of time. They are the first 100, and then up to 900 with a new resource or new lines of
+    /// the model.
+    pub fn conflicts(&self) -> &[Fault] {
+        &self.conclusion.conflicts
+    }
+
+    /// How many write conflicts there were, listed or not.
+    pub fn conflict_count(&self) -> usize {
+        self.conclusion.conflict_count
     }
 
     /// What a resumed run has made of changes to the model or its configuration since the save.

@@ -23,7 +23,7 @@ pub struct Simulation {
     pub(crate) accepted: Accepted,
     plan: KeptPlan,
     warnings: Vec<Problem>,
-    options: RunOptions,
+    pub(crate) options: RunOptions,
     resume: Option<PathBuf>,
     save: Option<PathBuf>,
 }
@@ -174,7 +174,11 @@ impl Simulation {
     /// Builds the model. If `saves`, the run gives its final conditions even without a file for them.
     pub(crate) fn launch(self, saves: bool) -> Result<Launched, Error> {
         let saves = saves || self.save.is_some();
+        let keeps_going = self.options.keep_going;
         let mut launched = self.launch_with_histories(saves)?;
+        if keeps_going {
+            launched.driver.engine.keep_going();
+        }
         if !saves {
             launched.driver.engine.drop_histories();
         }

@@ -20,6 +20,9 @@ pub(super) struct Check {
     /// Check only the constraints whose names match, such as 'power/*' (repeatable)
     #[arg(long = "rule", value_name = "GLOB")]
     rules: Vec<String>,
+    /// Go on after a write conflict, so as to list them all. The check still fails
+    #[arg(long)]
+    keep_going: bool,
     #[command(flatten)]
     answer: AnswerArgs,
     #[command(flatten)]
@@ -34,6 +37,7 @@ impl Command for Check {
         let report = Report::create(&self.report.report)?;
         let (plan, mut options) = self.input.load(simulator)?;
         options.events = false;
+        options.keep_going = self.keep_going;
         let results = simulator.simulation(plan, &options).and_then(|it| it.run_partial());
         let results = results.map_err(|error| self.input.blame(error))?;
         // The text lists them, so they need no repeating where it is in sight.

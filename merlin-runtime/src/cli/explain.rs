@@ -24,9 +24,12 @@ pub(super) struct Explain {
     /// A date, a mission time, or a time after the start of the simulation such as 36h
     #[arg(long, value_name = "TIME")]
     at: Moment,
-    /// How many effects the text lists for each cell, the latest ones
+    /// How many effects the text lists for each cell: the largest additions, or else the latest
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     effects: usize,
+    /// Show the inputs that are zero or idle too, which the text otherwise folds into a line
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     answer: AnswerArgs,
 }
@@ -46,10 +49,13 @@ impl Command for Explain {
             Err(ExplainError::Simulation(error)) => return Err(self.input.blame(error)),
             answer => answer.map_err(|misuse| Usage(misuse.to_string()))?,
         };
+        let effects = self.effects.min(u16::MAX.into());
         if self.answer.is_json() {
             explanation.write_json(&mut file)?;
+        } else if self.all {
+            write!(file, "{explanation:#.effects$}")?;
         } else {
-            write!(file, "{explanation:.*}", self.effects.min(u16::MAX.into()))?;
+            write!(file, "{explanation:.effects$}")?;
         }
         file.commit()?;
         Ok(ExitCode::SUCCESS)

@@ -1,5 +1,7 @@
 //! Tracing a value back to effects.
 
+mod large_models;
+
 use merlin_core::prelude::*;
 use merlin_core::protocol::{CellType, EffectKind, EffectTrait};
 use merlin_runtime::explain::{ExplainError, Explanation};
@@ -79,8 +81,8 @@ arm = 0
 fn a_daemon_is_named_and_long_lists_are_cut() {
     let explanation = explain("beats", 1000, json!([]));
     let shown = text(&format!("{explanation:.1}"));
-    assert!(shown.contains(" earlier effect"), "{shown}");
-    assert!(shown.ends_with("* add 1 at 2031-03-04T00:13:20Z by daemon `heart`\n"), "{shown}");
+    let latest = "* add 1 at 2031-03-04T00:13:20Z by daemon `heart`\n";
+    assert!(shown.contains(latest) && shown.contains(" other effect"), "{shown}");
 
     let mut bytes = Vec::new();
     explanation.write_json(&mut bytes).unwrap();

@@ -4,6 +4,7 @@ mod actors;
 mod algebra;
 mod command_line;
 mod composition;
+mod conflicts;
 mod constraints;
 mod diagnostics;
 mod diff;

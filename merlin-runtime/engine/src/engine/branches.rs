@@ -4,7 +4,8 @@
 //! opens a branch for the rest of the parent. The children then run last first, so that closing
 //! branches uncovers just what each child should see: `a; b` for `Y`, and then `a` for `X`.
 
-use super::blame::Halt;
+use merlin_core::activity::Failure;
+
 use super::graph::Graph;
 use crate::ids::NodeIndex;
 
@@ -82,18 +83,19 @@ impl Branches {
         !self.touched.is_empty()
     }
 
-    /// Applies the round's merged effects.
-    #[inline(never)]
-    pub(super) fn commit(&mut self, graph: &mut Graph) {
+    /// Applies the round's merged effects, and gives the cells that refuse theirs.
+    #[inline]
+    pub(super) fn commit(&mut self, graph: &mut Graph) -> Vec<(NodeIndex, Failure)> {
+        let mut refusals = Vec::new();
         self.open[0].has_children = false;
         let now = graph.now;
         for cell in self.touched.drain(..) {
-            graph
-                .slot(cell)
-                .commit(now)
-                .unwrap_or_else(|failure| Halt::effect(cell, &failure).raise());
+            if let Err(failure) = graph.slot(cell).commit(now) {
+                refusals.push((cell, failure));
+            }
             graph.nodes[cell].writers = 0;
             graph.touch(cell);
         }
+        refusals
     }
 }

@@ -159,8 +159,7 @@ impl Engine {
     #[inline(always)]
     fn end_round(&mut self) {
         if self.branches.has_effects() {
-            self.branches.commit(&mut self.graph);
-            self.writers.clear();
+            self.commit_round();
         }
         if self.strands.has_news {
             self.settle_strands();

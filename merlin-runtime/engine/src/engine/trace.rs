@@ -1,6 +1,7 @@
 //! Lets `explain` watch effects as they are made, and look into the model afterwards.
 
 use std::any::Any;
+use std::iter::successors;
 use std::panic::Location;
 
 use merlin_core::protocol::{Decoder, EffectKind, NodeId};
@@ -13,6 +14,9 @@ use super::groups::{Group, Root};
 use crate::fault::Fault;
 use crate::ids::{DaemonId, NodeIndex, TopicIndex};
 use crate::stream::SpanKey;
+
+/// Of a longer chain of activities only the innermost are named, or recursion would cost its square.
+const LONGEST_CHAIN: usize = 16;
 
 /// Is told each cell that an event reaches.
 pub type Observer = Box<dyn FnMut(NodeIndex, Emitted)>;
@@ -33,6 +37,8 @@ pub struct Emitted {
     pub daemon: Option<DaemonId>,
     /// The activity that made it.
     pub span: Option<SpanKey>,
+    /// The places in the catalog of that activity's type and those around it, innermost first.
+    pub activities: Vec<u32>,
 }
 
 /// A cell or a derived resource as it stands.
@@ -63,12 +69,19 @@ impl Engine {
             Root::Directive(entry) => (self.schedule[entry].id_in_plan(), None),
             Root::Daemon(daemon) => (None, Some(daemon)),
         };
+        let lineage = successors(Some(group), |&group| self.groups[group].parent);
+        let within = lineage.filter_map(|group| self.groups[group].activity);
+        let chain: Vec<_> = within.take(LONGEST_CHAIN).map(|it| it.directive_type).collect();
         let (Some(observer), time) = (&mut self.observer, self.graph.now) else { return };
         for &cell in &self.topics[topic].cells {
             let algebra = self.graph.slot(cell).algebra();
             let change = Value::build(|out| algebra.describe(event, out));
             let kind = algebra.kind(event);
-            observer(cell, Emitted { time, change, kind, source, directive, daemon, span });
+            let activities = chain.clone();
+            observer(
+                cell,
+                Emitted { time, change, kind, source, directive, daemon, span, activities },
+            );
         }
     }
 

@@ -22,6 +22,8 @@ struct Document<'a> {
     passed: bool,
     complete: bool,
     fault: Option<String>,
+    conflict_count: usize,
+    conflicts: Vec<Conflict<'a>>,
     error: Option<&'a str>,
     crates: BTreeMap<&'a str, usize>,
     constraints: Vec<Constraint<'a>>,
@@ -34,6 +36,42 @@ struct Document<'a> {
     unfinished: Vec<Activity<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     data_files: Vec<crate::data_files::Listed>,
+}
+
+#[derive(Serialize)]
+struct Conflict<'a> {
+    time: Date,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mission_time: Option<&'a str>,
+    resource: Option<&'a str>,
+    message: &'a str,
+    writers: Vec<Writer<'a>>,
+}
+
+#[derive(Serialize)]
+struct Writer<'a> {
+    directive: Option<i64>,
+    daemon: Option<&'a str>,
+    activities: &'a [String],
+    source: Option<String>,
+}
+
+impl<'a> Conflict<'a> {
+    fn new(fault: &'a crate::Fault) -> Self {
+        let writers = fault.culprits.iter().map(|culprit| Writer {
+            directive: culprit.directive,
+            daemon: culprit.daemon.as_deref(),
+            activities: &culprit.activities,
+            source: culprit.source.as_ref().map(ToString::to_string),
+        });
+        Self {
+            time: Date(fault.date),
+            mission_time: fault.mission_time.as_deref(),
+            resource: fault.resource.as_deref(),
+            message: &fault.message,
+            writers: writers.collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -157,6 +195,8 @@ impl Check<'_> {
             passed: self.passed(),
             complete: self.results.is_complete(),
             fault: self.results.fault().map(ToString::to_string),
+            conflict_count: self.results.conflict_count(),
+            conflicts: self.results.conflicts().iter().map(Conflict::new).collect(),
             error: self.findings.is_empty().then_some(NO_CONSTRAINTS),
             crates: count_by_crate(self.constraints()),
             constraints: constraints.collect(),

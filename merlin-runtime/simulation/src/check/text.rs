@@ -65,8 +65,11 @@ impl Check<'_> {
         let violations = counted(self.violation_count(), "violation", "violations");
         let start = *self.results.window().start();
         let reached = self.results.when(*self.results.window().end());
+        let conflicts = self.results.conflict_count();
         let problems = [
-            (!self.results.is_complete()).then(|| format!("the run stopped at {reached}")),
+            (conflicts > 0).then(|| counted(conflicts, "write conflict", "write conflicts")),
+            (!self.results.conclusion.has_reached_end)
+                .then(|| format!("the run stopped at {reached}")),
             self.findings.is_empty().then(|| "the model has no constraints".into()),
             (!self.results.warnings().is_empty()).then(|| {
                 counted(self.results.warnings().len(), "validation fails", "validations fail")
@@ -97,6 +100,21 @@ impl Check<'_> {
             (self.left_out().count(), "constraint left out", "constraints left out"),
         ];
         counts.into_iter().filter(|it| it.0 > 0).map(|(count, one, many)| counted(count, one, many))
+    }
+
+    /// What the write conflicts mean for the rest of the answer, if there are any.
+    pub(crate) fn caution_of_conflicts(&self) -> Option<String> {
+        let (listed, count) = (self.results.conflicts(), self.results.conflict_count());
+        let first = self.results.when(listed.first()?.time);
+        let unlisted = match count - listed.len() {
+            0 => String::new(),
+            more => {
+                format!("{} not listed. ", counted(more, "more conflict is", "more conflicts are"))
+            }
+        };
+        Some(format!(
+            "{unlisted}Writes that conflict were dropped, so results from {first} on may be wrong."
+        ))
     }
 
     /// Each waiver's rule, and the rest in words.
@@ -230,6 +248,10 @@ impl fmt::Display for Check<'_> {
             &counted(skipped.len(), "directive did not run", "directives did not run"),
             lines,
         )?;
+        if let Some(caution) = self.caution_of_conflicts() {
+            self.results.conflicts().iter().try_for_each(|it| writeln!(out, "{it}"))?;
+            writeln!(out, "{caution}\n")?;
+        }
         if let Some(fault) = self.results.fault() {
             writeln!(out, "{fault}\n")?;
         } else {

@@ -23,6 +23,7 @@ struct Document<'a> {
 
 #[derive(Serialize)]
 struct Factor<'a> {
+    earlier_effects: Vec<Tally<'a>>,
     effects: Vec<Effect<'a>>,
     has_memory: bool,
     inputs: Vec<&'a str>,
@@ -46,10 +47,21 @@ struct Effect<'a> {
     time: String,
 }
 
+#[derive(Serialize)]
+struct Tally<'a> {
+    activity: Option<&'a str>,
+    count: usize,
+    daemon: Option<&'a str>,
+    source: String,
+    total: Option<Value>,
+    until: String,
+}
+
 impl Explanation {
     /// Writes every factor and effect as JSON.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let factors = self.factors.iter().map(|factor| Factor {
+            earlier_effects: factor.earlier_effects.iter().map(Tally::new).collect(),
             effects: factor.effects.iter().map(Effect::new).collect(),
             has_memory: factor.has_memory,
             inputs: factor.inputs.iter().map(|&input| &*self.factors[input].name).collect(),
@@ -81,6 +93,21 @@ impl<'a> Effect<'a> {
             mission_time: mission_time.as_deref(),
             source: by.source.as_ref().map(ToString::to_string),
             time: date.to_string(),
+        }
+    }
+}
+
+impl<'a> Tally<'a> {
+    fn new(
+        super::Tally { count, total, until, daemon, activity, source, .. }: &'a super::Tally,
+    ) -> Self {
+        Self {
+            activity: activity.as_deref(),
+            count: *count,
+            daemon: daemon.as_deref(),
+            source: source.to_string(),
+            total: total.as_ref().map(plain),
+            until: until.to_string(),
         }
     }
 }

@@ -4,20 +4,16 @@
 //! stock resource's hidden parts, named `resource#part`, count as the resource itself.
 
 use std::any::Any;
-use std::iter::successors;
 
 use merlin_core::protocol::ResourceType;
 use merlin_core::resources::Polynomial;
-use merlin_core::value::{Value, ValueMapper};
+use merlin_core::value::{AnyValue, Value, ValueMapper};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ledger::Ledger;
-use super::{Effect, Factor};
+use super::ledger::{Ledger, Origin, Summed};
+use super::{Effect, Factor, Tally};
 use crate::{Culprit, Fault, Results};
 use merlin_engine::{Emitted, Engine, Inspected, NodeIndex};
-
-/// Of a longer chain of activities only the innermost are named, or recursion would cost its square.
-const LONGEST_CHAIN: usize = 16;
 
 /// What follows the `#` in the names of the stock resources' hidden cells.
 const HIDDEN_PARTS: [&str; 5] = ["added", "effects", "network", "setting", "turn"];
@@ -62,11 +58,17 @@ pub(super) fn factors(
 
 impl Walk<'_> {
     fn follow(&mut self, root: NodeIndex) -> Result<(), Box<Fault>> {
-        // Each step is a node, the factor that reads it, and whether a memory lies above.
-        let mut pending = vec![(root, 0, false)];
+        // Each step is a node, the factor that reads it, whether a memory lies above, and the
+        // nearest number above that rests on this node alone.
+        let mut pending = vec![(root, 0, false, None)];
+        let mut terms = FxHashMap::<_, Option<f64>>::default();
+        let mut links = Vec::new();
         let (mut met, mut entered) = (FxHashSet::default(), FxHashSet::default());
         let mut linked = FxHashSet::default();
-        while let Some((node, reader, remembered)) = pending.pop() {
+        while let Some((node, reader, remembered, term)) = pending.pop() {
+            // What is read in several ways counts as the largest, if all of them are known.
+            let known = terms.entry((reader, node)).or_insert(term);
+            *known = known.zip(term).map(|(one, other)| one.abs().max(other.abs()));
             if !met.insert((node, reader, remembered)) {
                 continue;
             }
@@ -74,6 +76,7 @@ impl Walk<'_> {
             let place = self.place(node, &inspected).unwrap_or(reader);
             if place != reader && linked.insert((reader, place)) {
                 self.factors[reader].inputs.push(place);
+                links.push((reader, node));
             }
             if !entered.insert((node, place, remembered)) {
                 continue;
@@ -82,15 +85,30 @@ impl Walk<'_> {
             if let Some(ledger) = self.ledgers.get(&node) {
                 let effects = self.effects(ledger.standing().filter(|_| first_time));
                 let past = self.effects(ledger.past().filter(|_| remembered));
+                let summed = ledger.summed().filter(|_| first_time);
+                let tallies: Vec<_> = summed.map(|(origin, sum)| self.tally(origin, sum)).collect();
+                self.factors[place].earlier_effects.extend(tallies);
                 self.factors[place].effects.extend(effects);
                 self.factors[place].past_effects.extend(past);
             }
             self.factors[place].has_memory |= inspected.has_memory;
             let remembered = remembered || inspected.has_memory;
             let inputs = if remembered { inspected.past_inputs } else { inspected.inputs };
-            pending.extend(inputs.into_iter().rev().map(|input| (input, place, remembered)));
+            let is_step_of_one = place == reader && inputs.windows(2).all(|two| two[0] == two[1]);
+            let term = self.number(&*inspected.value).or(term).filter(|_| is_step_of_one);
+            pending.extend(inputs.into_iter().rev().map(|input| (input, place, remembered, term)));
+        }
+        for (reader, node) in links {
+            self.factors[reader].terms.push(terms[&(reader, node)]);
         }
         Ok(())
+    }
+
+    fn number(&self, value: &dyn AnyValue) -> Option<f64> {
+        match (value as &dyn Any).downcast_ref::<Polynomial>() {
+            Some(course) => Some(course.at(*self.results.window().end())),
+            None => Value::of(value).as_f64(),
+        }
     }
 
     fn inspect(&mut self, node: NodeIndex) -> Result<Inspected, Box<Fault>> {
@@ -141,25 +159,38 @@ impl Walk<'_> {
             schema: resource.map(|resource| resource.schema.clone()),
             has_memory: false,
             inputs: Vec::new(),
+            terms: Vec::new(),
             saved: None,
+            earlier_effects: Vec::new(),
             effects: Vec::new(),
             past_effects: Vec::new(),
         });
         self.factors.len() - 1
     }
 
+    fn activity_type(&self, place: u32) -> String {
+        self.results.header.catalog.activities[place as usize].name.clone()
+    }
+
+    fn tally(&self, origin: &Origin, sum: &Summed) -> Tally {
+        Tally {
+            count: sum.count,
+            total: sum.total.value(),
+            until: self.results.date(sum.until),
+            mission_time: self.results.header.mission_time(sum.until),
+            daemon: origin.daemon.map(|daemon| self.engine.daemon_name(daemon).into()),
+            activity: origin.activity.map(|place| self.activity_type(place)),
+            source: origin.source.into(),
+        }
+    }
+
     fn effects<'e>(&self, emitted: impl Iterator<Item = &'e Emitted>) -> Vec<Effect> {
         let effect = |emitted: &Emitted| {
-            let span = emitted.span.and_then(|span| self.results.span(span.0 as usize));
-            let mut activities: Vec<_> = successors(span, |span| span.parent())
-                .take(LONGEST_CHAIN)
-                .map(|span| span.activity_type().to_owned())
-                .collect();
-            activities.reverse();
             let mut by = Culprit::default();
             by.directive = emitted.directive;
             by.daemon = emitted.daemon.map(|daemon| self.engine.daemon_name(daemon).into());
-            by.activities = activities;
+            by.activities =
+                emitted.activities.iter().rev().map(|&it| self.activity_type(it)).collect();
             by.source = Some(emitted.source.into());
             let date = self.results.date(emitted.time);
             let mission_time = self.results.header.mission_time(emitted.time);

@@ -14,6 +14,7 @@ pub(super) struct Manifest {
     pub(super) duration: i64,
     pub(super) reached: i64,
     pub(super) fault: Option<String>,
+    pub(super) conflicts: usize,
     #[serde(rename = "failedValidations")]
     pub(super) failed_validations: usize,
     pub(super) facts: Vec<(String, String)>,

@@ -14,24 +14,38 @@ use crate::{Error, wording};
 pub struct Conclusion {
     /// The time up to which its results hold.
     pub end: Duration,
-    /// Whether that is the end of its window.
+    /// Whether that is the end of its window, and no writes conflicted on the way.
     pub is_complete: bool,
-    /// What halted it. A run that is incomplete without a fault was canceled.
+    pub(crate) has_reached_end: bool,
+    /// What halted it. A run that is incomplete without a fault or a conflict was canceled.
     pub fault: Option<Box<Fault>>,
+    /// See [`Results::conflicts`](crate::Results::conflicts).
+    pub conflicts: Vec<Fault>,
+    /// How many conflicts there were, listed or not.
+    pub conflict_count: usize,
     /// The directives that did not run, in the order of their ids.
     pub skipped: Vec<Skipped>,
 }
 
 impl Conclusion {
     pub(crate) fn stopped_at(end: Duration) -> Self {
-        Self { end, is_complete: false, fault: None, skipped: Vec::new() }
+        Self {
+            end,
+            is_complete: false,
+            has_reached_end: false,
+            fault: None,
+            conflicts: Vec::new(),
+            conflict_count: 0,
+            skipped: Vec::new(),
+        }
     }
 
     pub(crate) fn unless_stopped(&self) -> Result<(), Error> {
-        match &self.fault {
-            Some(fault) => Err(fault.clone().into()),
-            None if self.is_complete => Ok(()),
-            None => Err(Error::Canceled),
+        match (&self.fault, self.conflicts.first()) {
+            (None, _) if !self.has_reached_end => Err(Error::Canceled),
+            (_, Some(conflict)) => Err(Box::new(conflict.clone()).into()),
+            (Some(fault), None) => Err(fault.clone().into()),
+            (None, None) => Ok(()),
         }
     }
 }

@@ -215,6 +215,19 @@ fn concurrent_retunings_of_one_client_are_a_fault() {
 }
 
 #[test]
+fn a_run_that_keeps_going_drops_retunings_that_conflict() {
+    let [double, triple] = [2.0, 3.0].map(|gain| (1.0, Order::Valve { gain }));
+    let mut options = merlin_runtime::RunOptions::default();
+    options.keep_going = true;
+    let simulator = merlin_runtime::Simulator::new::<Tank>().unwrap();
+    let plan = plan(3, &[(0.0, Order::Start), double, triple]);
+    let results = simulator.simulation(plan, &options).unwrap().run_partial().unwrap();
+    assert_eq!(results.conflict_count(), 1);
+    let levels = [(0.0, 1.0), (1.0, 2.0), (2.0, 3.0), (3.0, 4.0)];
+    assert_eq!(changes::<f64>(&results, "level"), levels);
+}
+
+#[test]
 fn a_clients_error_is_a_fault_that_names_the_actor_and_step() {
     let fault = simulate(9, &[(1.0, Order::Start), (2.5, Order::Flow { flow: -1.0 })]).unwrap_err();
     assert!(fault.contains("actor `fuse` failed at step 2: blown"), "{fault}");

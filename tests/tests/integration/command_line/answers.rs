@@ -119,3 +119,16 @@ fn check_names_the_activities_that_have_not_ended() {
         "1 activity has not ended:\n  Vent, directive 9, started 2031-03-04T09:30:00Z\n";
     assert!(answer.starts_with(unfinished), "{answer}");
 }
+
+#[test]
+fn check_keeps_going_after_conflicts_and_still_fails() {
+    let vent = |hour: i64| {
+        let arguments = json!({ "hold": 3_600_000_000_i64 });
+        json!({ "type": "Vent", "start_offset": format!("{hour}h"), "arguments": arguments })
+    };
+    // One vent closes the valve as the next opens it.
+    let desk = Desk::new(json!([vent(1), vent(2), vent(5), vent(6)]));
+    assert!(desk.run("check plan.json", 1).0.contains("failed: the run stopped at"));
+    let text = desk.run("check plan.json --keep-going", 1).0;
+    assert!(text.ends_with("failed: 2 write conflicts\n"), "{text}");
+}

@@ -172,7 +172,7 @@ fn fields_have_one_order_whatever_features_serde_json_has() {
     assert!(fault.contains(r#"{"data":{"activityStackTrace":"#), "{fault}");
     let explanation = vents().run("explain plan.json --resource tank/level --at 1h --json", 0).0;
     assert!(
-        explanation.starts_with("{\n  \"factors\": [\n    {\n      \"effects\""),
+        explanation.starts_with("{\n  \"factors\": [\n    {\n      \"earlier_effects\""),
         "{explanation}"
     );
 }

@@ -26,6 +26,7 @@ import { part } from "report/dom.js";
  * @property {number} duration
  * @property {number} reached Less than the duration if the run stopped early.
  * @property {string | null} fault
+ * @property {number} conflicts
  * @property {number} failedValidations
  * @property {Fields} facts
  * @property {Fields} configuration

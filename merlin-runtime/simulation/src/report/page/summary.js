@@ -11,6 +11,7 @@ function verdict() {
   const binding = run.rules.filter((rule) => !rule.warning);
   const violations = binding.reduce((sum, rule) => sum + rule.count, 0);
   const unchecked = binding.filter((rule) => rule.error !== null).length;
+  if (run.conflicts > 0) return [counted(run.conflicts, "write conflict"), "bad"];
   if (run.fault !== null) return ["Incomplete run", "bad"];
   if (violations > 0) return [counted(violations, "violation"), "bad"];
   if (unchecked > 0) return [`${counted(unchecked, "constraint")} not checked`, "bad"];
@@ -28,7 +29,8 @@ function showTimes() {
   const dates = `${formatTime(0, clock)} to ${formatTime(run.duration, clock)}${clock === "mission" ? "" : " UTC"}`;
   part("window").textContent = [run.model, dates, formatLength(run.duration)].join("  ·  ");
   if (run.fault === null) return;
-  const heading = element("button", {}, `The run stopped at ${formatTime(run.reached, view.clock)}`);
+  const outcome = run.conflicts > 0 && run.reached >= run.duration ? "kept going until" : "stopped at";
+  const heading = element("button", {}, `The run ${outcome} ${formatTime(run.reached, view.clock)}`);
   heading.onclick = () => frame(run.reached, run.reached);
   part("fault").replaceChildren(heading, element("pre", {}, run.fault));
   part("fault").hidden = false;

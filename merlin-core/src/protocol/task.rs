@@ -1,7 +1,7 @@
 use std::panic::Location;
 use std::pin::Pin;
 
-use super::{Condition, Model, NodeId, Scheduler};
+use super::{Condition, Model, NodeId, Scheduler, Strand};
 use crate::activity::Failure;
 use crate::time::Duration;
 use crate::value::AnyValue;
@@ -14,7 +14,7 @@ pub trait Task {
     /// A task that takes this one's place. In one step, it gives back all that this holds and ends.
     fn interrupted(self: Pin<Box<Self>>) -> BoxTask;
 
-    /// Lists what the task holds of pools and then what it waits for, by which a driver finds deadlocks.
+    /// Lists what the task holds of pools and what it waits for, by which a driver finds deadlocks.
     ///
     /// It leaves out a claim that anything but the task's own progress could end.
     fn claims(&self, list: &mut dyn FnMut(&Claim)) {
@@ -27,6 +27,10 @@ pub trait Task {
 pub struct Claim {
     /// The pool's cell. A task waits on it [by key](super::Querier::get_for_key).
     pub pool: NodeId,
+    /// That key.
+    pub key: u64,
+    /// The strand of the task that asked.
+    pub strand: Strand,
     /// How many units the pool has.
     pub capacity: u32,
     /// How many of them the task asked for.

@@ -105,7 +105,7 @@ impl Pool {
         let held_before = read.iter().filter(|request| request.is_from(task)).count();
         context::emit(self.topic.id(), &(task, Step::Ask(Request::new(task, units))), source);
         let ticket =
-            Ticket { pool: self, task, units, source, is_granted: false, is_claimed: false };
+            Ticket { pool: self, task, units, source, is_granted: false, claimed_by: None };
         (ticket, move |query: &mut dyn Querier| {
             self.holders.query_for_key(query, task.path).count_of(task) > held_before
         })
@@ -119,25 +119,27 @@ struct Ticket {
     units: u32,
     source: &'static Location<'static>,
     is_granted: bool,
-    is_claimed: bool,
+    claimed_by: Option<Strand>,
 }
 
 impl Ticket {
-    /// Shows it to the search for deadlocks, unless other strands may go on or interrupt it.
+    /// Shows it to the search for deadlocks, unless it can be interrupted.
     fn claim(&mut self) {
-        let Self { pool: Pool { holders, capacity, .. }, units, source, .. } = *self;
-        self.is_claimed = context::place().strand == Strand::MAIN;
-        if self.is_claimed {
-            let claim = Claim { pool: holders.id(), capacity, units, is_granted: false, source };
+        let Self { pool: Pool { holders, capacity, .. }, task, units, source, .. } = *self;
+        let (pool, key, strand) = (holders.id(), task.path, context::place().strand);
+        if !strand.is_interruptible() {
+            self.claimed_by = Some(strand);
+            let claim = Claim { pool, key, strand, capacity, units, is_granted: false, source };
             context::with_claims(|claims| claims.push(claim));
         }
     }
 
     fn granted(&mut self) {
         self.is_granted = true;
-        if self.is_claimed {
+        if let Some(strand) = self.claimed_by {
             context::with_claims(|claims| {
-                claims.last_mut().expect("the task has joined the line").is_granted = true;
+                let claim = claims.iter_mut().rfind(|claim| claim.strand == strand);
+                claim.expect("the strand has joined the line").is_granted = true;
             });
         }
     }
@@ -145,13 +147,18 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let Self { pool, task, units, source, is_granted, is_claimed } = *self;
+        let Self { pool, task, units, source, is_granted, claimed_by } = *self;
         let request = Request::new(task, units);
         let step = if is_granted { Step::Return(request) } else { Step::Withdraw(request) };
         context::emit(pool.topic.id(), &(task, step), source);
-        if is_claimed {
-            // The claims of one strand nest, so this is the last.
-            context::with_claims(|claims| _ = claims.pop());
+        if let Some(strand) = claimed_by {
+            // The claims of one strand nest, so this is its last.
+            context::with_claims(|claims| {
+                let place = claims.iter().rposition(|claim| claim.strand == strand);
+                if let Some(place) = place {
+                    claims.remove(place);
+                }
+            });
         }
     }
 }

@@ -61,13 +61,31 @@ impl Session {
     }
 }
 
+/// Each way is a deadlock, but the last.
 #[activity_type]
-struct Tangle;
+struct Tangle {
+    #[parameter]
+    way: u8,
+}
 
 #[effect_model]
 impl Tangle {
-    async fn run(&self, rover: &Rover) {
-        rover.antenna.using(1, join(call(Talk), delay(1.seconds()))).await;
+    async fn run(&self, &Rover { antenna, arm, .. }: &Rover) {
+        let both = async |first: Pool, second: Pool| {
+            let then = async {
+                delay(1.seconds()).await;
+                second.using(1, delay(1.seconds())).await;
+            };
+            first.using(1, then).await;
+        };
+        let long = delay(1.days());
+        match self.way {
+            0 => _ = antenna.using(1, join(call(Talk), long)).await,
+            1 => _ = join(antenna.using(1, call(Talk)), long).await,
+            2 => _ = arm.using(1, join(long, arm.using(1, async {}))).await,
+            3 => _ = join(both(arm, antenna), both(antenna, arm)).await,
+            _ => _ = join(both(arm, antenna), join(both(arm, antenna), call(Talk))).await,
+        }
     }
 }
 
@@ -186,9 +204,12 @@ fn a_wait_that_a_timeout_will_end_is_no_deadlock_but_one_in_a_join_is() {
         assert_eq!(rover.antenna.using(1, timeout(3.seconds(), call(Talk))).await, None);
         assert_eq!(timeout(1.seconds(), rover.arm.using(2, async {})).await, None);
     });
-    let plan = plan_of(Directive::of(1, &Tangle, Duration::ZERO));
-    let results = Simulation::new::<Rover>(&plan).unwrap().run_partial().unwrap();
-    assert_eq!(results.fault().unwrap().kind, FaultKind::Deadlock);
+    let faults = (0..5).map(|way| {
+        let plan = plan_of(Directive::of(1, &Tangle { way }, Duration::ZERO));
+        let results = Simulation::new::<Rover>(&plan).unwrap().run_partial().unwrap();
+        results.fault().map(|fault| fault.kind)
+    });
+    assert!(faults.eq([Some(FaultKind::Deadlock); 4].into_iter().chain([None])));
 }
 
 /// Each resource every half second, and each span that has not ended by `from`.

@@ -1,10 +1,9 @@
 //! Finds the tasks that hold units of pools while they wait for a task through calls.
 
-use merlin_core::protocol::Claim;
+use merlin_core::protocol::{Claim, Strand};
 
 use super::Engine;
-use super::contention::{GroupIdentity, Holder, NearestHolder, Units};
-use super::groups::Group;
+use super::contention::{GroupIdentity, Holder, NearestHolder, Party, Units};
 use crate::ids::{GroupId, TaskId};
 
 impl Engine {
@@ -14,26 +13,37 @@ impl Engine {
         }
     }
 
-    /// The task itself and those who wait for it through calls, as far as they hold anything.
-    pub(super) fn holders_behind(&mut self, task: TaskId) -> Vec<Holder> {
-        let mut holders = Vec::from_iter(self.as_holder(task));
-        let mut next = Some(self.tasks[task].group);
+    /// The party itself and those who wait for it through joins and calls, as far as they hold anything.
+    pub(super) fn holders_behind(&mut self, party: Party) -> Vec<Holder> {
+        let mut holders = Vec::from_iter(self.holders_within_task(party));
+        let mut next = Some(self.tasks[party.task].group);
         while let Some(group) = next.and_then(|group| self.nearest_with_holding_caller(group)) {
-            let Group { caller, parent, .. } = self.groups[group];
-            holders.extend(caller.and_then(|caller| self.as_holder(caller)));
-            next = parent;
+            if let Some(caller) = self.calling_party(group) {
+                holders.extend(self.holders_within_task(caller));
+            }
+            next = self.groups[group].parent;
         }
         holders
     }
 
-    fn as_holder(&self, task: TaskId) -> Option<Holder> {
-        let mut held = Vec::new();
-        self.claims(task, &mut |claim| {
-            if claim.is_granted {
-                held.push(self.units_of(claim));
-            }
-        });
-        if held.is_empty() { None } else { Some(Holder { task, held }) }
+    fn calling_party(&mut self, group: GroupId) -> Option<Party> {
+        let group = &self.groups[group];
+        let strand = self.strands.caller_of(group).map_or(Strand::MAIN, |open| open.strand);
+        Some(Party { task: group.caller?, strand })
+    }
+
+    /// A strand, and those that it lies within.
+    fn holders_within_task(&self, Party { task, strand }: Party) -> impl Iterator<Item = Holder> {
+        let strands = std::iter::successors(Some(strand), |strand| strand.parent());
+        strands.filter_map(move |strand| {
+            let mut held = Vec::new();
+            self.claims(task, &mut |claim| {
+                if claim.is_granted && claim.strand == strand {
+                    held.push(self.units_of(claim));
+                }
+            });
+            (!held.is_empty()).then_some(Holder { party: Party { task, strand }, held })
+        })
     }
 
     pub(super) fn units_of(&self, claim: &Claim) -> Units {
@@ -47,10 +57,10 @@ impl Engine {
             if let Some(known) = known.filter(|known| known.asked_for == self.identify(group)) {
                 break known.group;
             }
-            let Group { caller, parent, .. } = self.groups[group];
-            let Some(parent) = parent else { break None };
+            let Some(parent) = self.groups[group].parent else { break None };
             climbed.push(group);
-            if caller.is_some_and(|caller| self.as_holder(caller).is_some()) {
+            let caller = self.calling_party(group);
+            if caller.is_some_and(|caller| self.holders_within_task(caller).next().is_some()) {
                 break Some(group);
             }
             group = parent;

@@ -4,10 +4,18 @@
 
 use std::collections::BTreeMap;
 
+use merlin_core::protocol::Strand;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ids::{GroupId, NodeIndex, TaskId};
 use crate::stream::SpanKey;
+
+/// A task, or one strand of a join in it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Party {
+    pub(super) task: TaskId,
+    pub(super) strand: Strand,
+}
 
 /// Units of one pool.
 #[derive(Clone, Copy)]
@@ -18,7 +26,7 @@ pub(super) struct Units {
 
 /// A task that holds units and cannot go on until a wait is over.
 pub(super) struct Holder {
-    pub(super) task: TaskId,
+    pub(super) party: Party,
     pub(super) held: Vec<Units>,
 }
 
@@ -70,7 +78,7 @@ pub(super) struct Pool {
     /// This is known from the first wait for the pool on.
     pub(super) capacity: u32,
     /// The waiting tasks, by key.
-    pub(super) waiters: FxHashMap<u64, TaskId>,
+    pub(super) waiters: FxHashMap<u64, Party>,
     /// The numbers of units that they ask for.
     requests: Tally<u32>,
     pinned_units: u64,
@@ -113,23 +121,23 @@ pub(super) enum GroupIdentity {
 
 #[derive(Default)]
 pub(super) struct Contention {
-    pub(super) waits: FxHashMap<TaskId, Wait>,
+    pub(super) waits: FxHashMap<Party, Wait>,
     pub(super) pools: FxHashMap<NodeIndex, Pool>,
     pub(super) nearest_holders: FxHashMap<GroupId, NearestHolder>,
     /// The tasks that waits pin.
-    holders: Tally<TaskId>,
+    holders: Tally<Party>,
     /// The tasks that have begun to wait since the last search. Only a new wait can close a cycle.
-    newcomers: Vec<TaskId>,
+    newcomers: Vec<Party>,
 }
 
 impl Contention {
-    pub(super) fn begin(&mut self, task: TaskId, wait: Wait, capacity: u32) {
+    pub(super) fn begin(&mut self, party: Party, wait: Wait, capacity: u32) {
         let pool = self.pools.entry(wait.wanted.pool).or_default();
         pool.capacity = capacity;
-        pool.waiters.insert(wait.key, task);
+        pool.waiters.insert(wait.key, party);
         pool.requests.add(wait.wanted.count);
         for holder in &wait.pinned {
-            let is_new = self.holders.add(holder.task);
+            let is_new = self.holders.add(holder.party);
             for units in &holder.held {
                 let pool = self.pools.entry(units.pool).or_default();
                 pool.pinned_by.add(wait.wanted.pool);
@@ -138,18 +146,18 @@ impl Contention {
                 }
             }
         }
-        self.waits.insert(task, wait);
-        self.newcomers.push(task);
+        self.waits.insert(party, wait);
+        self.newcomers.push(party);
     }
 
-    /// Forgets the task's wait, if it has one.
-    pub(super) fn end(&mut self, task: TaskId) {
-        let Some(wait) = self.waits.remove(&task) else { return };
-        let pool = self.pools.entry(wait.wanted.pool).or_default();
-        pool.waiters.remove(&wait.key);
+    /// Forgets the wait for this key on a cell, if there is one.
+    pub(super) fn end(&mut self, cell: NodeIndex, key: u64) {
+        let Some(pool) = self.pools.get_mut(&cell) else { return };
+        let Some(party) = pool.waiters.remove(&key) else { return };
+        let wait = self.waits.remove(&party).expect("a waiter has a wait");
         pool.requests.remove(wait.wanted.count);
         for holder in &wait.pinned {
-            let is_free = self.holders.remove(holder.task);
+            let is_free = self.holders.remove(holder.party);
             for units in &holder.held {
                 let pool = self.pools.entry(units.pool).or_default();
                 pool.pinned_by.remove(wait.wanted.pool);
@@ -170,7 +178,7 @@ impl Contention {
     /// This looks at pools and not at tasks, so a long line costs no more than a short one.
     pub(super) fn suspects(&mut self) -> Vec<NodeIndex> {
         let mut pending = Vec::new();
-        for wait in self.newcomers.drain(..).filter_map(|task| self.waits.get(&task)) {
+        for wait in self.newcomers.drain(..).filter_map(|party| self.waits.get(&party)) {
             let pool = &self.pools[&wait.wanted.pool];
             let holds_others_up =
                 wait.pinned_pools().any(|pinned| !self.pools[&pinned].waiters.is_empty());

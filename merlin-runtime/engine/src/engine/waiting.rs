@@ -60,9 +60,9 @@ impl Engine {
         self.graph.slot(cell).keys(&mut |key| keys.push(key));
         self.graph.watch_keys(cell);
         for key in keys {
+            self.graph.contention.end(cell, key);
             for waiter in self.graph.keyed.remove(&(cell, key)).unwrap_or_default() {
                 if let Some(task) = live_task(&self.tasks, waiter) {
-                    self.graph.contention.end(task);
                     self.predict(task, self.graph.now);
                 }
             }
@@ -102,9 +102,7 @@ impl Engine {
         while let Some((cell, key)) = self.graph.keyed_reads.pop() {
             self.graph.keyed.entry((cell, key)).or_default().push(waiter);
             self.graph.watch_keys(cell);
-            if wake == Duration::MAX {
-                self.note_keyed_wait(task, cell, key);
-            }
+            self.note_keyed_wait(task, cell, key);
         }
     }
 }

@@ -61,12 +61,21 @@ impl<'a> Diff<'a> {
         }
     }
 
-    /// Whether the second plan is worse: its run stops short, it fails another validation, or a
+    /// Whether the second plan is worse: its run stops short or leaves out time that the first covers,
+    /// it fails another validation, or a
     /// [rule has got worse](RuleChange::is_worse).
     pub fn is_worse(&self) -> bool {
         !self.after.results.is_complete()
+            || self.leaves_time_out()
             || !self.failed_validations.is_empty()
             || self.rules.iter().any(RuleChange::is_worse)
+    }
+
+    /// Whether the first run was checked at some time that lies outside the second's window.
+    fn leaves_time_out(&self) -> bool {
+        let (old, new) = (self.before.results, self.after.results);
+        let (offset, (start, end)) = (new.offset_of(old), old.window().into_inner());
+        start + offset < new.header.from || end + offset > new.header.horizon
     }
 }
 

@@ -143,6 +143,27 @@ fn a_deeper_violation_is_worse_though_it_is_no_longer() {
 }
 
 #[test]
+fn a_violation_within_an_old_one_is_gained() {
+    let drive = |start: i64, seconds: f64| json!(["Drive", start, {"seconds": seconds}]);
+    let before = plan(json!([["Drill", 0], drive(0, 9.0)]));
+    let after = plan(json!([["Drill", 0], drive(0, 9.0), drive(3, 2.0)]));
+    let rules = with_diff(&before, &after, |diff| diff.rules.clone());
+    let rule = rules.iter().find(|rule| rule.name == "still_while_drilling").unwrap();
+    assert_eq!(rule.gained[0].times, [(3.seconds()..5.seconds()).into()]);
+}
+
+#[test]
+fn a_directive_that_no_longer_runs_or_ends_has_changed() {
+    let mut before = plan(json!([["Drive", 5, {"seconds": 9.0}], ["Drive", 1]]));
+    before.directives[1].anchor = Anchor::EndOf(1);
+    let mut after = before.clone();
+    after.directives[0].offset = 995.seconds();
+    let lines = section(&before, &after, "Directives");
+    let outcomes = Vec::from_iter(lines.iter().filter(|line| line.starts_with("outcome")));
+    assert_eq!(outcomes, ["outcome: ends -> does not end", "outcome: ends -> does not run"]);
+}
+
+#[test]
 fn a_tally_can_get_worse() {
     let drills = |last: i64| plan(json!([["Drill", 0], ["Drill", 30], ["Drill", last]]));
     let rules = with_diff(&drills(90), &drills(60), |diff| diff.rules.clone());
@@ -154,7 +175,7 @@ fn a_violation_is_not_lost_where_the_second_run_does_not_reach() {
     let before = plan(json!([draw(500, 10.0)]));
     let mut shorter = before.clone();
     shorter.duration = 505.seconds();
-    assert!(with_diff(&before, &shorter, |diff| diff.rules.is_empty()));
+    assert!(with_diff(&before, &shorter, |diff| diff.rules.is_empty() && diff.is_worse()));
     assert!(reserve(&shorter, &before).is_worse());
 
     let crashed = plan(json!([draw(500, 10.0), ["Crash", 100]]));

@@ -23,7 +23,7 @@ pub struct DirectiveChange<'a> {
     pub before: Option<Placed<'a>>,
     /// The directive in the second plan, unless it was removed.
     pub after: Option<Placed<'a>>,
-    /// What differs, other than its id and its start.
+    /// What differs, other than its id and its start. The field `outcome` says whether it runs and ends.
     pub fields: Vec<FieldChange>,
 }
 
@@ -69,6 +69,8 @@ struct Candidate<'a> {
     /// The same as text, which can be hashed.
     spelling: String,
     schema: Option<&'a Schema>,
+    /// What became of it, unless it is switched off or the run stopped short.
+    outcome: Option<&'static str>,
 }
 
 impl Candidate<'_> {
@@ -104,7 +106,13 @@ fn candidates(run: &Results, offset: Duration) -> Vec<Candidate<'_>> {
         };
         let kind = model.directive_type(&directive.activity_type);
         let activity_type = kind.map_or(&*directive.activity_type, |(_, kind)| kind.name());
+        let outcome = match (span, end) {
+            (None, _) => "does not run",
+            (_, None) => "does not end",
+            _ => "ends",
+        };
         Candidate {
+            outcome: (directive.enabled && run.is_complete()).then_some(outcome),
             activity_type,
             name: if directive.name == directive.activity_type {
                 activity_type
@@ -221,6 +229,14 @@ fn fields(
         Value::List(it.tags.iter().map(|tag| Value::String(tag.name.clone())).collect())
     });
     add("metadata", None, |it| it.metadata.clone());
+    if let (Some(was), Some(is)) = (old.outcome, new.outcome) {
+        compare(
+            &mut changes,
+            "outcome",
+            [was, is].map(|it| Value::String(it.into())).each_ref(),
+            None,
+        );
+    }
     changes
 }
 

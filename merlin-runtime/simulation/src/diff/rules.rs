@@ -1,7 +1,7 @@
 //! The one test of whether a plan has got worse by a rule.
 
 use std::collections::BTreeMap;
-use std::ops::Bound::Unbounded;
+use std::ops::Bound::{Excluded, Included, Unbounded};
 
 use merlin_core::constraints::{Interval, Reading, Violation, Windows};
 use merlin_core::time::Duration;
@@ -20,9 +20,9 @@ pub struct RuleChange {
     pub name: String,
     /// Whether a plan that breaks it still passes.
     pub is_warning: bool,
-    /// The second run's violations that reach into times when the first had none.
+    /// The second run's violations that reach into times when the first had fewer, or none.
     pub gained: Vec<ViolationChange>,
-    /// The first run's violations that reach into times when the second is known to have none.
+    /// The first run's violations that reach into times when the second is known to have fewer.
     pub lost: Vec<ViolationChange>,
     /// Where both runs break the rule, and the second goes further beyond the limit.
     pub worsened: Vec<WorstChange>,
@@ -80,8 +80,8 @@ impl RuleChange {
             name: after.name.clone(),
             is_warning: after.is_warning,
             // Where the first run is not known to break the rule, the doubt counts against the second.
-            gained: parts_in(&new.violations, !old.broken(), &old.waived),
-            lost: parts_in(&old.violations, !new.broken() & checked, &new.waived),
+            gained: parts_in(&new.violations, new.outnumbers(&old), &old.waived),
+            lost: parts_in(&old.violations, old.outnumbers(&new) & checked, &new.waived),
             worsened: Vec::new(),
             eased: Vec::new(),
             unchecked: after.error.clone().filter(|_| is_newly_unchecked),
@@ -122,7 +122,8 @@ impl RuleChange {
             {
                 furthest = std::cmp::max_by_key(furthest, violation.window, |it| end_of(*it));
                 if let Some(excess) = violation.worst.as_ref().and_then(Excess::of) {
-                    let known = worst[run].entry(&excess.reading.quantity).or_insert(excess);
+                    let side = (excess.reading.quantity.as_str(), excess.is_above);
+                    let known = worst[run].entry(side).or_insert(excess);
                     if excess.exceeds(*known) {
                         *known = excess;
                     }
@@ -133,12 +134,12 @@ impl RuleChange {
     }
 
     fn compare_chain(&mut self, [before, after]: &[Worst<'_>; 2]) {
-        for (quantity, new) in after {
+        for (side, new) in after {
             let change = |old: &Excess<'_>| WorstChange {
                 before: old.reading.clone(),
                 after: new.reading.clone(),
             };
-            match before.get(quantity) {
+            match before.get(side) {
                 Some(old) if new.exceeds(*old) => self.worsened.push(change(old)),
                 Some(old) if old.exceeds(*new) => self.eased.push(change(old)),
                 Some(_) => {}
@@ -176,8 +177,26 @@ impl Verdict {
         }
     }
 
-    fn broken(&self) -> Windows {
-        union(self.violations.iter().map(|violation| violation.window))
+    /// Where it has more violations at once than the other. One that lies within another is no less new.
+    fn outnumbers(&self, other: &Self) -> Windows {
+        // Each key is a time, and whether the change comes just after that instant.
+        let mut changes = BTreeMap::<(Duration, bool), i64>::new();
+        for (verdict, sign) in [(self, 1), (other, -1)] {
+            for Violation { window, .. } in &verdict.violations {
+                *changes.entry((window.start(), !window.includes_start())).or_default() += sign;
+                *changes.entry((window.end(), window.includes_end())).or_default() -= sign;
+            }
+        }
+        let (mut lead, mut ahead) = (0, Vec::new());
+        for ((&(from, is_open), change), &(to, is_closed)) in
+            changes.iter().zip(changes.keys().skip(1))
+        {
+            lead += change;
+            let start = if is_open { Excluded(from) } else { Included(from) };
+            let end = if is_closed { Included(to) } else { Excluded(to) };
+            ahead.extend((lead > 0).then(|| Interval::new(start, end)));
+        }
+        union(ahead)
     }
 }
 
@@ -216,13 +235,14 @@ fn overlaps(intervals: &[Interval], window: Interval) -> impl Iterator<Item = In
     near.map(move |interval| interval.intersection(window)).filter(|part| !part.is_empty())
 }
 
-/// The reading furthest beyond its limit, for each quantity that a rule compares.
-type Worst<'a> = BTreeMap<&'a str, Excess<'a>>;
+/// The reading furthest beyond its limit, for each quantity that a rule compares and each side of it.
+type Worst<'a> = BTreeMap<(&'a str, bool), Excess<'a>>;
 
 /// How far a reading is beyond its limit.
 #[derive(Clone, Copy)]
 struct Excess<'a> {
     reading: &'a Reading,
+    is_above: bool,
     amount: f64,
     noise: f64,
 }
@@ -237,6 +257,7 @@ impl<'a> Excess<'a> {
         let (value, limit) = (number(&reading.value)?, number(reading.limit.as_ref()?)?);
         Some(Self {
             reading,
+            is_above: value > limit,
             amount: (value - limit).abs(),
             noise: ROUNDING * value.abs().max(limit.abs()),
         })

@@ -45,9 +45,16 @@ impl Diff<'_> {
             (self.resources.len(), "resource differs", "resources differ"),
         ];
         let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-        let stops = self.stops().into_iter().map(|[run, _]| format!("the {run} stopped short"));
-        let parts =
-            Vec::from_iter(stops.chain(counts.map(|(count, one, many)| counted(count, one, many))));
+        let words = |is_so: bool, words: &str| is_so.then(|| words.to_owned());
+        let parts = Vec::from_iter(
+            (words(!self.after.results.is_complete(), "the second run stopped short").into_iter())
+                .chain(words(
+                    self.leaves_time_out(),
+                    "the second run leaves out time that the first covers",
+                ))
+                .chain(counts.map(|(count, one, many)| counted(count, one, many)))
+                .chain(words(!self.before.results.is_complete(), "the first run stopped short")),
+        );
         match (self.is_worse(), parts.is_empty()) {
             (true, _) => format!("worse: {}", parts.join(", ")),
             (false, false) => format!("no worse: {}", parts.join(", ")),

@@ -217,7 +217,10 @@ fn write_span(
     text.raw(r#","arguments":"#).raw(span.arguments());
     if let Some(end) = end {
         text.raw(r#","duration":"#).int((end - span.start).as_micros());
-        text.raw(r#","computed_attributes":"#).raw(span.attributes());
+        // The format has no other place to say so.
+        let attributes =
+            if span.is_interrupted { br#"{"interrupted":true}"# } else { span.attributes() };
+        text.raw(r#","computed_attributes":"#).raw(attributes);
     }
     text.push(b'}');
     Ok(())

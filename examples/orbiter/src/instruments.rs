@@ -145,7 +145,6 @@ impl TakeImage {
 }
 
 /// Waits for the camera, warms it up, takes images along the ground track, and moves them to the recorder.
-/// Safe mode cuts it short.
 #[activity_type(subsystem = "instruments")]
 pub struct ImageStrip {
     /// How many images to take.
@@ -167,16 +166,11 @@ pub struct StripReport {
 impl ImageStrip {
     async fn run(&self, orbiter: &Orbiter) -> StripReport {
         let strip = async {
+            delay(CAMERA_WARM_UP).await;
             let mut taken = 0;
-            let imaging = async {
-                delay(CAMERA_WARM_UP).await;
-                for _ in 0..self.images {
-                    delay(self.pause).await;
-                    taken += u32::from(call(TakeImage::default()).await);
-                }
-            };
-            if until(orbiter.safe_mode, imaging).await.is_none() {
-                orbiter.log.warning(format_args!("safe mode ended a strip after {taken} images"));
+            for _ in 0..self.images {
+                delay(self.pause).await;
+                taken += u32::from(call(TakeImage::default()).await);
             }
             let buffered = orbiter.instruments.buffer.get();
             orbiter.instruments.buffer.subtract(buffered);

@@ -69,7 +69,9 @@ impl Downlink {
         let (telecom, sent) = (orbiter.telecom, orbiter.data.sent);
         let pass = async {
             let before = sent.get();
-            telecom.commanded_rate.using(self.bit_rate / 1e3, delay(self.duration)).await;
+            let sending = telecom.commanded_rate.using(self.bit_rate / 1e3, delay(self.duration));
+            // The ground must acquire the signal afresh after safe mode, so the pass is over.
+            until(orbiter.safe_mode, sending).await;
             PassReport { sent: sent.get() - before }
         };
         Ok(telecom.antenna.using(1, pass).await)

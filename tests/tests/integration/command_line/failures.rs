@@ -98,8 +98,11 @@ mod unix {
 
     /// Signals a run once it has reported progress, and gives its exit status.
     fn signal(desk: &Desk, name: &str) -> Option<i32> {
-        let mut run = desk
-            .command("simulate plan.json -o run.json -v -i 0")
+        // Tests that were started in the background ignore `INT`, and the run would inherit that.
+        let mut run = Command::new("env")
+            .args(["--default-signal=INT", desk.1])
+            .args("simulate plan.json -o run.json -v -i 0".split(' '))
+            .current_dir(&desk.0)
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();

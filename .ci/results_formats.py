@@ -24,6 +24,7 @@ SCHEMA = jsonschema.Draft7Validator(json.loads((SHARED / "reference/plan-transfe
 DATE = pl.Datetime("us", "UTC")
 PROFILE_TYPES = [pl.String, DATE, pl.Int64, pl.Int64, pl.Float64, pl.Float64, pl.String, pl.String]
 SPAN_TYPES = [*[pl.Int64] * 3, pl.String, DATE, DATE, pl.Int64, pl.Int64, pl.String, pl.String]
+SPAN_TYPES += [pl.Int64, pl.String, pl.String, pl.Int64]
 
 Json = dict[str, Any]
 

@@ -184,7 +184,10 @@ pub fn was_read<T>(read: Option<T>) -> T {
 /// The index among `keys` of the variant that `value` names, maybe as one of the `renamed`.
 pub fn variant(value: &Value, keys: &[&str], renamed: &[Names]) -> Result<usize, DecodeError> {
     let present = |typed| {
+        // A sheet mends the letter case only of the names that the schema lists.
+        let is_alike = |name: &&str| name.eq_ignore_ascii_case(typed) && !keys.contains(&typed);
         let names = renamed.iter().find(|names| names[1..].contains(&typed));
+        let names = names.or_else(|| renamed.iter().find(|names| names[1..].iter().any(is_alike)));
         names.inspect(|names| sighted(typed, names[0])).map_or(typed, |names| names[0])
     };
     let typed = value.as_str().map(present);

@@ -291,3 +291,14 @@ fn numbers_are_read_alike_whatever_features_serde_json_has() {
     let deepest = format!("{}0.5{}", "[".repeat(100), "]".repeat(100));
     assert_eq!(read::<Value>(&deepest).unwrap().to_string(), deepest);
 }
+
+#[test]
+fn a_variants_earlier_name_is_read_in_any_letter_case() {
+    #[auto_value_mapper]
+    enum Warmth {
+        #[value(earlier_names("Hot"))]
+        Toasty,
+        Cold,
+    }
+    assert_eq!(read(r#""hot""#), Ok(Warmth::Toasty));
+}

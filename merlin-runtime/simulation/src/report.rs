@@ -20,19 +20,23 @@ use crate::check::Check;
 use crate::corrections;
 use crate::plan::{Plan, SimulationWindow};
 use crate::wording::{self, grouped};
-pub use page::Page;
+pub use page::{Page, write_editor};
 
 impl Check<'_> {
     /// Writes the results and their violations as an HTML page that works offline.
     ///
     /// The plan must be the one that was simulated, which [`Results::plan`](crate::Results::plan) gives.
     pub fn write_report(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
-        self.page(plan)?.write(out)
+        self.page_for(self.results.plan.whole_for(plan)?).write(out)
     }
 
-    fn page(&self, plan: &Plan) -> io::Result<Page> {
+    /// The page of the results and their violations, to which more can be added.
+    pub fn page(&self) -> Page {
+        self.page_for(self.results.plan())
+    }
+
+    fn page_for(&self, plan: &Plan) -> Page {
         let results = self.results;
-        let plan = results.plan.whole_for(plan)?;
         let (header, catalog) = (&results.header, &results.header.catalog);
         let window = SimulationWindow {
             start: results.date(header.from),
@@ -104,6 +108,6 @@ impl Check<'_> {
         let profiles: Vec<_> = results.profiles().collect();
         header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));
         page.rules(self.findings(), results.spans().len());
-        Ok(page)
+        page
     }
 }

@@ -48,8 +48,8 @@ impl Blocks {
         })
     }
 
-    pub(super) fn size(&self) -> usize {
-        self.bytes.len()
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub(super) fn compressed(&self) -> Vec<u8> {

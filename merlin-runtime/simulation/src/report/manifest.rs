@@ -24,6 +24,7 @@ pub(super) struct Manifest {
     pub(super) spans: Spans,
     pub(super) plots: Vec<Plot>,
     pub(super) rules: Vec<Rule>,
+    pub(super) marks: Vec<Marks>,
     pub(super) overlay: Option<Overlay>,
     pub(super) size: usize,
 }
@@ -39,7 +40,6 @@ pub(super) struct Overlay {
     pub(super) plots: Vec<Plot>,
     /// The first run's top-level activities, by type.
     pub(super) spans: Vec<Stretches>,
-    pub(super) marks: Vec<Marks>,
 }
 
 /// A row of changes of one sort.

@@ -7,7 +7,7 @@ use merlin_core::time::Duration;
 
 use super::Page;
 use super::manifest::{Marks, Overlay, Stretches};
-use crate::diff::{Diff, DirectiveChange, Placed};
+use crate::diff::{Diff, DirectiveChange, Placed, RuleChange};
 use crate::results::Span;
 use crate::wording::{self, grouped};
 
@@ -21,7 +21,7 @@ impl Diff<'_> {
     /// Writes both runs, one over the other, as an HTML page that works offline.
     pub fn write_report(&self, out: impl Write) -> io::Result<()> {
         let (before, after) = (self.before.results, self.after.results);
-        let mut page = self.after.page(after.plan())?;
+        let mut page = self.after.page();
         page.manifest.facts.clear();
         page.fact("directives differ", grouped(self.edited().count()));
         page.fact("resources differ", grouped(self.resources.len()));
@@ -34,7 +34,8 @@ impl Diff<'_> {
             page.section(heading, lines.into_iter().map(Into::into).collect());
         }
         page.manifest.sections.extend(own_sections);
-        let marks = self.marks(&mut page);
+        page.changes(&self.rules);
+        self.mark_directives(&mut page);
 
         // From here on the page is given the first run's own times.
         page.blocks.origin -= after.offset_of(before);
@@ -55,33 +56,14 @@ impl Diff<'_> {
         let spans = spans.collect();
         let reached = (end - page.blocks.origin).as_micros();
         let (summary, worse) = (self.summary(), self.is_worse());
-        page.manifest.overlay = Some(Overlay { summary, worse, reached, plots, spans, marks });
+        page.manifest.overlay = Some(Overlay { summary, worse, reached, plots, spans });
         page.write(out)
     }
 
-    fn marks(&self, page: &mut Page) -> Vec<Marks> {
+    fn mark_directives(&self, page: &mut Page) {
         let tip = |lines: Vec<[String; 2]>| {
             Vec::from_iter(lines.iter().map(|[_, text]| text.trim())).join("\n")
         };
-        let mut rows: Vec<(String, &str, Vec<Mark>)> = Vec::new();
-        for rule in &self.rules {
-            let trouble = if rule.is_warning { "warn" } else { "bad" };
-            for (verb, tone, changes) in
-                [("gained", trouble, &rule.gained), ("lost", "good", &rule.lost)]
-            {
-                let marks = changes.iter().flat_map(|change| {
-                    let reading = change.violation.worst.as_ref().map(wording::reading);
-                    let words = change.violation.message.clone().or(reading).unwrap_or_default();
-                    change.times.iter().map(move |part| (part.start(), part.end(), words.clone()))
-                });
-                rows.push((format!("{verb}: {}", rule.name), tone, marks.collect()));
-            }
-            let worsened = rule.worsened.iter().map(|change| {
-                let [before, after] = [&change.before, &change.after].map(wording::reading);
-                (change.after.time, change.after.time, format!("{after}\nbefore: {before}"))
-            });
-            rows.push((format!("worse: {}", rule.name), trouble, worsened.collect()));
-        }
         let directives = [
             ("added", "added", "accent", false),
             ("removed", "removed", "soft", true),
@@ -96,20 +78,44 @@ impl Diff<'_> {
                 Some((start?, end.or(start)?, tip(self.directive(change))))
             };
             let marks = self.edited().filter(|change| change.verb() == verb).filter_map(mark);
-            rows.push((name.into(), tone, marks.collect()));
+            page.marks(name.into(), tone, marks.collect());
         }
-        rows.retain(|(.., marks)| !marks.is_empty());
-        rows.into_iter().map(|(name, tone, marks)| page.marks(name, tone, marks)).collect()
     }
 }
 
 impl Page {
-    fn marks(&mut self, name: String, tone: &'static str, mut marks: Vec<Mark>) -> Marks {
+    /// Adds rows for the violations that are gained, lost or worse since another version of the plan.
+    pub fn changes(&mut self, rules: &[RuleChange]) {
+        for rule in rules {
+            let trouble = if rule.is_warning { "warn" } else { "bad" };
+            for (verb, tone, changes) in
+                [("gained", trouble, &rule.gained), ("lost", "good", &rule.lost)]
+            {
+                let marks = changes.iter().flat_map(|change| {
+                    let reading = change.violation.worst.as_ref().map(wording::reading);
+                    let words = change.violation.message.clone().or(reading).unwrap_or_default();
+                    change.times.iter().map(move |part| (part.start(), part.end(), words.clone()))
+                });
+                self.marks(format!("{verb}: {}", rule.name), tone, marks.collect());
+            }
+            let worsened = rule.worsened.iter().map(|change| {
+                let [before, after] = [&change.before, &change.after].map(wording::reading);
+                (change.after.time, change.after.time, format!("{after}\nbefore: {before}"))
+            });
+            self.marks(format!("worse: {}", rule.name), trouble, worsened.collect());
+        }
+    }
+
+    fn marks(&mut self, name: String, tone: &'static str, mut marks: Vec<Mark>) {
+        if marks.is_empty() {
+            return;
+        }
         marks.sort_by_key(|(start, ..)| *start);
         let times = Stretches {
             start: self.blocks.times(marks.iter().map(|(start, ..)| *start)),
             end: self.blocks.times(marks.iter().map(|(_, end, _)| *end)),
         };
-        Marks { name, tone, times, tips: self.blocks.lines(marks.iter().map(|(.., tip)| tip)) }
+        let tips = self.blocks.lines(marks.iter().map(|(.., tip)| tip));
+        self.manifest.marks.push(Marks { name, tone, times, tips });
     }
 }

@@ -84,26 +84,47 @@ impl Page {
     }
 
     /// Writes it as one HTML file that works offline.
-    pub fn write(mut self, mut out: impl Write) -> io::Result<()> {
-        self.manifest.size = self.blocks.size();
-        // An import map lets the modules go in as they are, with no bundler.
-        let address =
-            |source| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
-        let imports: BTreeMap<_, _> = MODULES
-            .iter()
-            .map(|(name, source)| (format!("report/{name}.js"), address(source)))
-            .collect();
-        write!(
-            out,
-            include_str!("page/index.html"),
-            policy = POLICY,
-            style = include_str!("page/style.css"),
-            imports = serde_json::json!({ "imports": imports }),
-            // With no `<` in it, nothing from a plan can end the element or open a comment.
-            manifest = serde_json::to_string(&self.manifest)?.replace('<', "\\u003c"),
-            blocks = Base64Display::new(&self.blocks.compressed(), &BASE64_STANDARD),
-        )
+    pub fn write(mut self, out: impl Write) -> io::Result<()> {
+        self.manifest.size = self.blocks.bytes().len();
+        // With no `<` in it, nothing from a plan can end the element or open a comment.
+        let manifest = serde_json::to_string(&self.manifest)?.replace('<', "\\u003c");
+        write_html(out, POLICY, &manifest, &self.blocks.compressed())
     }
+
+    /// Writes only its data, in the form that the page of [`write_editor`] asks its server for.
+    ///
+    /// The form is private to one version of this crate.
+    pub fn write_data(self, mut out: impl Write) -> io::Result<()> {
+        let manifest = serde_json::to_vec(&self.manifest)?;
+        let length = u32::try_from(manifest.len()).map_err(io::Error::other)?;
+        out.write_all(&length.to_le_bytes())?;
+        out.write_all(&manifest)?;
+        out.write_all(self.blocks.bytes())
+    }
+}
+
+/// Writes the editor's page, which holds no data and asks the server that it came from.
+pub fn write_editor(out: impl Write) -> io::Result<()> {
+    write_html(out, &format!("{POLICY}; connect-src 'self'"), "", &[])
+}
+
+fn write_html(mut out: impl Write, policy: &str, manifest: &str, blocks: &[u8]) -> io::Result<()> {
+    // An import map lets the modules go in as they are, with no bundler.
+    let address =
+        |source| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
+    let imports: BTreeMap<_, _> = MODULES
+        .iter()
+        .map(|(name, source)| (format!("report/{name}.js"), address(source)))
+        .collect();
+    write!(
+        out,
+        include_str!("page/index.html"),
+        policy = policy,
+        style = include_str!("page/style.css"),
+        imports = serde_json::json!({ "imports": imports }),
+        manifest = manifest,
+        blocks = Base64Display::new(blocks, &BASE64_STANDARD),
+    )
 }
 
 impl std::fmt::Debug for Page {

@@ -16,8 +16,8 @@ import { part } from "report/dom.js";
  * @typedef {Stretches & { name: string, description: string | null, error: string | null,
  *   warning: boolean, waived: number, count: number, notes: Block }} Rule
  * @typedef {Stretches & { name: string, tone: "bad" | "warn" | "good" | "accent" | "soft", tips: Block }} Marks
- * @typedef {{ summary: string, worse: boolean, reached: number, plots: (LinePlot | ModePlot)[], spans: Stretches[],
- *   marks: Marks[] }} Overlay What the page of a diff adds to that of its second run.
+ * @typedef {{ summary: string, worse: boolean, reached: number, plots: (LinePlot | ModePlot)[], spans: Stretches[] }}
+ *   Overlay What the page of a diff adds to that of its second run.
  * @typedef {object} Manifest
  * @property {string} title
  * @property {string} model
@@ -36,6 +36,7 @@ import { part } from "report/dom.js";
  *   details: Block }} spans
  * @property {(LinePlot | ModePlot | BandPlot)[]} plots
  * @property {Rule[]} rules
+ * @property {Marks[]} marks
  * @property {Overlay | null} overlay
  * @property {number} size The length of all blocks together.
  */

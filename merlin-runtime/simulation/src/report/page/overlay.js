@@ -51,5 +51,5 @@ function marksRow({ name, tone, start, end, tips }) {
 export function addOverlay() {
   if (!run.overlay) return;
   const { body } = group("Changes", "the first plan is grey, and the second in colour", "var(--accent)");
-  body.append(...run.overlay.marks.map(marksRow));
+  body.append(...run.marks.map(marksRow));
 }

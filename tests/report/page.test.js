@@ -1,209 +1,130 @@
-// Drives reports in Chromium, as a planner would. `EXAMPLES` is the folder of the built examples.
+// What a report shows, and that it shows it exactly.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, test } from "node:test";
-import { launch, open } from "./browser.js";
+import { test } from "node:test";
+import { eventually, row } from "./browser.js";
+import {
+  HOSTILE,
+  assertAccessible,
+  eightHours,
+  example,
+  heating,
+  orbiterPlan,
+  print,
+  save,
+  scratch,
+  withReport,
+} from "./support.js";
 
-/** @typedef {import("playwright-core").Page} Page */
-
-const HOSTILE = `</script><script>alert(1)</script><img src=x onerror=alert(2)><!--`;
-const scratch = mkdtempSync(join(tmpdir(), "report-"));
-const browser = await launch();
-after(() => browser.close().then(() => rmSync(scratch, { recursive: true })));
-
-/**
- * Simulates a plan, uses its report, and checks that the page did nothing that it should not.
- * @param {string} example
- * @param {object} plan
- * @param {(page: Page) => Promise<void>} use
- */
-async function withReport(example, plan, use, status = 0) {
-  const [planFile, report] = [join(scratch, "plan.json"), join(scratch, "report.html")];
-  writeFileSync(planFile, JSON.stringify(plan));
-  const flags = ["--report", report, "--output", join(scratch, "results.json")];
-  const run = spawnSync(join(process.env.EXAMPLES ?? "target/release", example), ["simulate", planFile, ...flags]);
-  assert.equal(run.status, status, String(run.stderr));
-  const { page, offences } = await open(browser, report);
-  await use(page);
-  await settled(page);
-  assert.deepEqual(offences, []);
-  await page.close();
-}
-
-/** @param {Page} page */
-const settled = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-const row = (page, name) => page.locator("#rows .row", { has: page.getByText(name, { exact: true }) });
-
-/**
- * The point in a row that lies this far along the time axis.
- * @param {Page} page
- * @param {string} name
- * @param {number} share
- * @returns {Promise<[number, number]>}
- */
-async function point(page, name, share) {
-  const box = await row(page, name).locator("canvas").boundingBox();
-  assert.ok(box);
-  return [box.x + 48 + share * (box.width - 60), box.y + 12];
-}
-
-/**
- * The heights, as shares of the row, of the solid pixels near a point on its time axis.
- * @param {Page} page
- * @param {string} name
- * @param {number} share
- */
-function inked(page, name, share) {
-  return row(page, name)
-    .locator("canvas")
-    .evaluate((/** @type {HTMLCanvasElement} */ canvas, share) => {
-      const x = Math.round(48 + share * (canvas.width - 60));
-      const { data } = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")).getImageData(
-        x - 2,
-        0,
-        5,
-        canvas.height,
-      );
-      const heights = [];
-      for (let at = 0; at < data.length; at += 4) {
-        const channels = data.slice(at, at + 3);
-        const coloured = Math.max(...channels) - Math.min(...channels) > 80;
-        if (coloured && data[at + 3] > 120) heights.push(1 - Math.floor(at / 20) / canvas.height);
-      }
-      return heights;
-    }, share);
-}
-
-/** @param {object[]} activities */
-const eightHours = (activities) => ({ name: HOSTILE, start_time: "2032-12-31T20:00:00Z", duration: "8h", activities });
-
-const heating = eightHours([
-  { type: "RunHeater", start_offset: "1h", name: HOSTILE, arguments: { duration: "1h", power: 30 } },
-  { type: "RunHeater", start_offset: "7h", arguments: { duration: "2h", power: 20 } },
-]);
-
-test("a diff marks what moved, and reads both runs at the pointer", async () => {
-  const [first, second, report] = ["first.json", "second.json", "diff.html"].map((name) => join(scratch, name));
+test("a diff marks what moved, and reads both runs at the pointer", () => {
   const [warm, late] = heating.activities;
-  writeFileSync(first, JSON.stringify(heating));
-  writeFileSync(second, JSON.stringify(eightHours([{ ...warm, start_offset: "3h" }, late])));
-  spawnSync(join(process.env.EXAMPLES ?? "target/release", "heater"), ["diff", first, second, "--report", report]);
-  const { page, offences } = await open(browser, report);
-  await page.mouse.move(...(await point(page, "moved from", 1.5 / 8)));
-  await settled(page);
-  assert.ok((await page.innerText("#tooltip")).includes(HOSTILE));
-  assert.match(await page.innerText("#rows"), /30 → 0 W/);
-  assert.equal(await page.locator("img").count(), 0);
-  assert.deepEqual(offences, []);
-  await page.close();
+  const flags = [save("second.json", eightHours([{ ...warm, start_offset: "3h" }, late]))];
+  return withReport(
+    "heater",
+    heating,
+    async (tab) => {
+      await tab.hover("moved from", 1.5 / 8);
+      assert.ok((await tab.text("#tooltip")).includes(HOSTILE));
+      await tab.shows("#rows", /30 → 0 W/);
+      await tab.shows("#facts", /directive differs/);
+      assert.equal(await tab.page.$("img"), null);
+    },
+    { command: "diff", flags },
+  );
 });
 
 test("names from the plan stay text", () =>
-  withReport("heater", heating, async (page) => {
-    assert.equal(await page.textContent("h1"), HOSTILE);
-    assert.equal(await page.title(), HOSTILE);
-    await page.mouse.click(...(await point(page, "RunHeater", 1.5 / 8)));
-    assert.ok((await page.innerText("#selection")).includes(HOSTILE));
-    assert.equal(await page.locator("img").count(), 0);
+  withReport("heater", heating, async (tab) => {
+    await tab.shows("h1", HOSTILE);
+    assert.equal(await tab.page.title(), HOSTILE);
+    await tab.clickAt("RunHeater", 1.5 / 8);
+    assert.ok((await tab.text("#selection")).includes(HOSTILE));
+    assert.equal(await tab.page.$("img"), null);
   }));
 
 test("a click on a span shows its arguments, attributes and children", () =>
-  withReport("heater", heating, async (page) => {
-    await page.mouse.click(...(await point(page, "RunHeater", 1.5 / 8)));
-    assert.match(await page.innerText("#selection"), /2032-366T21:00:00[^]*power\s+30 W[^]*energy_used\s+108000 J/);
-    await page.click("#selection >> text=PowerOffHeater");
-    assert.match(await page.innerText("#selection"), /^PowerOffHeater[^]*2032-366T22:00:00[^]*Parent\s+RunHeater/);
-    await page.mouse.click(...(await point(page, "RunHeater", 7.5 / 8)));
-    assert.match(await page.innerText("#selection"), /End\s+unfinished/);
-    await page.keyboard.press("Escape");
-    assert.ok(await page.isHidden("#selection"));
-  }));
-
-test("the view zooms, pans and survives a reload", () =>
-  withReport("heater", heating, async (page) => {
-    await page.click("#zoom-in");
-    assert.equal(await page.textContent("#range"), "4 h shown");
-    await page.mouse.move(...(await point(page, "load", 0.1)));
-    await page.mouse.down();
-    await page.mouse.move(...(await point(page, "load", 0.9)), { steps: 4 });
-    await page.mouse.up();
-    await page.waitForURL(/#from=0&to=14400000000$/);
-    await page.reload();
-    await page.getByText("4 h shown").waitFor();
-    await page.mouse.move(...(await point(page, "load", 0.5)));
-    await page.keyboard.down("Control");
-    await page.mouse.wheel(0, -100);
-    await page.keyboard.up("Control");
-    await page.getByText("2 h 40 min shown").waitFor();
-    for (let turn = 0; turn < 40; turn++) await page.keyboard.press("+");
-    assert.equal(await page.textContent("#range"), "10 µs shown");
-    await settled(page);
-    await page.click("#zoom-all");
-    assert.equal(await page.textContent("#range"), "8 h shown");
+  withReport("heater", heating, async (tab) => {
+    await tab.clickAt("RunHeater", 1.5 / 8);
+    await tab.shows("#selection", /2032-366T21:00:00[^]*power\s+30 W[^]*energy_used\s+108000 J/);
+    await tab.click("#selection .link", "PowerOffHeater");
+    await tab.shows("#selection", /^PowerOffHeater[^]*2032-366T22:00:00[^]*Parent\s+<\/script>/);
+    await tab.clickAt("RunHeater", 7.5 / 8);
+    await tab.shows("#selection", /End\s+unfinished/);
+    await tab.press("Escape");
+    await tab.shows("#selection", "");
   }));
 
 test("the cursor gives every value, on any clock", () =>
-  withReport("heater", heating, async (page) => {
-    for (const [clock, time] of [
-      ["Calendar", "2032-12-31 21:3"],
-      ["Elapsed", "+0d 01:3"],
-      ["Day of year", "2032-366T21:3"],
-    ]) {
-      await page.getByText(clock, { exact: true }).click();
-      await page.mouse.move(...(await point(page, "load", 1.55 / 8)));
-      assert.equal((await page.innerText("#cursor-time")).slice(0, time.length), time);
+  withReport("heater", heating, async (tab) => {
+    for (const [clock, time] of Object.entries({
+      Calendar: /^2032-12-31 21:3/,
+      Elapsed: /^\+0d 01:3/,
+      "Day of year": /^2032-366T21:3/,
+    })) {
+      await tab.click("#clocks button", clock);
+      await tab.hover("load", 1.55 / 8);
+      await tab.shows("#cursor-time", time);
     }
-    const value = (/** @type {string} */ name) => row(page, name).locator(".value").innerText();
-    assert.deepEqual([await value("load"), await value("on")], ["30 W", "true"]);
-    assert.match(await value("charge"), /^1(89|90),\d{3} J$/);
+    await tab.shows(`${row("load")} .value`, "30 W");
+    await tab.shows(`${row("on")} .value`, "true");
+    await tab.shows(`${row("charge")} .value`, /^1(89|90),\d{3} J$/);
   }));
 
-const drilling = {
-  start_time: "Sol 10",
-  end_time: "Sol 12",
-  activities: [{ type: "Drill", start_time: "Sol 11 19:30" }],
-};
-
-test("a mission's own clock is shown first", () =>
-  withReport("outpost", drilling, async (page) => {
-    const text = await page.innerText("body");
-    assert.match(text, /Sol 10 00:00:00 to Sol 12 00:00:00/);
-    assert.match(text, /Sol 11 20:00:00/);
-    await page.mouse.move(...(await point(page, "load", 30.5 / 48)));
-    assert.match(await page.innerText("#cursor-time"), /^Sol 11 06:[23]\d$/);
-    await page.getByText("Calendar", { exact: true }).click();
-    assert.match(await page.innerText("body"), /2031-03-14 .* UTC/);
+test("the values at the pointer are those of the time that it prints, and of that time when typed", () =>
+  withReport("heater", { ...heating, duration: "20h" }, async (tab) => {
+    for (const hours of [1.31, 1.52, 1.77]) {
+      await tab.hover("load", hours / 20);
+      const [time, values] = [await tab.text("#cursor-time"), await tab.text("#rows .value")];
+      assert.match(time, /T21:\d\d$/);
+      await tab.page.mouse.move(5, 5);
+      await tab.fill("#go", time, "Enter");
+      await tab.shows("#cursor-time", time);
+      await tab.shows("#rows .value", values);
+    }
+    for (const [time, load] of [
+      ["2032-12-31 20:59:59.999999", "0 W"],
+      ["1h", "30 W"],
+      ["+0d 02:00", "0 W"],
+    ]) {
+      await tab.fill("#go", time, "Enter");
+      await tab.shows(`${row("load")} .value`, load);
+    }
+    for (const time of ["2032-13-01", "2033-366", "2040", "soon"]) {
+      await tab.fill("#go", time, "Enter");
+      assert.ok(await tab.page.$("#go:invalid"), time);
+    }
   }));
 
-test("search narrows the rows, and the theme switches", () =>
-  withReport("heater", heating, async (page) => {
-    await page.fill("#search", "20 w, charge");
-    assert.equal(await page.textContent("#found"), "1 activity, 1 resource");
-    assert.deepEqual(await page.locator("#rows .name:visible").allInnerTexts(), ["RunHeater", "charge"]);
-    await page.press("#search", "Enter");
-    assert.match(await page.innerText("#selection"), /2033-001T03:00:00/);
-    await page.click("#theme");
-    assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(11, 15, 22)");
+test("the values follow a resting pointer as the view pans", () =>
+  withReport("heater", heating, async (tab) => {
+    await tab.press("+", "ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowLeft");
+    await tab.hover("load", 1.5 / 4);
+    await tab.shows(`${row("load")} .value`, "30 W");
+    await tab.press("ArrowRight");
+    await tab.shows("#cursor-time", /T22:0[56]/);
+    await tab.shows(`${row("load")} .value`, "0 W");
   }));
 
-test("a pinned resource outlasts a search and a reload", () =>
-  withReport("heater", heating, async (page) => {
-    await page.getByLabel("Pin power/charge").click();
-    await page.fill("#search", "load");
-    await page.waitForURL(/search=load&pin=power%2Fcharge$/);
-    await page.reload();
-    await page.locator("#pinned .row").waitFor();
-    assert.deepEqual(await page.locator(":is(#pinned, #rows) .name:visible").allInnerTexts(), ["power/charge", "load"]);
-  }));
+test("a mission's own clock is shown first, and can be typed", () => {
+  const drilling = {
+    start_time: "Sol 10",
+    end_time: "Sol 12",
+    activities: [{ type: "Drill", start_time: "Sol 11 19:30" }],
+  };
+  return withReport("outpost", drilling, async (tab) => {
+    await tab.shows("body", /Sol 10 00:00:00 to Sol 12 00:00:00[^]*Sol 11 20:00:00/);
+    await tab.fill("#go", "sol 11 19:29:59.9", "Enter");
+    const before = await tab.text(`${row("load")} .value`);
+    await tab.fill("#go", "Sol 11 19:30", "Enter");
+    await tab.shows("#cursor-time", "Sol 11 19:30");
+    assert.notEqual(await tab.text(`${row("load")} .value`), before);
+    await tab.hover("load", 30.5 / 48);
+    await tab.shows("#cursor-time", /^Sol 11 06:[23]\d$/);
+    await tab.click("#clocks button", "Calendar");
+    await tab.shows("body", /2031-03-14 .* UTC/);
+  });
+});
 
 test("a spike of one microsecond shows among thousands of segments", () => {
   const ripples = Array.from({ length: 4000 }, (_, index) => ({
@@ -212,9 +133,9 @@ test("a spike of one microsecond shows among thousands of segments", () => {
     arguments: { duration: "3s", power: 1 },
   }));
   const spike = { type: "RunHeater", start_offset: "14404s", arguments: { duration: 1, power: 100 } };
-  return withReport("heater", eightHours([...ripples, spike]), async (page) => {
-    assert.ok(Math.max(...(await inked(page, "load", 0.5))) > 0.8);
-    assert.ok(Math.max(...(await inked(page, "load", 0.4))) < 0.2);
+  return withReport("heater", eightHours([...ripples, spike]), async (tab) => {
+    assert.ok(Math.max(...(await tab.inked("load", 0.5))) > 0.8);
+    assert.ok(Math.max(...(await tab.inked("load", 0.4))) < 0.2);
   });
 });
 
@@ -222,44 +143,121 @@ test("a mode that lasts one microsecond shows", () =>
   withReport(
     "heater",
     eightHours([{ type: "RunHeater", start_offset: "4h", arguments: { duration: 1 } }]),
-    async (page) => {
-      assert.notDeepEqual(await inked(page, "on", 0.5), []);
-      assert.deepEqual(await inked(page, "on", 0.4), []);
+    async (tab) => {
+      assert.notDeepEqual(await tab.inked("on", 0.5), []);
+      assert.deepEqual(await tab.inked("on", 0.4), []);
     },
   ));
 
-test("a failed run shows its fault, even in its first instant", async () => {
+test("a failed run shows its fault and who caused it, even in its first instant", async () => {
   for (const [start_offset, date] of [
     ["5h", "2033-001T01:00:00"],
     ["0s", "2032-366T20:00:00"],
   ]) {
     const clash = ["PowerOnHeater", "PowerOffHeater"].map((type) => ({ type, start_offset }));
-    const use = async (/** @type {Page} */ page) => {
-      assert.equal(await page.textContent("#status"), "Incomplete run");
-      assert.match(await page.innerText("#fault"), new RegExp(`stopped at ${date}[^]*heater/on`));
-      await page.mouse.move(...(await point(page, "load", 0.9)));
-    };
-    await withReport("heater", eightHours(clash), use, 1);
+    await withReport(
+      "heater",
+      eightHours(clash),
+      async (tab) => {
+        await tab.shows("#status", "Incomplete run");
+        await tab.shows("#fault", new RegExp(`stopped at ${date}[^]*heater/on`));
+        assert.deepEqual((await tab.texts("#fault .link")).sort(), ["PowerOffHeater", "PowerOnHeater"]);
+        await tab.hover("load", 0.9);
+        await tab.shows(`${row("load")} .value`, "");
+      },
+      { status: 1 },
+    );
   }
 });
 
-test("an empty plan of no length has a page", () =>
-  withReport("heater", { ...eightHours([]), duration: "0s" }, async (page) => {
-    assert.match(await page.innerText("#facts"), /activities\s+0/);
-  }));
+test("what a fault cuts short lasts at least so long", () =>
+  withReport(
+    "orbiter",
+    orbiterPlan("overbooked"),
+    async (tab) => {
+      await tab.shows("#rules", /no_safe_mode[^]*for at least \d+ min/);
+      await tab.click("#fault .link", "Wheel desaturation");
+      await tab.shows("#selection", /Directive\s+11[^]*End\s+failed/);
+    },
+    { status: 1, flags: ["--set", "propellant=0.045"] },
+  ));
 
-test("a violation leads to its time and its activities", async () => {
-  const plan = (/** @type {string} */ name) => JSON.parse(readFileSync(`examples/orbiter/plans/${name}.json`, "utf8"));
-  await withReport("orbiter", plan("week"), async (page) => {
-    assert.match(await page.innerText("#status"), /^All \d+ constraints hold$/);
-  });
-  await withReport("orbiter", plan("overbooked"), async (page) => {
-    assert.match(await page.innerText("#status"), /^\d+ violations$/);
-    const whole = await page.textContent("#range");
-    await page.locator(".violation > button").first().click();
-    assert.notEqual(await page.textContent("#range"), whole);
-    const link = page.locator(".violation .link").first();
-    await link.click();
-    assert.ok((await page.innerText("#selection h2")).startsWith(await link.innerText()));
-  });
+test("the heading and the panel carry the terminal's notes", async () => {
+  await withReport(
+    "orbiter",
+    orbiterPlan("overbooked"),
+    async (tab) => {
+      await tab.shows("#status", /^\d+ constraints hold, 18 directives did not run$/);
+      await tab.shows("#facts", /resources\s+7 of \d+/);
+      await tab.shows("#notes section", /directive 25\s+it starts at [^]*have not ended[^]*Survey, directive 5/);
+    },
+    { flags: ["--until", "1d", "--resource", "power/*"] },
+  );
+  await withReport(
+    "orbiter",
+    orbiterPlan("overbooked"),
+    async (tab) => {
+      await tab.shows("#status", /^1 constraint holds, \d+ left out$/);
+      await tab.shows("#notes section", /Constraints left out\s+battery_reserve/);
+    },
+    { command: "check", flags: ["--rule", "no_data_lost"] },
+  );
 });
+
+test("lengths are exact, earlier times negative and single things singular", async () => {
+  const long = eightHours([{ type: "RunHeater", start_offset: "1h", arguments: { duration: "03:00:59.5", power: 5 } }]);
+  await withReport("heater", long, async (tab) => {
+    await tab.shows("#facts", /^directive\s+1\s/);
+    await tab.clickAt("RunHeater", 2 / 8);
+    await tab.shows("#selection", /Duration\s+3 h 59.5 s/);
+  });
+  spawnSync(example("heater"), ["simulate", "plan.json", "--until", "2h", "--save", "state"], { cwd: scratch });
+  await withReport(
+    "heater",
+    long,
+    async (tab) => {
+      await tab.click("#clocks button", "Elapsed");
+      await tab.clickAt("RunHeater", 1 / 8);
+      await tab.shows("#selection", /Start\s+-01:00:00/);
+    },
+    { flags: ["--resume", "state"] },
+  );
+});
+
+test("an empty plan of no length has a page", () =>
+  withReport("heater", { ...eightHours([]), duration: "0s" }, (tab) => tab.shows("#facts", /activities\s+0/)));
+
+test("paper gets every row and violation, legibly, under an axis on each sheet", () => {
+  const plan = orbiterPlan("overbooked");
+  const fast = plan.activities.filter((/** @type {any} */ each) => each.type === "Downlink").slice(0, 7);
+  for (const pass of fast) pass.arguments.bitRate = 4000;
+  return withReport(
+    "orbiter",
+    plan,
+    async (tab) => {
+      await tab.shows("#rules", /link_margin\s+7 violations[^]*5 more/);
+      const names = await tab.texts("#rows .name");
+      for (const format of /** @type {const} */ (["A4", "Letter"])) {
+        const { sheets, colourOn, smallestText } = await print(tab, format);
+        const withRows = sheets.filter((sheet) => /\d+ resources?$/m.test(sheet));
+        assert.ok(withRows.length > 1 && withRows.every((sheet) => /2031-007 +2031-008/.test(sheet)), format);
+        assert.deepEqual(
+          names.filter((name) => !sheets.join().includes(name.slice(0, 12))),
+          [],
+        );
+        for (const sheet of withRows) assert.ok(colourOn(sheets.indexOf(sheet)) > 0.005, "the plots are missing");
+        assert.equal(sheets.join().match(/supported_rate is/g)?.length, 7);
+        assert.ok(smallestText > 7, `${smallestText} pt`);
+      }
+      await eventually(async () => assert.ok(await tab.isInSight("#rules h2")));
+    },
+    { viewport: { width: 2400, height: 900 } },
+  );
+});
+
+test("both themes meet the guidelines for access", () =>
+  withReport("orbiter", orbiterPlan("overbooked"), async (tab) => {
+    await tab.press("w");
+    await tab.click(".violation .link", "Detector bake-out");
+    await assertAccessible(tab);
+  }));

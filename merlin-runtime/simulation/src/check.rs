@@ -196,7 +196,7 @@ impl Check<'_> {
     }
 
     /// The names of the constraints that were not chosen.
-    fn left_out(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = &str> {
         let names = self.constraints().iter().map(|constraint| constraint.name.as_str());
         names.filter(|name| !self.findings.iter().any(|finding| finding.name == *name))
     }

@@ -16,6 +16,7 @@ use crate::plan::Problem;
 use crate::results::ResourceChange;
 pub use directives::{DirectiveChange, Placed};
 pub use fields::FieldChange;
+pub(crate) use rules::excess;
 pub use rules::{RuleChange, ViolationChange, WorstChange};
 
 /// All that differs between two plans and their runs. It displays as the text that `diff` prints.

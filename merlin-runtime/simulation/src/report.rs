@@ -5,9 +5,11 @@
 // The page's script is in `report/page/`. It is given a manifest, and the blocks of numbers and
 // text that the manifest points to.
 
+mod beacon;
 mod blocks;
 mod clock;
 mod manifest;
+mod notes;
 mod overlay;
 mod page;
 mod plots;
@@ -17,9 +19,9 @@ mod spans;
 use std::io::{self, Write};
 
 use crate::check::Check;
-use crate::corrections;
 use crate::plan::{Plan, SimulationWindow};
-use crate::wording::{self, grouped};
+use crate::wording;
+pub use beacon::Beacon;
 pub use page::{Page, write_editor};
 
 impl Check<'_> {
@@ -60,50 +62,12 @@ impl Check<'_> {
         );
         page.manifest.configuration = wording::fields(configuration.clone(), Some(schema));
 
-        let unfinished = results.spans().filter(|span| span.end().is_none()).count();
-        page.fact("directives", grouped(plan.directives.len()));
-        page.fact("activities", grouped(results.spans().len()));
-        if unfinished > 0 {
-            page.fact("unfinished", grouped(unfinished));
-        }
-        if !results.skipped().is_empty() {
-            page.fact("did not run", grouped(results.skipped().len()));
-        }
-        page.fact("resources", grouped(results.profiles().len()));
-
         page.manifest.failed_validations = results.warnings().len();
-        let place =
-            |id: Option<i64>| id.map_or("configuration".into(), |id| format!("directive {id}"));
-        let failed = results
-            .warnings()
-            .iter()
-            .map(|it| (place(it.directive), format!("{}: {}", it.path, it.message)));
-        let skipped = results
-            .skipped()
-            .iter()
-            .map(|it| (place(Some(it.directive)), it.reason.worded(results.clock())));
-        let conflicts = results.conflicts().iter().map(|it| {
-            let writers: Vec<_> = it.culprits.iter().map(ToString::to_string).collect();
-            let resource = it.resource.as_deref().unwrap_or_default();
-            (results.when(it.time), format!("{resource}: {} ({})", it.message, writers.join("; ")))
-        });
-        let sections: [(_, Vec<_>); 6] = [
-            ("Write conflicts", conflicts.collect()),
-            (
-                "Notes on the resume",
-                results.notes().iter().map(|it| ("note".into(), it.clone())).collect(),
-            ),
-            ("Corrections", results.corrections().iter().map(corrections::in_words).collect()),
-            ("Waivers", self.waiver_lines()),
-            ("Failed validations", failed.collect()),
-            ("Directives that did not run", skipped.collect()),
-        ];
-        for (heading, lines) in sections.into_iter().filter(|(_, lines)| !lines.is_empty()) {
-            page.section(heading.into(), lines);
-        }
-
+        page.manifest.skipped = results.skipped().len();
+        page.manifest.left_out = self.left_out().count();
+        page.facts(plan, results);
+        page.notes(self);
         page.data_files(results.data_files());
-
         page.spans(plan, self);
         let profiles: Vec<_> = results.profiles().collect();
         header.written_resources().for_each(|(index, _)| page.profile(profiles[index]));

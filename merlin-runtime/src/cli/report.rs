@@ -9,6 +9,7 @@ use super::CommandResult;
 use super::paths::check_report_name;
 use crate::check::Check;
 use crate::diff::Diff;
+use crate::report::Page;
 use crate::wording::counted;
 use crate::{OutputFile, Results};
 
@@ -37,12 +38,31 @@ impl<'a> Report<'a> {
     ///
     /// The page of a run that stopped early says so itself, so it goes under the name asked for.
     pub(super) fn write(
-        mut self,
+        self,
         results: &Results,
         check: &Check<'_>,
         files: &mut Vec<OutputFile>,
     ) -> io::Result<String> {
-        check.write_report(results.plan(), &mut self.file)?;
+        self.write_with(|file| check.write_report(results.plan(), file), check, files)
+    }
+
+    /// The same for a page that has been added to.
+    pub(super) fn write_page(
+        self,
+        page: Page,
+        check: &Check<'_>,
+        files: &mut Vec<OutputFile>,
+    ) -> io::Result<String> {
+        self.write_with(|file| page.write(file), check, files)
+    }
+
+    fn write_with(
+        mut self,
+        write: impl FnOnce(&mut OutputFile) -> io::Result<()>,
+        check: &Check<'_>,
+        files: &mut Vec<OutputFile>,
+    ) -> io::Result<String> {
+        write(&mut self.file)?;
         files.push(self.file);
         let violations = match check.violation_count() {
             0 => String::new(),

@@ -1,7 +1,10 @@
 //! `simulate --watch`: a report that follows the plan and its data files.
 
+mod signal;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, mem, thread};
@@ -11,8 +14,10 @@ use merlin_core::protocol::Fingerprint;
 use super::notes::{note_skipped, warn, warn_of_changes};
 use super::paths::{check_apart, note_data_file};
 use super::report::Report;
-use super::{CommandResult, PlanArgs, Usage, say};
+use super::{CommandResult, PlanArgs, Usage, interrupt, say};
+use crate::report::Beacon;
 use crate::{Error, OutputFile, Resimulation, Simulator};
+use signal::Signal;
 
 /// Asking this often costs nothing, and unlike notifications it works on network drives and with
 /// editors that save by renaming.
@@ -27,6 +32,8 @@ struct Watch<'a> {
     resources: &'a [String],
     simulator: &'a Simulator,
     session: Option<Resimulation>,
+    signal: Signal,
+    cancel: Arc<AtomicBool>,
     /// Each data file that a run has looked for, even in vain, with what it found.
     data: Arc<Mutex<BTreeMap<PathBuf, Option<Fingerprint>>>>,
 }
@@ -41,17 +48,19 @@ pub(super) fn watch(
     if input.path() == "-" {
         return Err(Usage("standard input cannot be watched; name the plan's file".into()).into());
     }
-    if report.as_ref().is_some_and(|path| path == "-") {
+    let Some(page) = report.as_deref().filter(|path| *path != "-") else {
         return Err(
             Usage("standard output cannot be refreshed; name the report's file".into()).into()
         );
-    }
-    check_apart(input.paths(), report)?;
+    };
+    check_apart(input.paths(), [page, &Beacon::path(page)])?;
     Report::create(report)?;
+    let (signal, cancel) = (Signal::start(page)?, interrupt::catch()?);
+    let data = Arc::default();
     let mut watch =
-        Watch { input, report, resources, simulator, session: None, data: Arc::default() };
+        Watch { input, report, resources, simulator, session: None, signal, cancel, data };
     let mut seen = Vec::new();
-    loop {
+    while !watch.cancel.load(Ordering::Relaxed) {
         let stamps: Vec<_> = input.paths().map(stamp).collect();
         if !watch.data_has_changed() && stamps == seen {
             thread::sleep(POLL);
@@ -62,11 +71,18 @@ pub(super) fn watch(
             watch.session = None;
         }
         seen = stamps;
-        if let Err(error) = watch.refresh() {
-            say(format_args!("error: {error}"));
+        watch.signal.begin();
+        match watch.refresh() {
+            _ if watch.cancel.load(Ordering::Relaxed) => break,
+            Err(error) => {
+                say(format_args!("error: {error}"));
+                watch.signal.fail(error.to_string());
+            }
+            Ok(()) => {}
         }
         say(format_args!("Watching {}; Ctrl-C stops", input.path().display()));
     }
+    Ok(interrupt::INTERRUPTED.into())
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -89,6 +105,7 @@ impl Watch<'_> {
         let began = Instant::now();
         let (plan, mut options) = self.input.load(self.simulator)?;
         options.resources = self.resources.to_vec();
+        options.cancel = self.cancel.clone();
         let data = self.data.clone();
         options.on_file = Some(Arc::new(move |path, found| {
             let mut data = data.lock().expect("noting a file does not panic");
@@ -100,19 +117,25 @@ impl Watch<'_> {
             none => self.simulator.resimulation(plan, &options).map(|new| none.insert(new)),
         };
         let results = session.map_err(|error| self.input.blame(error))?.partial_results()?;
+        if self.cancel.load(Ordering::Relaxed) {
+            return Err(Error::Canceled.into());
+        }
         warn(results.warnings());
         warn_of_changes(results.notes());
         note_skipped(results.skipped(), results.clock());
         say(format_args!("Simulated in {:.0?}", began.elapsed()));
         if let Some(report) = Report::create(self.report)? {
             let mut files = Vec::new();
-            let written = report.write(results, &results.check(), &mut files)?;
+            let (check, edition) = (results.check(), self.signal.next_edition());
+            let mut page = check.page();
+            page.follow(edition);
+            let written = report.write_page(page, &check, &mut files)?;
             OutputFile::commit_all(files)?;
+            self.signal.publish(edition);
             say(written);
         }
-        match results.fault() {
-            Some(fault) => Err(Error::Fault(fault.clone().into()).into()),
-            None => Ok(()),
-        }
+        // The page shows a fault itself, and so is not stale.
+        results.fault().iter().for_each(|fault| say(format_args!("error: {fault}")));
+        Ok(())
     }
 }

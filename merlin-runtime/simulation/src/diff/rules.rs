@@ -238,6 +238,11 @@ fn overlaps(intervals: &[Interval], window: Interval) -> impl Iterator<Item = In
 /// The reading furthest beyond its limit, for each quantity that a rule compares and each side of it.
 type Worst<'a> = BTreeMap<(&'a str, bool), Excess<'a>>;
 
+/// How far a reading is beyond its limit, if both are numbers.
+pub(crate) fn excess(reading: &Reading) -> Option<f64> {
+    Excess::of(reading).map(|excess| excess.amount)
+}
+
 /// How far a reading is beyond its limit.
 #[derive(Clone, Copy)]
 struct Excess<'a> {

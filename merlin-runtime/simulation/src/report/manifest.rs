@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::blocks::Block;
 
 #[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Manifest {
     pub(super) title: String,
     pub(super) model: String,
@@ -14,9 +15,12 @@ pub(super) struct Manifest {
     pub(super) duration: i64,
     pub(super) reached: i64,
     pub(super) fault: Option<String>,
+    /// The spans in which the fault or a conflict arose.
+    pub(super) culprits: Vec<usize>,
     pub(super) conflicts: usize,
-    #[serde(rename = "failedValidations")]
     pub(super) failed_validations: usize,
+    pub(super) skipped: usize,
+    pub(super) left_out: usize,
     pub(super) facts: Vec<(String, String)>,
     pub(super) configuration: Vec<(String, String)>,
     pub(super) sections: Vec<(String, Vec<(String, String)>)>,
@@ -26,6 +30,7 @@ pub(super) struct Manifest {
     pub(super) rules: Vec<Rule>,
     pub(super) marks: Vec<Marks>,
     pub(super) overlay: Option<Overlay>,
+    pub(super) edition: Option<u64>,
     pub(super) size: usize,
 }
 
@@ -45,7 +50,9 @@ pub(super) struct Overlay {
 /// A row of changes of one sort.
 #[derive(Serialize)]
 pub(super) struct Marks {
-    pub(super) name: String,
+    pub(super) name: &'static str,
+    /// The constraint whose violations they are, if any.
+    pub(super) rule: Option<String>,
     /// The name of one of the theme's colours.
     pub(super) tone: &'static str,
     #[serde(flatten)]
@@ -116,6 +123,8 @@ pub(super) struct Rule {
     pub(super) warning: bool,
     pub(super) waived: usize,
     pub(super) count: usize,
+    /// The place of the worst among its violations.
+    pub(super) worst: Option<usize>,
     #[serde(flatten)]
     pub(super) violations: Stretches,
     pub(super) notes: Block,

@@ -23,8 +23,8 @@ impl Diff<'_> {
         let (before, after) = (self.before.results, self.after.results);
         let mut page = self.after.page();
         page.manifest.facts.clear();
-        page.fact("directives differ", grouped(self.edited().count()));
-        page.fact("resources differ", grouped(self.resources.len()));
+        page.count(self.edited().count(), "directive differs", "directives differ");
+        page.count(self.resources.len(), "resource differs", "resources differ");
         let own_sections = mem::take(&mut page.manifest.sections);
         for (heading, mut lines) in self.sections() {
             if lines.len() > MOST_LINES {
@@ -78,7 +78,7 @@ impl Diff<'_> {
                 Some((start?, end.or(start)?, tip(self.directive(change))))
             };
             let marks = self.edited().filter(|change| change.verb() == verb).filter_map(mark);
-            page.marks(name.into(), tone, marks.collect());
+            page.marks(name, None, tone, marks.collect());
         }
     }
 }
@@ -96,17 +96,23 @@ impl Page {
                     let words = change.violation.message.clone().or(reading).unwrap_or_default();
                     change.times.iter().map(move |part| (part.start(), part.end(), words.clone()))
                 });
-                self.marks(format!("{verb}: {}", rule.name), tone, marks.collect());
+                self.marks(verb, Some(&rule.name), tone, marks.collect());
             }
             let worsened = rule.worsened.iter().map(|change| {
                 let [before, after] = [&change.before, &change.after].map(wording::reading);
                 (change.after.time, change.after.time, format!("{after}\nbefore: {before}"))
             });
-            self.marks(format!("worse: {}", rule.name), trouble, worsened.collect());
+            self.marks("worse", Some(&rule.name), trouble, worsened.collect());
         }
     }
 
-    fn marks(&mut self, name: String, tone: &'static str, mut marks: Vec<Mark>) {
+    fn marks(
+        &mut self,
+        name: &'static str,
+        rule: Option<&str>,
+        tone: &'static str,
+        mut marks: Vec<Mark>,
+    ) {
         if marks.is_empty() {
             return;
         }
@@ -116,6 +122,6 @@ impl Page {
             end: self.blocks.times(marks.iter().map(|(_, end, _)| *end)),
         };
         let tips = self.blocks.lines(marks.iter().map(|(.., tip)| tip));
-        self.manifest.marks.push(Marks { name, tone, times, tips });
+        self.manifest.marks.push(Marks { name, rule: rule.map(Into::into), tone, times, tips });
     }
 }

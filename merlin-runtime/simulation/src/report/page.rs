@@ -18,12 +18,13 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules! {
-    bars clock controls curves data dom format main modes overlay plots pointer rows ruler rules search selection
-    spans summary surface theme thinning ticks timeline view
+    address bars clock controls curves data dom follow format keys layout main modes navigation overlay
+    page parse plots pointer rows ruler rules search selection spans stepping summary surface theme thinning ticks
+    timeline view violations
 };
 
 /// The browser itself keeps the page from fetching or sending anything.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; img-src data:";
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'unsafe-inline' data:";
 
 /// A page of plots on one time axis.
 pub struct Page {
@@ -83,12 +84,20 @@ impl Page {
         });
     }
 
+    /// Has the page, once open, reload itself when a later edition has taken its place.
+    ///
+    /// It learns of that from a [`Beacon`](super::Beacon).
+    pub fn follow(&mut self, edition: u64) {
+        self.manifest.edition = Some(edition);
+    }
+
     /// Writes it as one HTML file that works offline.
     pub fn write(mut self, out: impl Write) -> io::Result<()> {
         self.manifest.size = self.blocks.bytes().len();
         // With no `<` in it, nothing from a plan can end the element or open a comment.
         let manifest = serde_json::to_string(&self.manifest)?.replace('<', "\\u003c");
-        write_html(out, POLICY, &manifest, &self.blocks.compressed())
+        let beacon = if self.manifest.edition.is_some() { " 'self' file:" } else { "" };
+        write_html(out, &format!("{POLICY}{beacon}"), &manifest, &self.blocks.compressed())
     }
 
     /// Writes only its data, in the form that the page of [`write_editor`] asks its server for.

@@ -7,6 +7,7 @@ use super::Page;
 use super::blocks::Blocks;
 use super::manifest::{Rule, Stretches};
 use crate::check::Finding;
+use crate::diff::excess;
 use crate::wording;
 
 /// A rule whose limit varies from one activity to the next would fill its plot with lines.
@@ -18,8 +19,12 @@ impl Page {
         let mut by_resource = FxHashMap::<&str, Vec<&Violation>>::default();
         let shown = |all: &[usize]| Vec::from_iter(all.iter().copied().filter(|it| *it < spans));
         for Finding { name, description, is_warning, violations, waived, error, .. } in findings {
-            let notes =
-                violations.iter().map(|it| (words(it), shown(&it.activities), shown(&it.running)));
+            let origin = self.blocks.origin;
+            let notes = violations.iter().map(|it| {
+                let worst = it.worst.as_ref();
+                let reading = worst.map(|it| (&it.quantity, (it.time - origin).as_micros()));
+                (words(it), reading, shown(&it.activities), shown(&it.running))
+            });
             self.manifest.rules.push(Rule {
                 name: name.clone(),
                 description: description.map(Into::into),
@@ -27,6 +32,7 @@ impl Page {
                 warning: *is_warning,
                 waived: waived.len(),
                 count: violations.len(),
+                worst: worst(violations),
                 violations: stretches(&mut self.blocks, violations.iter()),
                 notes: self.blocks.lines(notes),
             });
@@ -54,8 +60,19 @@ impl Page {
     }
 }
 
+/// The first of those that go furthest beyond a limit, and of these the longest.
+fn worst(violations: &[Violation]) -> Option<usize> {
+    let severity =
+        |it: &Violation| (it.worst.as_ref().and_then(excess).unwrap_or(0.0), it.window.duration());
+    let by_severity = |one: &usize, other: &usize| {
+        let (one, other) = (severity(&violations[*one]), severity(&violations[*other]));
+        one.0.total_cmp(&other.0).then(one.1.cmp(&other.1))
+    };
+    (0..violations.len()).rev().max_by(by_severity)
+}
+
 /// Its message and its worst value, as far as it has them.
-fn words(violation: &Violation) -> Option<String> {
+pub(super) fn words(violation: &Violation) -> Option<String> {
     let worst = violation.worst.as_ref().map(wording::reading);
     violation
         .message

@@ -1,5 +1,7 @@
 //! Activities as columns, and a line of details for each.
 
+use std::iter::successors;
+
 use merlin_core::value::Value;
 use rustc_hash::FxHashMap;
 
@@ -8,7 +10,7 @@ use super::manifest::{ActivityType, Spans};
 use crate::check::Check;
 use crate::plan::Plan;
 use crate::results::Span;
-use crate::wording;
+use crate::{Results, wording};
 
 impl Page {
     pub(super) fn spans(&mut self, plan: &Plan, check: &Check<'_>) {
@@ -51,5 +53,22 @@ impl Page {
             violating: blocks.numbers(violating),
             details: blocks.lines(results.spans().map(details)),
         };
+        self.manifest.culprits = culprits(results);
     }
+}
+
+/// The activities that the fault, or else the first conflict, names.
+fn culprits(results: &Results) -> Vec<usize> {
+    let Some(fault) = results.fault().or(results.conflicts().first()) else { return Vec::new() };
+    let is_named = |span: &Span<'_>| {
+        fault.culprits.iter().any(|culprit| {
+            let lineage = successors(Some(*span), |span| span.parent()).map(Span::activity_type);
+            lineage.eq(culprit.activities.iter().rev())
+                && culprit.directive == span.root_directive()
+        })
+    };
+    let was_running = |span: &Span<'_>| {
+        span.start() <= fault.time && span.end().is_none_or(|end| end >= fault.time)
+    };
+    results.spans().filter(was_running).filter(is_named).map(Span::index).collect()
 }

@@ -25,7 +25,7 @@ impl Outcomes<'_> {
         if let files @ [_, ..] = &sweep.ledger.lines()[..] {
             page.section("Data files".into(), files.to_vec());
         }
-        page.fact("runs", grouped(sweep.runs()));
+        page.fact(if sweep.runs() == 1 { "run" } else { "runs" }, grouped(sweep.runs()));
         for (what, found) in self.occurrences() {
             page.fact(&format!("with {what}"), grouped(found.count));
         }

@@ -47,7 +47,7 @@ fn json_and_a_report_are_written_together() {
     let hold = json!([{"field": "arguments.hold", "before": 3_600_000_000_i64, "after": 21_600_000_000_i64}]);
     assert_eq!(answer["directives"][0]["fields"], hold);
     assert_eq!(answer["constraints"][0]["gained"][0]["times"][0]["end"], "2031-03-04T09:00:00Z");
-    assert!(desk.read("diff.html").contains("gained: short_vents"));
+    assert!(desk.read("diff.html").contains(r#""name":"gained","rule":"short_vents""#));
 }
 
 #[test]

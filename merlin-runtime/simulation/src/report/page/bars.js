@@ -3,9 +3,10 @@
 import { formatLength, formatTime } from "report/format.js";
 import { drawEarlierSpans } from "report/overlay.js";
 import { backdrop } from "report/rows.js";
-import { detailsOf, root, spans, typeOf } from "report/spans.js";
+import { detailsOf, directiveOf, fateOf, nameOf, root, spans } from "report/spans.js";
+import { nextPlace } from "report/stepping.js";
 import { colors, font, hue } from "report/theme.js";
-import { update, view } from "report/view.js";
+import { bringIntoView, update, view } from "report/view.js";
 
 /** @import { Content } from "report/rows.js" */
 /** @import { Lane, Track } from "report/spans.js" */
@@ -29,10 +30,17 @@ const VIOLATING = CROWD_OPACITIES.length - 1;
 const pitch = (track) => (track.lanes().length > 2 ? 13 : 18);
 
 /** @param {Track} track */
-export const trackHeight = (track) => track.lanes().length * pitch(track) + 2 * PADDING;
+export const trackHeight = (track) => Math.max(1, track.lanes().length) * pitch(track) + 2 * PADDING;
 
 /** @param {number} span */
-const isFaded = (span) => view.emphasis !== null && !view.emphasis[span];
+const isFaded = (span) => view.found !== null && !view.found.hasSpan[span] && !isOutlined(span);
+
+/** @param {number} span */
+function isOutlined(span) {
+  if (span === view.span || view.violation?.activities.includes(span) || view.violation?.running.includes(span))
+    return true;
+  return view.chosen.size > 0 && view.chosen.has(directiveOf(span) ?? "");
+}
 
 /**
  * @param {Surface} surface
@@ -49,6 +57,7 @@ const inkFor = (surface, span, color) =>
  */
 export function bars(track, hueIndex) {
   return {
+    track,
     draw(surface) {
       backdrop(surface);
       surface.gutterText(track.spans.length.toLocaleString("en"));
@@ -65,9 +74,16 @@ export function bars(track, hueIndex) {
       const span = lane ? nearest(lane, time, slack) : null;
       if (span === null) return null;
       const [from, to] = [spans.start[span], spans.end[span]];
-      const length = spans.unfinished[span] ? "unfinished" : formatLength(to - from);
-      const tip = `${detailsOf(span).name ?? typeOf(span).name}\n${formatTime(from, view.clock)} · ${length}`;
-      return { tip, from, to, choose: () => update("selection", { span }) };
+      const tip = `${nameOf(span)}\n${formatTime(from, view.clock)} · ${fateOf(span) ?? formatLength(to - from)}`;
+      return { tip, from, to, span, choose: () => update("selection", { span }) };
+    },
+    step(direction) {
+      const extent = (/** @type {number} */ span) =>
+        /** @type {[number, number]} */ ([spans.start[span], spans.end[span]]);
+      const span = track.spans[nextPlace(track.spans, direction, extent, (each) => each === view.span)];
+      if (span === undefined) return;
+      bringIntoView(...extent(span));
+      update("selection", { span });
     },
   };
 }
@@ -98,13 +114,17 @@ function nearest(lane, time, slack) {
 function drawLane(surface, lane, color, top, height) {
   const crowd = new Uint8Array(surface.width + 2);
   let covered = -Infinity;
-  let selected = false;
+  const outlined = [];
   for (let index = lane.seek(view.from); index < lane.spans.length; index++) {
     const span = lane.spans[index];
     if (spans.start[span] > view.to) break;
     if (spans.end[span] < view.from) continue;
     const [left, right] = [surface.x(spans.start[span]), surface.x(spans.end[span])];
-    selected ||= span === view.span;
+    if (isOutlined(span)) outlined.push([left, right]);
+    if (span >= spans.firstIdle) {
+      drawHollow(surface, span, color, left, Math.max(right, left + 7), top, height);
+      continue;
+    }
     if ((right - left >= NARROW || spans.unfinished[span]) && right >= covered + 1) {
       drawBar(surface, span, color, left, spans.unfinished[span] ? Math.max(right, left + 7) : right, top, height);
       covered = right;
@@ -134,14 +154,21 @@ function drawLane(surface, lane, color, top, height) {
       pen.fillRect(left, top, right - left, height);
     }
   });
-  if (selected && view.span !== null) {
-    const left = surface.x(spans.start[view.span]);
-    const pen = surface.ink(colors.ink);
-    pen.lineWidth = 2;
-    pen.beginPath();
-    pen.roundRect(left - 1, top - 1, Math.max(2, surface.x(spans.end[view.span]) - left) + 2, height + 2, 4);
-    pen.stroke();
-  }
+  const pen = surface.ink(colors.ink);
+  pen.lineWidth = 2;
+  pen.beginPath();
+  for (const [left, right] of outlined) pen.roundRect(left - 1, top - 1, Math.max(2, right - left) + 2, height + 2, 4);
+  pen.stroke();
+}
+
+/** @type {typeof drawBar} */
+function drawHollow(surface, span, color, left, right, top, height) {
+  const pen = inkFor(surface, span, color);
+  pen.lineWidth = 1;
+  pen.setLineDash([3, 2]);
+  pen.strokeRect(Math.round(left) + 0.5, top + 0.5, Math.round(right - left) - 1, height - 1);
+  pen.setLineDash([]);
+  surface.caption(nameOf(span), left, right, top + height / 2 + 0.5);
 }
 
 /**
@@ -177,13 +204,13 @@ function drawBar(surface, span, color, left, right, top, height) {
     pen.roundRect(left, top, width, height, 2);
   }
   pen.fill();
+  if (width < 40 && fateOf(span) === "failed") surface.caption("failed", right, surface.width, top + height / 2);
   if (width < 40) return;
-  const { name, given } = detailsOf(span);
-  const facts = given
-    .filter(([field, value]) => value && !field.startsWith(" "))
+  const facts = detailsOf(span)
+    .given.filter(([field, value]) => value && !field.startsWith(" "))
     .slice(0, 4)
     .map(([field, value]) => `${field} ${value}`);
-  const title = (name ?? typeOf(span).name) + (unfinished ? " (unfinished)" : "");
+  const title = nameOf(span) + (fateOf(span) ? ` (${fateOf(span)})` : "");
   surface.ink(isFaded(span) ? colors.soft : colors["on-hue"]);
   const full = [title, ...facts].join("  ·  ");
   surface.caption(width > full.length * 6 ? full : title, left, right, top + height / 2 + 0.5);

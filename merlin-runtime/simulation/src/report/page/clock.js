@@ -2,13 +2,14 @@
 
 import { run } from "report/data.js";
 
-const pieces = run.clock?.pieces ?? [];
+const table = () => run.clock?.pieces ?? [];
 
 /**
  * The index of the piece in force at a time.
  * @param {number} time
  */
 function pieceAt(time) {
+  const pieces = table();
   let [low, high] = [0, pieces.length - 1];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
@@ -23,7 +24,7 @@ function pieceAt(time) {
  * @param {number} time
  */
 export function missionTime(time) {
-  const [start, day, micros, rate] = pieces[pieceAt(time)];
+  const [start, day, micros, rate] = table()[pieceAt(time)];
   return [day, Math.max(0, Math.round(micros + (time - start) * rate))];
 }
 
@@ -34,7 +35,7 @@ export function missionTime(time) {
  * @param {number} step
  */
 export function roundMissionTimes(from, to, step) {
-  const times = [];
+  const [pieces, times] = [table(), /** @type {number[]} */ ([])];
   for (let index = pieceAt(from); index <= pieceAt(to); index++) {
     const [start, , micros, rate] = pieces[index];
     const last = Math.min(to, (pieces[index + 1]?.[0] ?? Infinity) - 2);
@@ -45,4 +46,17 @@ export function roundMissionTimes(from, to, step) {
     }
   }
   return times;
+}
+
+/**
+ * The time at which the clock shows this, or NaN if the table does not hold that day.
+ * @param {number} day
+ * @param {number} micros
+ */
+export function timeOfMission(day, micros) {
+  const piece = table().findLast((each) => each[1] === day && each[2] <= micros + 1);
+  if (!piece) return NaN;
+  const [start, , first, rate] = piece;
+  // The table rounds, and a time that is too early would read the values from before a change.
+  return micros <= first ? start : start + Math.ceil((micros - first) / rate) + Number(rate !== 1);
 }

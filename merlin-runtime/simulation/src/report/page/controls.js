@@ -1,76 +1,43 @@
-// Buttons and keys, and the address, which keeps the view across a reload or in a link.
+// The buttons above the timeline, and the field that goes to a time.
 
 import { run } from "report/data.js";
-import { element, part } from "report/dom.js";
-import { pinned, togglePin } from "report/plots.js";
-import { search, searchBox } from "report/search.js";
-import { WHOLE, listen, pan, show, update, view, zoom } from "report/view.js";
+import { element, focus, part } from "report/dom.js";
+import { formatTime } from "report/format.js";
+import { press } from "report/keys.js";
+import { parseTime } from "report/parse.js";
+import { listen, place, update, view } from "report/view.js";
 
 /** @import { Clock } from "report/format.js" */
 
-if (run.clock) part("clocks").prepend(element("button", { value: "mission", title: "Mission time" }, run.clock.label));
-const clockButtons = [...part("clocks").querySelectorAll("button")];
+const clockButtons = () => [...part("clocks").querySelectorAll("button")];
 
-/** @type {Record<string, (() => void) | undefined>} */
-const KEYS = {
-  "+": () => zoom(2),
-  "=": () => zoom(2),
-  "-": () => zoom(0.5),
-  0: () => show(0, WHOLE),
-  ArrowLeft: () => pan(-0.15),
-  ArrowRight: () => pan(0.15),
-  "/": () => searchBox.select(),
-  Escape: () => update("selection", { span: null, marked: null }),
-};
+/** The clocks that the page offers. The first is the usual one. */
+export const clocks = () => clockButtons().map((button) => /** @type {Clock} */ (button.value));
 
-/** @param {HTMLButtonElement} chosen */
-function chooseClock(chosen) {
-  for (const button of clockButtons) button.ariaPressed = String(button === chosen);
-  update("clock", { clock: /** @type {Clock} */ (chosen.value) });
-}
-
-function readAddress() {
-  const saved = new URLSearchParams(location.hash.slice(1));
-  const [from, to] = [saved.get("from"), saved.get("to")].map(Number);
-  if (from < to && Number.isFinite(to - from)) show(from, to);
-  chooseClock(clockButtons.find((button) => button.value === saved.get("clock")) ?? clockButtons[0]);
-  new Set(saved.getAll("pin")).forEach(togglePin);
-  searchBox.value = saved.get("search") ?? "";
-  if (searchBox.value) search();
-}
-
-function writeAddress() {
-  const saved = new URLSearchParams();
-  if (view.to - view.from < WHOLE) {
-    saved.set("from", view.from.toFixed(0));
-    saved.set("to", view.to.toFixed(0));
-  }
-  if (view.clock !== clockButtons[0].value) saved.set("clock", view.clock);
-  if (searchBox.value) saved.set("search", searchBox.value);
-  for (const name of pinned.keys()) saved.append("pin", name);
-  history.replaceState(null, "", `#${saved}`);
+function addGoTo() {
+  const field = /** @type {HTMLInputElement} */ (part("go"));
+  field.oninput = () => field.setCustomValidity("");
+  field.onkeydown = (event) => {
+    if (event.key === "Escape") focus(part("scroller"));
+    if (event.key !== "Enter") return;
+    const time = parseTime(field.value);
+    const [first, last] = [0, run.duration].map((end) => formatTime(end, view.clock));
+    if (time >= 0 && time <= run.duration) place(time);
+    else field.setCustomValidity(`Give a time from ${first} to ${last}.`);
+    field.reportValidity();
+  };
 }
 
 export function addControls() {
-  for (const button of clockButtons) button.onclick = () => chooseClock(button);
-  for (const [id, key] of [
-    ["zoom-in", "+"],
-    ["zoom-out", "-"],
-    ["zoom-all", "0"],
-  ]) {
-    part(id).onclick = () => KEYS[key]?.();
+  if (run.clock)
+    part("clocks").prepend(element("button", { value: "mission", title: "Mission time" }, run.clock.label));
+  for (const button of clockButtons()) {
+    button.onclick = () => update("clock", { clock: /** @type {Clock} */ (button.value) });
   }
-  addEventListener("keydown", (event) => {
-    const action = KEYS[event.key];
-    if (!action || event.target === searchBox || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action();
-  });
-  readAddress();
-  // Browsers limit how often the address may change.
-  let timer = 0;
-  listen(["range", "clock", "selection", "look"], () => {
-    clearTimeout(timer);
-    timer = window.setTimeout(writeAddress, 250);
-  });
+  listen(["clock"], () =>
+    clockButtons().forEach((button) => (button.ariaPressed = String(button.value === view.clock))),
+  );
+  const keys = { "zoom-in": "+", "zoom-out": "-", "zoom-all": "0", help: "?", status: "w" };
+  for (const [id, key] of Object.entries(keys)) part(id).onclick = () => press(key);
+  addGoTo();
 }

@@ -1,13 +1,13 @@
 // Draws numbers over time: lines and steps, and the percentile bands of a sweep.
 
-import { countUpTo, integers, lazy, numbers, run } from "report/data.js";
+import { countUpTo, lazy, remembered, run } from "report/data.js";
 import { formatNumber, formatShort } from "report/format.js";
 import { colors, hue } from "report/theme.js";
 import { extremes, thin, valueIn } from "report/thinning.js";
 import { roundStep } from "report/ticks.js";
-import { WHOLE } from "report/view.js";
+import { place, view, whole } from "report/view.js";
 
-/** @import { BandPlot, LinePlot } from "report/data.js" */
+/** @import { BandPlot, Blocks, LinePlot } from "report/data.js" */
 /** @import { Content } from "report/rows.js" */
 /** @import { Surface } from "report/surface.js" */
 /** @import { Column, Profile } from "report/thinning.js" */
@@ -129,34 +129,48 @@ function describeRange([low, high], unit) {
 }
 
 /**
+ * It is null at a time that the run does not cover, and NaN where the resource has no value.
  * @param {Profile} profile
  * @param {number} time
  */
 function valueAt(profile, time) {
   const segment = countUpTo(profile.times, time) - 1;
-  return segment < 0 || time > profile.end ? NaN : valueIn(profile, segment, time);
+  return segment < 0 || time > profile.end ? null : valueIn(profile, segment, time);
 }
 
 /**
- * @param {LinePlot} plot
- * @param {number} end
- * @returns {Profile}
+ * Places the cursor at the next of some times, or the one before.
+ * @param {Float64Array} times
+ * @param {1 | -1} direction
  */
-function decode({ times, values, rates }, end) {
-  return { times: integers(times), values: numbers(values), rates: rates && numbers(rates), end };
+export function stepThroughTimes(times, direction) {
+  const now = view.cursor ?? (direction > 0 ? view.from : view.to);
+  const next = times[direction > 0 ? countUpTo(times, now) : countUpTo(times, now - 1) - 1];
+  if (next !== undefined) place(next);
 }
+
+/** @type {(plot: LinePlot, blocks: Blocks, end: number) => Profile} */
+const decode = remembered(({ times, values, rates }, blocks, end) => ({
+  times: blocks.times(times),
+  values: blocks.numbers(values),
+  rates: rates && blocks.numbers(rates),
+  end,
+}));
+
+const rangeOf = remembered((/** @type {Profile} */ profile) => extremes(thin(profile, 0, whole(), 1)));
 
 /**
  * @param {LinePlot} plot
  * @param {number} hueIndex
- * @param {LinePlot} [earlierPlot] The same resource in the first run of a diff, which is drawn behind.
- * @returns {Required<Pick<Content, "draw" | "value">>}
+ * @returns {Content}
  */
-export function line(plot, hueIndex, earlierPlot) {
-  const profile = lazy(() => decode(plot, run.reached));
-  const earlier = earlierPlot && lazy(() => decode(earlierPlot, run.overlay?.reached ?? 0));
-  const range = lazy(() => describeRange(extremes(thin(profile(), 0, WHOLE, 1)), plot.unit));
+export function line(plot, hueIndex) {
+  const [{ blocks, reached }, other] = [run, run.earlier?.plot(plot.name)];
+  const profile = () => decode(plot, blocks, reached);
+  const otherPlot = other?.plot.kind === "line" ? other.plot : null;
+  const earlier = other && otherPlot && (() => decode(otherPlot, other.blocks, other.reached));
   return {
+    step: (direction) => stepThroughTimes(profile().times, direction),
     draw(surface) {
       const columns = thin(profile(), surface.from, surface.to, surface.width);
       const behind = earlier ? thin(earlier(), surface.from, surface.to, surface.width) : [];
@@ -164,7 +178,7 @@ export function line(plot, hueIndex, earlierPlot) {
       const y = scale(surface, [Math.min(low, ...plot.limits), Math.max(high, ...plot.limits)]);
       surface.ink(hue(hueIndex), 0.11);
       drawArea(surface, columns, y, Math.min(Math.max(y(0), INSET), surface.height - INSET));
-      drawLine(surface, behind, y, colors.soft);
+      drawLine(surface, behind, y, run.overlay ? colors.soft : colors.faint);
       drawLine(surface, columns, y, hue(hueIndex));
       const pen = surface.ink(colors.bad, 0.8);
       for (const limit of plot.limits) {
@@ -172,9 +186,11 @@ export function line(plot, hueIndex, earlierPlot) {
       }
     },
     value(time) {
-      if (time === null) return range();
-      const values = [earlier ?? [], profile].flat().map((each) => formatNumber(valueAt(each(), time)));
-      return withUnit([...new Set(values)].join(" → "), plot.unit);
+      if (time === null) return describeRange(rangeOf(profile()), plot.unit);
+      const [before, now] = [earlier ? valueAt(earlier(), time) : null, valueAt(profile(), time)];
+      if (now === null) return before === null ? "" : `was ${withUnit(formatNumber(before), plot.unit)}`;
+      const texts = new Set([before ?? now, now].map((value) => formatNumber(value)));
+      return withUnit([...texts].join(" → "), Number.isNaN(now) ? null : plot.unit);
     },
   };
 }
@@ -182,12 +198,13 @@ export function line(plot, hueIndex, earlierPlot) {
 /**
  * @param {BandPlot} plot
  * @param {number} hueIndex
- * @returns {Required<Pick<Content, "draw" | "value">>}
+ * @returns {Content}
  */
 export function bands(plot, hueIndex) {
   const profiles = lazy(() => {
-    const times = integers(plot.times);
-    return plot.percentiles.map(numbers).map((values) => {
+    const times = run.blocks.times(plot.times);
+    return plot.percentiles.map((block) => {
+      const values = run.blocks.numbers(block);
       const slope = (/** @type {number} */ index) =>
         (values[index + 1] - values[index]) / (times[index + 1] - times[index]);
       return { times, values, rates: values.map((_, index) => slope(index) * 1e6 || 0), end: times.at(-1) ?? 0 };
@@ -212,6 +229,7 @@ export function bands(plot, hueIndex) {
     value(time) {
       if (time === null) return withUnit("median, 50%, 90%", plot.unit && `in ${plot.unit}`);
       const [p5, , median, , p95] = profiles().map((each) => valueAt(each, time));
+      if (p5 === null || median === null || p95 === null) return "";
       return `${withUnit(formatNumber(median, 4), plot.unit)} (${describeRange([p5, p95], null)})`;
     },
   };

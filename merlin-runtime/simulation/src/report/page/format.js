@@ -1,6 +1,6 @@
 // Times and numbers as planners write them.
 
-import { missionTime } from "report/clock.js";
+import { missionTime, timeOfMission } from "report/clock.js";
 import { run } from "report/data.js";
 
 /** @typedef {"mission" | "ordinal" | "calendar" | "elapsed"} Clock */
@@ -43,7 +43,7 @@ export function timeOfDay(time, clock, resolution = 1) {
 export function formatDay(time, clock) {
   if (clock === "mission") return `${run.clock?.label} ${missionTime(time)[0]}`;
   const days = Math.floor((time + phase(clock)) / DAY);
-  if (clock === "elapsed") return `${days < 0 ? "" : "+"}${days}d`;
+  if (clock === "elapsed") return `+${days}d`;
   const date = new Date((run.origin[0] + days) * (DAY / 1000));
   const year = pad(date.getUTCFullYear(), 4);
   if (clock === "calendar") return `${year}-${pad(date.getUTCMonth() + 1, 2)}-${pad(date.getUTCDate(), 2)}`;
@@ -71,31 +71,61 @@ export function formatTimeOfDay(time, clock, resolution) {
  * @param {number} time
  * @param {Clock} clock
  * @param {number} [resolution]
+ * @returns {string}
  */
 export function formatTime(time, clock, resolution) {
+  // An activity that a resumed run inherits starts before zero.
+  if (clock === "elapsed" && time < 0) return `-${formatTime(-time, clock, resolution).replace(/^\+(0d )?/, "")}`;
   resolution ??= [SECOND, 1000].find((unit) => timeOfDay(time, clock, unit) % unit === 0) ?? 1;
   return `${formatDay(time, clock)}${clock === "ordinal" ? "T" : " "}${formatTimeOfDay(time, clock, resolution)}`;
 }
 
 /**
- * A length of time in its two largest units.
+ * The nearest time at which the clock shows a multiple of `step`.
+ * @param {number} time
+ * @param {Clock} clock
+ * @param {number} step
+ */
+export function roundTime(time, clock, step) {
+  const micros = timeOfDay(time, clock);
+  const rounded = Math.round(micros / step) * step;
+  if (clock !== "mission") return Math.round(time - micros + rounded);
+  const exact = timeOfMission(missionTime(time)[0], rounded);
+  return Number.isNaN(exact) ? Math.round(time) : exact;
+}
+
+/** @type {[number, string][]} */
+const UNITS = [
+  [DAY, "d"],
+  [HOUR, "h"],
+  [MINUTE, "min"],
+];
+
+/**
+ * A length of time, exactly.
  * @param {number} micros
  */
 export function formatLength(micros) {
   if (micros === 0) return "an instant";
-  if (micros < 1000) return `${Math.round(micros)} µs`;
-  if (micros < SECOND) return `${formatNumber(micros / 1000, 3)} ms`;
-  if (micros < MINUTE) return `${formatNumber(micros / SECOND, 4)} s`;
-  /** @type {[number, string][]} */
-  const units = [
-    [DAY, "d"],
-    [HOUR, "h"],
-    [MINUTE, "min"],
-    [SECOND, "s"],
-  ];
-  const [[large, largeName], [small, smallName]] = units.filter(([size]) => size <= micros);
-  const rest = Math.floor((micros % large) / small);
-  return `${Math.floor(micros / large)} ${largeName}${rest ? ` ${rest} ${smallName}` : ""}`;
+  if (micros < 1000) return `${micros} µs`;
+  if (micros < SECOND) return `${micros / 1000} ms`;
+  const parts = [];
+  for (const [size, name] of UNITS) {
+    if (micros >= size) parts.push(`${Math.floor(micros / size)} ${name}`);
+    micros %= size;
+  }
+  return [...parts, ...(micros > 0 ? [`${micros / SECOND} s`] : [])].join(" ");
+}
+
+/**
+ * A length of time, rounded to its two largest units or to three digits.
+ * @param {number} micros
+ */
+export function formatRoughly(micros) {
+  const unit = UNITS.findIndex(([size]) => size <= micros);
+  if (unit < 0) return formatLength(Math.round(Number(micros.toPrecision(3))));
+  const step = UNITS[unit + 1]?.[0] ?? SECOND;
+  return formatLength(Math.round(micros / step) * step);
 }
 
 /**

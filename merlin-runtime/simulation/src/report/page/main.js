@@ -1,23 +1,36 @@
-// Puts the page together, from top to bottom.
+// Opens the run that the file holds.
 
-import { addControls } from "report/controls.js";
-import { addOverlay } from "report/overlay.js";
-import { addPlots } from "report/plots.js";
-import { addPointer } from "report/pointer.js";
-import { addRuler } from "report/ruler.js";
-import { addRules } from "report/rules.js";
-import { addSearch } from "report/search.js";
-import { addSelection } from "report/selection.js";
-import { addSummary } from "report/summary.js";
-import { addTimeline } from "report/timeline.js";
+import { Blocks } from "report/data.js";
+import { part } from "report/dom.js";
+import { followFile } from "report/follow.js";
+import { earlierOfDiff } from "report/overlay.js";
+import { openPage } from "report/page.js";
 
-addSummary();
-addRuler();
-addOverlay();
-addRules();
-addTimeline();
-addPlots();
-addSelection();
-addSearch();
-addPointer();
-addControls();
+/** @import { Manifest } from "report/data.js" */
+
+/**
+ * @param {string} base64
+ * @param {number} size
+ */
+async function inflate(base64, size) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const [writer, reader] = [writable.getWriter(), readable.getReader()];
+  writer.write(Uint8Array.fromBase64(base64));
+  writer.close();
+  // Going through a Blob or a Response would take twice as long.
+  const whole = new Uint8Array(size);
+  for (let filled = 0; ;) {
+    const { value } = await reader.read();
+    if (!value) return whole;
+    whole.set(value, filled);
+    filled += value.length;
+  }
+}
+
+/** @type {Manifest} */
+const manifest = JSON.parse(part("manifest").textContent);
+const blocks = new Blocks(await inflate(part("blocks").textContent, manifest.size));
+part("blocks").remove();
+
+openPage({ ...manifest, blocks, earlier: manifest.overlay ? earlierOfDiff(manifest.overlay, blocks) : undefined });
+if (manifest.edition !== null) followFile(manifest.edition);

@@ -1,11 +1,13 @@
 // Draws a resource that is not a number as labelled bands of colour.
 
-import { countUpTo, integers, lazy, lines, numbers, run } from "report/data.js";
+import { stepThroughTimes } from "report/curves.js";
+import { countUpTo, remembered, run } from "report/data.js";
 import { element } from "report/dom.js";
 import { colors, font, hue, hueVariable } from "report/theme.js";
 
-/** @import { ModePlot } from "report/data.js" */
+/** @import { Blocks, ModePlot } from "report/data.js" */
 /** @import { Content } from "report/rows.js" */
+/** @import { Surface } from "report/surface.js" */
 
 const INSET = 4;
 /** The labels of a legend take no more bytes than this. */
@@ -13,25 +15,50 @@ const LONGEST_LEGEND = 80;
 
 /**
  * @param {ModePlot} plot
+ * @param {Blocks} blocks
  * @param {number} reached
  */
-function decode(plot, reached) {
-  const [times, values, labels] = [integers(plot.times), numbers(plot.values), lines(plot.labels)];
+function read(plot, blocks, reached) {
+  const [times, values, labels] = [blocks.times(plot.times), blocks.numbers(plot.values), blocks.lines(plot.labels)];
   const held = new Float64Array(labels.length);
   values.forEach((mode, index) => (held[mode] += (times[index + 1] ?? reached) - times[index]));
   // False, or else the usual mode, is grey, so that colour means that something is going on.
   const isFlag = labels.every((label) => label === '"true"' || label === '"false"');
   const quiet = isFlag ? labels.indexOf('"false"') : held.indexOf(held.reduce((a, b) => Math.max(a, b), 0));
+  /** @type {string[]} */
+  const parsed = [];
   /** @type {(mode: number) => string} */
-  const label = (mode) => JSON.parse(labels[mode]);
+  const label = (mode) => (parsed[mode] ??= JSON.parse(labels[mode]));
   let next = 0;
   const ranks = held.map((time, mode) => (mode === quiet || (time === 0 && mode !== values.at(-1)) ? -1 : next++));
-  return { times, values, held, quiet, label, isFlag, ranks };
+  /** @param {number} time */
+  const labelAt = (time) => {
+    const segment = countUpTo(times, time) - 1;
+    return segment < 0 || time > reached ? "" : label(values[segment]);
+  };
+  return { times, values, held, quiet, label, labelAt, isFlag, ranks };
+}
+
+const decode = remembered(read);
+
+/**
+ * Underlines the pixels at which an earlier run was in another mode.
+ * @param {Surface} surface
+ * @param {ReturnType<typeof read>} now
+ * @param {ReturnType<typeof read>} before
+ */
+function drawDifference(surface, now, before) {
+  const pen = surface.ink(colors.soft);
+  for (let x = 0; x < surface.width; x++) {
+    const time = surface.from + ((x + 0.5) / surface.width) * (surface.to - surface.from);
+    const [one, other] = [now.labelAt(time), before.labelAt(time)];
+    if (one && other && one !== other) pen.fillRect(x, surface.height - 3, 1, 2);
+  }
 }
 
 /**
  * Says what the colours mean, for bands that are too narrow for their labels.
- * @param {ReturnType<typeof decode>} modes
+ * @param {ReturnType<typeof read>} modes
  * @param {number} hueIndex
  */
 function legend({ times, ranks, label, isFlag }, hueIndex) {
@@ -49,13 +76,17 @@ function legend({ times, ranks, label, isFlag }, hueIndex) {
 /**
  * @param {ModePlot} plot
  * @param {number} hueIndex
- * @param {number} reached Where its run ends.
- * @returns {Required<Pick<Content, "draw" | "value">> & { legend: HTMLElement | null }}
+ * @param {{ blocks: Blocks, reached: number }} source Its run.
+ * @returns {Content & { legend: HTMLElement | null }}
  */
-export function modes(plot, hueIndex, reached = run.reached) {
-  const decoded = lazy(() => decode(plot, reached));
+export function modes(plot, hueIndex, { blocks, reached }) {
+  const decoded = () => decode(plot, blocks, reached);
+  // A diff gives the earlier run a row of its own.
+  const other = run.overlay ? undefined : run.earlier?.plot(plot.name);
+  const earlier = () => (other?.plot.kind === "modes" ? decode(other.plot, other.blocks, other.reached) : null);
   return {
     legend: plot.labels[1] <= LONGEST_LEGEND ? legend(decoded(), hueIndex) : null,
+    step: (direction) => stepThroughTimes(decoded().times, direction),
     draw(surface) {
       const { times, values, held, quiet, label, ranks } = decoded();
       const height = surface.height - 2 * INSET;
@@ -92,12 +123,13 @@ export function modes(plot, hueIndex, reached = run.reached) {
         surface.ink(mode === quiet ? colors.soft : colors["on-hue"]);
         surface.caption(label(mode), left, right, surface.height / 2 + 0.5);
       }
+      const before = earlier();
+      if (before) drawDifference(surface, decoded(), before);
     },
     value(time) {
-      if (time === null || time > reached) return "";
-      const { times, values, label } = decoded();
-      const segment = countUpTo(times, time) - 1;
-      return segment < 0 ? "" : label(values[segment]);
+      if (time === null) return "";
+      const now = decoded().labelAt(time);
+      return now && [...new Set([earlier()?.labelAt(time) || now, now])].join(" → ");
     },
   };
 }

@@ -1,21 +1,16 @@
 // The resource rows, grouped by the first part of their names.
 
 import { bands, line } from "report/curves.js";
-import { integers, lazy, run } from "report/data.js";
-import { element, part } from "report/dom.js";
+import { lazy, run } from "report/data.js";
+import { arrange, button } from "report/dom.js";
 import { counted } from "report/format.js";
 import { modes } from "report/modes.js";
-import { earlierPlots } from "report/overlay.js";
-import { Row, backdrop, group } from "report/rows.js";
+import { backdrop, group, rowFor, unfold } from "report/rows.js";
 import { colors, hueFor, hueVariable } from "report/theme.js";
-import { update } from "report/view.js";
+import { update, view } from "report/view.js";
+import { rules, targetOf, violationsAt } from "report/violations.js";
 
-/** @typedef {(typeof run.plots)[number]} Plot */
-
-const [SHORTEST, TALLEST] = [54, 280];
-
-/** @type {{ node: HTMLElement, rows: { name: string, node: HTMLElement, tall: boolean }[] }[]} */
-const groups = [];
+/** @import { Blocks, Plot } from "report/data.js" */
 
 /**
  * A name's first part, if it has several, and the rest.
@@ -27,7 +22,7 @@ function split(name) {
 }
 
 /** @param {Plot} plot */
-const differs = (plot) => earlierPlots.has(plot.name);
+const differs = (plot) => run.overlay !== null && run.earlier?.plot(plot.name) !== undefined;
 
 /** @param {Plot} plot */
 const isConstant = (plot) => plot.kind === "line" && plot.rates === null && plot.values[1] <= 8 && !differs(plot);
@@ -38,105 +33,120 @@ const isViolated = (plot) => plot.violations.start[1] > 0;
 /** @param {Plot} plot */
 const hueOf = (plot) => hueFor(split(plot.name).prefix || "resources");
 
+/** @type {Map<string, number>} */
+const ranks = new Map();
+/** @type {Set<string>} A plot that has needed its height keeps it in later runs. */
+const tallOnes = new Set();
+
 /**
+ * What breaks a rule comes first, then what a diff changes, and what never changes last. The first
+ * run decides, so that edits do not shuffle the rows.
  * @param {Plot} plot
- * @param {number} hueIndex
  */
-function contentOf(plot, hueIndex) {
-  if (plot.kind === "bands") return bands(plot, hueIndex);
-  const earlier = earlierPlots.get(plot.name);
-  if (plot.kind === "modes") return modes(plot, hueIndex, plot === earlier ? run.overlay?.reached : run.reached);
-  return line(plot, hueIndex, earlier?.kind === "line" ? earlier : undefined);
+function rank(plot) {
+  const own = ranks.get(plot.name) ?? (isViolated(plot) ? 0 : differs(plot) ? 1 : isConstant(plot) ? 3 : 2);
+  ranks.set(plot.name, own);
+  return own;
 }
 
 /**
- * A plot's row. Bands of colour cannot lie over each other, so the first run of a diff gets a row above.
+ * @param {string} key
  * @param {Plot} plot
  * @param {string} name
+ * @param {{ blocks: Blocks, reached: number }} source
  */
-function plotRows(plot, name) {
-  const earlier = earlierPlots.get(plot.name);
-  return [...(earlier?.kind === "modes" ? [plotRow(earlier, `${name}, before`)] : []), plotRow(plot, name)];
-}
-
-/**
- * @param {Plot} plot
- * @param {string} name
- */
-function plotRow(plot, name) {
+function plotRow(key, plot, name, source = run) {
   const hueIndex = hueOf(plot);
-  const content = contentOf(plot, hueIndex);
-  const legend = "legend" in content && /** @type {HTMLElement | null} */ (content.legend);
-  const violations = lazy(() => [plot.violations.start, plot.violations.end].map(integers));
-  const tall = plot.kind !== "modes" && (!isConstant(plot) || isViolated(plot));
-  const title = [plot.name, plot.description ?? []].flat().join("\n");
-  const plotHeight = isViolated(plot) && !isConstant(plot) ? "max(var(--plot), 88px)" : "var(--plot)";
-  const row = new Row(element("span", { title }, name), tall ? plotHeight : legend ? "36px" : "25px", {
-    value: content.value,
+  const content =
+    plot.kind === "modes"
+      ? modes(plot, hueIndex, source)
+      : plot.kind === "bands"
+        ? bands(plot, hueIndex)
+        : line(plot, hueIndex);
+  const legend = "legend" in content ? /** @type {HTMLElement | null} */ (content.legend) : null;
+  const violations = lazy(() => source.blocks.stretches(plot.violations));
+  if (plot.kind !== "modes" && (!isConstant(plot) || isViolated(plot))) tallOnes.add(plot.name);
+  const tall = tallOnes.has(plot.name);
+  const plotHeight = rank(plot) === 0 && !isConstant(plot) ? "max(var(--plot), 88px)" : "var(--plot)";
+  const row = rowFor(key, name, [plot.name, plot.description ?? []].flat().join("\n"));
+  row.fill(tall ? plotHeight : legend ? "36px" : "25px", {
+    ...content,
+    resource: plot.name,
     draw(surface) {
       backdrop(surface);
       content.draw(surface);
       surface.ink(colors.bad, 0.16);
       surface.stretches(violations()[0], violations()[1]);
     },
+    find(time, _, slack) {
+      const own = isViolated(plot) && violationsAt(rules, time, slack).find((each) => each.quantity === plot.name);
+      return own ? targetOf(own) : null;
+    },
   });
-  const pin = element("button", { className: "pin", title: "Pin to the top, or unpin", ariaLabel: `Pin ${plot.name}` });
-  pin.onclick = () => togglePin(plot.name);
-  row.label.append(legend || "", pin);
+  const pin =
+    row.label.querySelector("button") ??
+    button("", () => togglePin(plot.name), {
+      className: "pin",
+      tabIndex: -1,
+      title: "Pin to the top, or unpin",
+      ariaLabel: `Pin ${plot.name}`,
+    });
+  pin.ariaPressed = String(view.pins.has(plot.name));
+  arrange(row.label, [row.name, row.value, ...(legend ? [legend] : []), pin]);
   row.label.classList.toggle("inline", !tall && !legend);
+  row.node.classList.toggle("tall", tall);
   row.node.style.setProperty("--hue", hueVariable(hueIndex));
-  return { name: plot.name, node: row.node, tall };
-}
-
-/** @type {Map<string, HTMLElement>} The rows that stay in sight while the rest scroll. */
-export const pinned = new Map();
-
-/** @param {string} name */
-export function togglePin(name) {
-  const plot = run.plots.find((each) => each.name === name);
-  pinned.get(name)?.remove();
-  if (plot && !pinned.delete(name)) pinned.set(name, part("pinned").appendChild(plotRow(plot, name).node));
-  fitHeights();
-  update("look");
-}
-
-/** Shares out spare height, so that a few plots fill the window. */
-function fitHeights() {
-  const shown = groups.flatMap(({ rows }) => rows).filter(({ node, tall }) => tall && node.offsetParent !== null);
-  if (shown.length === 0) return;
-  const spare = part("scroller").clientHeight - part("rows").offsetTop - part("rows").offsetHeight;
-  const height = Math.floor(shown.reduce((sum, { node }) => sum + node.offsetHeight, spare) / shown.length);
-  part("rows").style.setProperty("--plot", `${Math.min(Math.max(height, SHORTEST), TALLEST)}px`);
-}
-
-export function addPlots() {
-  // What breaks a rule comes first, then what a diff changes, and what never changes last.
-  const rank = (/** @type {Plot} */ plot) => (isViolated(plot) ? 0 : differs(plot) ? 1 : isConstant(plot) ? 3 : 2);
-  const prefixes = Map.groupBy(run.plots, (plot) => split(plot.name).prefix);
-  const ordered = [...prefixes].sort((a, b) => b[1].filter(isViolated).length - a[1].filter(isViolated).length);
-  for (const [prefix, plots] of ordered) {
-    const title = prefix || (prefixes.size > 1 ? "General" : "Resources");
-    const { node, body } = group(title, counted(plots.length, "resource"), hueVariable(hueOf(plots[0])));
-    const rows = plots.sort((a, b) => rank(a) - rank(b)).flatMap((plot) => plotRows(plot, split(plot.name).rest));
-    for (const row of rows) body.append(row.node);
-    groups.push({ node, rows });
-  }
-  fitHeights();
-  addEventListener("resize", fitHeights);
+  return row;
 }
 
 /**
- * Leaves only the resources whose names pass a test. Returns how many do.
- * @param {(name: string) => boolean} test
+ * Bands of colour cannot lie over each other, so the first run of a diff gets a row above.
+ * @param {Plot} plot
  */
-export function filterPlots(test) {
-  let count = 0;
-  for (const { node, rows } of groups) {
-    for (const row of rows) row.node.hidden = !test(row.name);
-    const shown = rows.filter((row) => !row.node.hidden).length;
-    node.hidden = shown === 0;
-    count += shown;
-  }
-  fitHeights();
-  return count;
+function plotRows(plot) {
+  const [earlier, { rest }] = [run.overlay && run.earlier?.plot(plot.name), split(plot.name)];
+  const before =
+    earlier?.plot.kind === "modes" && plotRow(`before/${plot.name}`, earlier.plot, `${rest}, before`, earlier);
+  return [...(before ? [before] : []), plotRow(`plot/${plot.name}`, plot, rest)];
+}
+
+/** @param {string} name */
+function togglePin(name) {
+  if (!view.pins.delete(name)) view.pins.add(name);
+  update("rows", { borrowed: null });
+}
+
+export function pinnedRows() {
+  return [...new Set([...view.pins, view.borrowed])].flatMap((name) => {
+    const plot = run.plots.find((each) => each.name === name);
+    return plot ? [plotRow(`pinned/${name}`, plot, plot.name)] : [];
+  });
+}
+
+export function plotGroups() {
+  const isWanted = (/** @type {Plot} */ { name }) =>
+    !view.found || view.found.plots.has(name) || view.violation?.quantity === name;
+  const violated = (/** @type {Plot[]} */ plots) => plots.filter((plot) => rank(plot) === 0).length;
+  const prefixes = Map.groupBy(run.plots, (plot) => split(plot.name).prefix);
+  return [...prefixes]
+    .sort((a, b) => violated(b[1]) - violated(a[1]))
+    .flatMap(([prefix, plots]) => {
+      const wanted = plots.filter(isWanted).sort((a, b) => rank(a) - rank(b));
+      const heading = {
+        key: `resources/${prefix}`,
+        title: prefix || (prefixes.size > 1 ? "General" : "Resources"),
+        remark: counted(plots.length, "resource"),
+        color: hueVariable(hueOf(plots[0])),
+      };
+      return wanted.length > 0 ? [group(heading, () => wanted.flatMap(plotRows))] : [];
+    });
+}
+
+/**
+ * Unfolds the group of a resource, and gives the key of its row.
+ * @param {string} name
+ */
+export function unfoldPlot(name) {
+  unfold(`resources/${split(name).prefix}`);
+  return `plot/${name}`;
 }

@@ -1,21 +1,10 @@
 // The panel that describes the selected activity.
 
-import { appendSome, definitions, element, note, part } from "report/dom.js";
+import { appendSome, button, definitions, element, focus, note, part, refill } from "report/dom.js";
 import { formatLength, formatTime } from "report/format.js";
-import { detailsOf, spans, typeOf } from "report/spans.js";
-import { reveal } from "report/timeline.js";
-import { frame, listen, update, view } from "report/view.js";
-
-/**
- * Selects a span and brings it into sight.
- * @param {number} span
- */
-export function goTo(span) {
-  const [start, end] = [spans.start[span], spans.end[span]];
-  if (end < view.from || start > view.to) frame(start, end);
-  update("selection", { span });
-  reveal(span);
-}
+import { goTo } from "report/navigation.js";
+import { detailsOf, fateOf, nameOf, spans, typeOf } from "report/spans.js";
+import { listen, update, view } from "report/view.js";
 
 /**
  * @param {number[]} list
@@ -23,9 +12,11 @@ export function goTo(span) {
  */
 export function spanLinks(list, batch = 12) {
   const links = element("div", { className: "links" });
-  appendSome(links, list.length, batch, (index) =>
-    element("button", { className: "link", onclick: () => goTo(list[index]) }, typeOf(list[index]).name),
-  );
+  appendSome(links, list.length, batch, (index) => {
+    const span = list[index];
+    const title = `${typeOf(span).name} at ${formatTime(spans.start[span], view.clock)}`;
+    return button(nameOf(span), () => goTo(span), { className: "link", title });
+  });
   return links;
 }
 
@@ -40,14 +31,14 @@ function describe(span) {
     ["Directive", details.directive],
     ["Subsystem", subsystem],
     ["Start", formatTime(start, view.clock)],
-    ["End", spans.unfinished[span] ? "unfinished" : formatTime(end, view.clock)],
+    ["End", fateOf(span) ?? formatTime(end, view.clock)],
     ["Duration", (spans.unfinished[span] ? "at least " : "") + formatLength(end - start)],
   ];
   const children = [];
   for (let other = span + 1; other < spans.parent.length; other++) {
     if (spans.parent[other] === span) children.push(other);
   }
-  const close = element("button", { ariaLabel: "Close", onclick: () => update("selection", { span: null }) }, "×");
+  const close = button("×", () => update("selection", { span: null }), { ariaLabel: "Close", className: "close" });
   /** @type {(title: string, present: unknown, body: Node) => Node[]} */
   const section = (title, present, body) => (present ? [element("h3", {}, title), body] : []);
   return [
@@ -63,12 +54,14 @@ function describe(span) {
 
 export function addSelection() {
   const panel = part("selection");
-  /** @type {number | null} */
-  let shown = null;
-  listen(["selection", "clock"], () => {
+  const show = () => {
+    if (view.span === null && panel.contains(document.activeElement)) focus(part("scroller"));
     panel.hidden = view.span === null;
-    if (view.span !== null) panel.replaceChildren(...describe(view.span));
-    if (view.span !== shown) panel.parentElement?.scrollTo(0, 0);
-    shown = view.span;
+    if (view.span !== null) refill(panel, describe(view.span));
+  };
+  listen(["run", "clock", "violation"], show);
+  listen(["selection"], () => {
+    show();
+    if (view.span !== null) panel.parentElement?.scrollTo(0, 0);
   });
 }

@@ -1,23 +1,45 @@
 // The activities that ran, arranged as a tree of tracks: a track for each type, and under it a
 // track for each type that those start.
 
-import { countUpTo, integers, lazy, lines, numbers, run } from "report/data.js";
+import { countUpTo, lazy, remembered, run } from "report/data.js";
 
-/** @import { Fields } from "report/data.js" */
+/** @import { Fields, Run } from "report/data.js" */
 
 /** More overlapping spans than this share lanes. */
 const MOST_LANES = 6;
 
-/** A span's parent comes before it. One with no parent has -1. */
-export const spans = {
-  start: integers(run.spans.start),
-  end: integers(run.spans.end),
-  parent: integers(run.spans.parent),
-  type: numbers(run.spans.type),
-  unfinished: numbers(run.spans.unfinished),
-  violating: numbers(run.spans.violating),
-  details: lazy(() => lines(run.spans.details)),
-};
+/** @type {ReturnType<typeof columns>} A span's parent comes before it. One with no parent has -1. */
+export let spans;
+/** @type {Track} */
+export let root;
+/** @type {Track[]} */
+export let trackOf;
+
+/** @param {Run} run */
+function columns({ blocks, spans, culprits, idle = [] }) {
+  /** @type {(own: Float64Array, more: (directive: (typeof idle)[number]) => number) => Float64Array} */
+  const withIdle = (own, more) => {
+    if (idle.length === 0) return own;
+    const all = new Float64Array(own.length + idle.length);
+    all.set(own);
+    all.set(idle.map(more), own.length);
+    return all;
+  };
+  const idleDetails = idle.map(({ directive, name }) => JSON.stringify([directive, name, [], []]));
+  const violating = withIdle(blocks.numbers(spans.violating), () => 0);
+  for (const span of culprits) violating[span] = 1;
+  return {
+    start: withIdle(blocks.times(spans.start), ({ start }) => start),
+    end: withIdle(blocks.times(spans.end), ({ end }) => end),
+    parent: withIdle(blocks.integers(spans.parent), () => -1),
+    type: withIdle(blocks.numbers(spans.type), ({ type }) => type),
+    unfinished: withIdle(blocks.numbers(spans.unfinished), () => 0),
+    violating,
+    details: lazy(() => blocks.lines(spans.details).concat(idleDetails)),
+    /** Those from this one on stand for directives that did not run. */
+    firstIdle: violating.length - idle.length,
+  };
+}
 
 /** @param {number} span */
 export const typeOf = (span) => run.types[spans.type[span]];
@@ -29,6 +51,35 @@ export const typeOf = (span) => run.types[spans.type[span]];
 export function detailsOf(span) {
   const [directive, name, given, computed] = JSON.parse(spans.details()[span]);
   return { directive, name, given, computed };
+}
+
+/** @param {number} span */
+export const nameOf = (span) => detailsOf(span).name ?? typeOf(span).name;
+
+/**
+ * The id of the directive whose own span this is, if any.
+ * @param {number} span
+ */
+export function directiveOf(span) {
+  return spans.parent[span] < 0 ? (/^\["(-?\d+)"/.exec(spans.details()[span])?.[1] ?? null) : null;
+}
+
+const byDirective = remembered((/** @type {Track} */ root) => {
+  const tops = [...root.children.values()].flatMap((track) => track.spans);
+  return new Map(tops.map((span) => [directiveOf(span), span]));
+});
+
+/** @param {string} id */
+export const spanOf = (id) => byDirective(root).get(id) ?? null;
+
+/**
+ * What became of a span, if it did not simply end.
+ * @param {number} span
+ */
+export function fateOf(span) {
+  if (span >= spans.firstIdle) return "does not run";
+  if (run.culprits.includes(span)) return "failed";
+  return spans.unfinished[span] ? "unfinished" : null;
 }
 
 /** Spans in order of their starts. */
@@ -52,6 +103,8 @@ export class Track {
   spans = [];
   /** @type {Map<number, Track>} By type. */
   children = new Map();
+  /** It is the same in any run. */
+  key = "";
   lanes = lazy(() => pack(this.spans));
 
   /**
@@ -61,6 +114,7 @@ export class Track {
   constructor(type, parent) {
     this.type = type;
     this.parent = parent;
+    this.key = parent ? `${parent.key}/${run.types[type].name}` : "track";
   }
 
   /**
@@ -96,11 +150,18 @@ function pack(members) {
   return lanes;
 }
 
-export const root = new Track(-1, null);
-/** @type {Track[]} */
-export const trackOf = [];
-for (let span = 0; span < spans.start.length; span++) {
-  const parent = spans.parent[span];
-  trackOf.push((parent < 0 ? root : trackOf[parent]).child(spans.type[span]));
-  trackOf[span].spans.push(span);
+const arranged = remembered((/** @type {Run} */ run) => {
+  const [spans, root] = [columns(run), new Track(-1, null)];
+  /** @type {Track[]} */
+  const trackOf = [];
+  for (let span = 0; span < spans.start.length; span++) {
+    const parent = spans.parent[span];
+    trackOf.push((parent < 0 ? root : trackOf[parent]).child(spans.type[span]));
+    trackOf[span].spans.push(span);
+  }
+  return { spans, root, trackOf };
+});
+
+export function readSpans() {
+  ({ spans, root, trackOf } = arranged(run));
 }

@@ -1,9 +1,15 @@
 // The heading: what was simulated, and how it went.
 
 import { run } from "report/data.js";
-import { definitions, element, part } from "report/dom.js";
+import { appendSome, button, definitions, element, notice, part, refill } from "report/dom.js";
 import { counted, formatLength, formatTime } from "report/format.js";
+import { spanLinks } from "report/selection.js";
 import { frame, listen, view } from "report/view.js";
+
+/** @import { Fields } from "report/data.js" */
+
+/** How many lines of a section show at first. */
+const FIRST_LINES = 30;
 
 /** The run's outcome in a few words, and its tone. */
 function verdict() {
@@ -19,37 +25,57 @@ function verdict() {
   const warnings = run.rules.reduce((sum, rule) => sum + rule.count + Number(rule.error !== null), 0);
   const waived = run.rules.reduce((sum, rule) => sum + rule.waived, 0);
   const reservations = [warnings > 0 ? counted(warnings, "warning") : [], waived > 0 ? `${waived} waived` : []].flat();
-  if (reservations.length > 0) return [reservations.join(", "), "warn"];
-  if (run.rules.length === 0) return ["", ""];
-  return [run.rules.length === 1 ? "The constraint holds" : `All ${run.rules.length} constraints hold`, "good"];
+  const count = run.rules.length;
+  if (reservations.length === 0 && count > 0) {
+    const holds = count === 1 ? "The constraint holds" : `All ${count} constraints hold`;
+    if (run.skipped === 0 && run.leftOut === 0) return [holds, "good"];
+    reservations.push(count === 1 ? "1 constraint holds" : `${count} constraints hold`);
+  }
+  if (run.leftOut > 0) reservations.push(`${run.leftOut} left out`);
+  if (run.skipped > 0) reservations.push(`${counted(run.skipped, "directive")} did not run`);
+  return [reservations.join(", "), "warn"];
 }
 
 function showTimes() {
   const clock = view.clock === "elapsed" ? "ordinal" : view.clock;
   const dates = `${formatTime(0, clock)} to ${formatTime(run.duration, clock)}${clock === "mission" ? "" : " UTC"}`;
   part("window").textContent = [run.model, dates, formatLength(run.duration)].join("  ·  ");
-  if (run.fault === null) return;
+  if (run.fault === null) return notice("fault", "bad");
   const outcome = run.conflicts > 0 && run.reached >= run.duration ? "kept going until" : "stopped at";
-  const heading = element("button", {}, `The run ${outcome} ${formatTime(run.reached, view.clock)}`);
-  heading.onclick = () => frame(run.reached, run.reached);
-  part("fault").replaceChildren(heading, element("pre", {}, run.fault));
-  part("fault").hidden = false;
+  const heading = button(
+    `The run ${outcome} ${formatTime(run.reached, view.clock)}`,
+    () => frame(run.reached, run.reached),
+    { className: "lead" },
+  );
+  notice("fault", "bad", heading, spanLinks(run.culprits), element("pre", {}, run.fault));
+}
+
+/** @param {[heading: string, lines: Fields]} section */
+function sectionOf([heading, lines]) {
+  const list = element("div", { className: "lines" });
+  appendSome(list, lines.length, view.printing ? Infinity : FIRST_LINES, (index) => definitions([lines[index]]));
+  return element("section", {}, element("h2", {}, heading), list);
+}
+
+function showSections() {
+  part(run.overlay ? "rules" : "configuration").before(part("notes"));
+  refill(part("notes"), run.sections.map(sectionOf));
+  refill(part("configuration"), [element("h2", {}, "Configuration"), definitions(run.configuration)]);
+  part("configuration").hidden = run.configuration.length === 0;
+}
+
+function showHeading() {
+  document.title = part("title").textContent = part("title").title = run.title;
+  const facts = run.facts.map(([label, value]) =>
+    element("div", {}, element("dt", {}, label), element("dd", {}, value)),
+  );
+  part("facts").replaceChildren(...facts);
+  const [textContent, className] = verdict();
+  Object.assign(part("status"), { textContent, className, hidden: !textContent, title: run.overlay?.summary ?? "" });
 }
 
 export function addSummary() {
-  document.title = part("title").textContent = part("title").title = run.title;
-  for (const [label, value] of run.facts) {
-    part("facts").append(element("div", {}, element("dt", {}, label), element("dd", {}, value)));
-  }
-  const [textContent, className] = verdict();
-  Object.assign(part("status"), { textContent, className, hidden: !textContent, title: run.overlay?.summary ?? "" });
-  part("configuration").append(element("h2", {}, "Configuration"), definitions(run.configuration));
-  part("configuration").hidden = run.configuration.length === 0;
-  for (const [heading, lines] of run.sections) {
-    part(run.overlay ? "rules" : "configuration").before(
-      element("section", {}, element("h2", {}, heading), definitions(lines)),
-    );
-  }
-  showTimes();
-  listen(["clock"], showTimes);
+  listen(["run"], showHeading);
+  listen(["run", "look"], showSections);
+  listen(["run", "clock"], showTimes);
 }

@@ -15,7 +15,7 @@ export class Surface {
    * @param {{ width: number, height: number }} size In CSS pixels.
    */
   constructor(canvas, size) {
-    const ratio = devicePixelRatio;
+    const ratio = view.printing ? 2 : devicePixelRatio;
     const [width, height] = [Math.round(size.width * ratio), Math.round(size.height * ratio)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

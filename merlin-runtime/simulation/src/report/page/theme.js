@@ -1,7 +1,7 @@
 // Light and dark, and the style sheet's colours for drawing on canvases.
 
 import { part } from "report/dom.js";
-import { update } from "report/view.js";
+import { update, view } from "report/view.js";
 
 export const colors = {
   panel: "",
@@ -10,6 +10,7 @@ export const colors = {
   grid: "",
   ink: "",
   soft: "",
+  faint: "",
   "on-hue": "",
   accent: "",
   good: "",
@@ -40,20 +41,27 @@ function apply(dark) {
   hues = style.getPropertyValue("--hues").split(" ");
   hues.forEach((color, index) => root.style.setProperty(`--hue-${index}`, color));
   part("theme").textContent = dark ? "Light" : "Dark";
-  part("theme").onclick = () => apply(!dark);
+  part("theme").onclick = () => chooseTheme(dark ? "light" : "dark");
   update("look");
 }
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.onchange = () => apply(prefersDark.matches);
-apply(prefersDark.matches);
+/** @type {"light" | "dark" | null} Null follows the system. */
+let chosen = null;
+export const chosenTheme = () => chosen;
+
+/** @param {typeof chosen} theme */
+export function chooseTheme(theme) {
+  chosen = theme;
+  apply(theme ? theme === "dark" : prefersDark.matches);
+}
+
+prefersDark.onchange = () => view.printing || chooseTheme(chosen);
+chooseTheme(null);
 
 // Paper is white.
-addEventListener("beforeprint", () => {
-  const wasDark = document.documentElement.dataset.theme === "dark";
-  apply(false);
-  addEventListener("afterprint", () => apply(wasDark), { once: true });
-});
+addEventListener("beforeprint", () => apply(false));
+addEventListener("afterprint", () => chooseTheme(chosen));
 
 /** @type {Map<string, number>} */
 const assigned = new Map();

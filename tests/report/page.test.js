@@ -240,7 +240,7 @@ test("paper gets every row and violation, legibly, under an axis on each sheet",
       for (const format of /** @type {const} */ (["A4", "Letter"])) {
         const { sheets, colourOn, smallestText } = await print(tab, format);
         const withRows = sheets.filter((sheet) => /\d+ resources?$/m.test(sheet));
-        assert.ok(withRows.length > 1 && withRows.every((sheet) => /2031-007 +2031-008/.test(sheet)), format);
+        assert.ok(withRows.length > 1 && withRows.every((sheet) => /2031.007 +2031.008/.test(sheet)), format);
         assert.deepEqual(
           names.filter((name) => !sheets.join().includes(name.slice(0, 12))),
           [],

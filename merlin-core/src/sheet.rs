@@ -79,6 +79,16 @@ impl<'a> Sheet<'a> {
         Self { marks: marks.into(), ..self }
     }
 
+    /// The whole file as text, without any byte order mark.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What stands between two cells.
+    pub fn separator(&self) -> char {
+        self.separator.into()
+    }
+
     /// The row that names the columns.
     pub fn header(&self) -> &Row {
         &self.header

@@ -31,6 +31,8 @@ mod kept;
 mod packed;
 mod problem;
 mod read;
+mod revision;
+mod rewrite;
 mod setting;
 mod sheet;
 mod source;
@@ -58,7 +60,9 @@ pub(crate) use file::PlanFile;
 pub(crate) use folders::Folders;
 pub(crate) use kept::KeptPlan;
 pub use problem::{PlanError, Problem, Severity};
+pub(crate) use revision::Revision;
 pub use setting::Setting;
+pub(crate) use sheet::Places;
 pub(crate) use source::read_bytes;
 pub use source::read_text;
 pub use waiver::Waiver;
@@ -202,6 +206,17 @@ impl Plan {
             }
             (_, problems) => Err(PlanError::new(problems)),
         }
+    }
+
+    /// The folder from which the relative paths of its data files count: that of the plan's file,
+    /// or else the working directory.
+    pub fn folder(&self) -> &Path {
+        self.folders.own()
+    }
+
+    /// Has the relative paths of its data files count from this folder.
+    pub fn set_folder(&mut self, folder: impl AsRef<Path>) {
+        self.folders = Folders::of_folder(folder.as_ref());
     }
 
     /// The time that a simulation of this plan covers.

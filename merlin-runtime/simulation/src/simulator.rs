@@ -12,7 +12,9 @@ use merlin_core::value::Value;
 use merlin_engine::panics;
 
 use crate::plan::earlier_names::present_path;
-use crate::plan::{Dates, Folders, FoundClock, Plan, PlanError, PlanFile, Problem, drop_repeats};
+use crate::plan::{
+    Dates, Folders, FoundClock, Places, Plan, PlanError, PlanFile, Problem, drop_repeats,
+};
 use crate::{Error, RunOptions, validation};
 
 /// A handle on one mission model, which describes, validates, simulates and re-simulates.
@@ -177,24 +179,41 @@ impl RunOptions {
     }
 }
 
-/// `lender` gives the clock and the types of cells, and `judge` has its say on the plan.
 fn read_plan(
     path: &Path,
     options: &RunOptions,
     lender: Option<&Simulator>,
     judge: Option<&Simulator>,
 ) -> Result<Plan, Error> {
-    let (file, model) = (PlanFile::read(path)?, lender.map(Simulator::model_type));
+    let draft = draft(&PlanFile::read(path)?, path, options, lender, judge)?;
+    accept(draft, path, judge)
+}
+
+/// As much of a plan as could be read, what is wrong with the rest, and a sheet's cells.
+pub(crate) type Draft = (Plan, Vec<Problem>, Option<Places>);
+
+/// `lender` gives the clock and the types of cells, and `judge` has its say on the plan.
+pub(crate) fn draft(
+    file: &PlanFile,
+    path: &Path,
+    options: &RunOptions,
+    lender: Option<&Simulator>,
+    judge: Option<&Simulator>,
+) -> Result<Draft, Error> {
+    let model = lender.map(Simulator::model_type);
     let clock =
         || find_clock(&configure(file.configuration(model)?, options, lender, lender)?, lender);
     let dates = Dates::new(&clock);
     let config = options.simulation.dated(&dates).map_err(Error::Options)?;
-    let (mut plan, mut problems, places) = file.draft(&config, &dates, model);
-    drop(file);
+    let (mut plan, problems, places) = file.draft(&config, &dates, model);
     plan.folders = options.folders(Folders::of_file(path));
     plan.configuration =
         configure(plan.configuration, options, lender, judge).map_err(Error::Options)?;
+    Ok((plan, problems, places))
+}
 
+pub(crate) fn accept(draft: Draft, path: &Path, judge: Option<&Simulator>) -> Result<Plan, Error> {
+    let (plan, mut problems, places) = draft;
     // Only now can an error in a sheet be traced to its cell.
     if let Some(judge) = judge.filter(|_| !problems.is_empty() || places.is_some()) {
         problems = validation::examine(judge.model_type(), &plan, problems).problems;

@@ -7,8 +7,9 @@ use merlin_core::value::Value;
 
 use super::sheet::{self, Places};
 use super::source::{read_bytes, text_of};
-use super::{Dates, Plan, PlanError, Problem, SimulationConfig, dates, read};
+use super::{Dates, Plan, PlanError, Problem, Revision, SimulationConfig, dates, read, rewrite};
 
+#[derive(Clone, PartialEq)]
 pub(crate) enum PlanFile {
     Json(String),
     Sheet(Vec<u8>),
@@ -30,6 +31,28 @@ impl PlanFile {
             _ => !content.trim_ascii_start().starts_with(b"{") && sheet::open(&bytes).is_ok(),
         };
         Ok(if is_sheet { Self::Sheet(bytes) } else { Self::Json(text_of(path, bytes)?) })
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Json(json) => json.as_bytes(),
+            Self::Sheet(bytes) => bytes,
+        }
+    }
+
+    /// The same file, changed only where the two plans differ.
+    pub(crate) fn revised(
+        &self,
+        revision: &Revision<'_>,
+        places: Option<&Places>,
+    ) -> Result<Self, String> {
+        match (self, places) {
+            (Self::Json(json), _) => rewrite::json(json, revision).map(Self::Json),
+            (Self::Sheet(bytes), Some(places)) => {
+                sheet::rewrite(bytes, places, revision).map(Self::Sheet)
+            }
+            (Self::Sheet(_), None) => Err("its table cannot be read".into()),
+        }
     }
 
     /// The configuration alone, on which the clock depends.

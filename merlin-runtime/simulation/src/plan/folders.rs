@@ -22,7 +22,15 @@ impl PartialEq for Folders {
 
 impl Folders {
     pub(crate) fn of_file(path: &Path) -> Self {
-        Self { own: path.parent().unwrap_or(Path::new("")).into(), overlaid: Vec::new() }
+        Self::of_folder(path.parent().unwrap_or(Path::new("")))
+    }
+
+    pub(super) fn of_folder(folder: &Path) -> Self {
+        Self { own: folder.into(), overlaid: Vec::new() }
+    }
+
+    pub(super) fn own(&self) -> &Path {
+        &self.own
     }
 
     /// Notes that a value of the configuration came from `source`.

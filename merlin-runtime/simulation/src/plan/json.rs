@@ -34,6 +34,11 @@ impl<'a> Json<'a> {
         Self { text, at: 0, placed: (0, 1, 1), open_fields: Vec::new(), repeats: Vec::new() }
     }
 
+    /// How many bytes have been passed, not counting a byte order mark.
+    pub(super) fn offset(&self) -> usize {
+        self.at
+    }
+
     /// The first byte of what comes next.
     #[inline]
     pub(super) fn peek(&mut self) -> Option<u8> {

@@ -4,6 +4,8 @@ mod cells;
 mod columns;
 mod directives;
 mod places;
+mod records;
+mod rewrite;
 mod settings;
 mod write;
 
@@ -13,8 +15,10 @@ use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 
 use super::{Dates, Plan, Problem, SimulationConfig};
+pub(super) use cells::write_duration;
 use columns::Columns;
 pub(crate) use places::Places;
+pub(super) use rewrite::rewrite;
 use settings::Setting;
 
 pub(super) fn open(bytes: &[u8]) -> Result<Sheet<'_>, SheetError> {

@@ -138,7 +138,7 @@ pub(super) fn read_duration(sheet: &Sheet<'_>, cell: &str) -> Result<Duration, S
 }
 
 /// With units, since a spreadsheet would take `01:30:00` for a time of day.
-pub(super) fn write_duration(duration: Duration) -> String {
+pub(in crate::plan) fn write_duration(duration: Duration) -> String {
     const UNITS: [(u64, &str); 6] = [
         (86_400_000_000, "d"),
         (3_600_000_000, "h"),

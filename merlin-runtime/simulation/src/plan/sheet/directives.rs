@@ -285,7 +285,7 @@ fn typed<T: ValueMapper>(sheet: &Sheet<'_>, cell: &str) -> Result<T, String> {
 }
 
 /// Whether the cell was meant as a date or a mission time, and not as an offset.
-fn is_date(cell: &str) -> bool {
+pub(super) fn is_date(cell: &str) -> bool {
     let first_word = cell.split([' ', 'T']).next().unwrap_or_default();
     match cell.as_bytes() {
         [b'0'..=b'9', ..] => {

@@ -8,12 +8,13 @@ use merlin_core::clock::MissionClock;
 use merlin_core::parameters::Parameter;
 use merlin_core::protocol::ModelType;
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::{Schema, Value};
+use merlin_core::value::Schema;
 use rustc_hash::FxHashMap;
 
 use super::cells::{guarded_number, write_duration, write_tags, write_text, write_value};
 use super::columns::{ARGUMENT_PREFIX, MOST_COLUMNS, Own, is_note};
 use super::settings::{Setting, VERSION};
+use crate::plan::revision::fields;
 use crate::plan::{Anchor, Directive, Plan, Waiver};
 
 /// Without it, Excel takes UTF-8 for another encoding.
@@ -55,11 +56,7 @@ impl Plan {
     }
 }
 
-fn fields(arguments: &Value) -> &[(String, Value)] {
-    if let Value::Struct(fields) = arguments { fields } else { &[] }
-}
-
-fn schema_of<'a>(parameters: &'a [Parameter], name: &str) -> Option<&'a Schema> {
+pub(super) fn schema_of<'a>(parameters: &'a [Parameter], name: &str) -> Option<&'a Schema> {
     parameters
         .iter()
         .find(|it| it.name == name || it.earlier_names.contains(&name))
@@ -153,14 +150,7 @@ impl<W: Write> Writer<'_, W> {
     }
 
     fn header(&mut self, layout: &Layout<'_>) -> io::Result<()> {
-        let arguments = layout.arguments.iter().map(|name| {
-            let is_plain = write_text(name) == **name && !name.contains('.');
-            if is_plain && Own::named(name).is_none() && !is_note(name) {
-                name.clone()
-            } else {
-                write_text(&format!("{ARGUMENT_PREFIX}{name}")).into()
-            }
-        });
+        let arguments = layout.arguments.iter().map(|name| argument_heading(name));
         let own = layout.own.iter().map(|own| own.name().to_owned());
         self.row(&own.chain(arguments).collect::<Vec<_>>())
     }
@@ -178,26 +168,41 @@ impl<W: Write> Writer<'_, W> {
     }
 
     fn own_cell<'d>(&self, column: Own, directive: &'d Directive) -> io::Result<Cow<'d, str>> {
-        Ok(match column {
-            Own::Id => guarded_number(directive.id.to_string()).into(),
-            Own::Type => write_text(&directive.activity_type),
-            Own::Start => {
-                let is_dated = directive.anchor == Anchor::PlanStart;
-                let date = is_dated.then(|| self.date(self.plan.start, directive.offset)).flatten();
-                date.unwrap_or_else(|| write_duration(directive.offset)).into()
-            }
-            Own::Anchor => match directive.anchor {
-                Anchor::PlanStart => "".into(),
-                Anchor::PlanEnd => "end of plan".into(),
-                Anchor::StartOf(id) => format!("start of {id}").into(),
-                Anchor::EndOf(id) => format!("end of {id}").into(),
-            },
-            Own::Enabled => if directive.enabled { "yes" } else { "no" }.into(),
-            Own::Name if directive.name == directive.activity_type => "".into(),
-            Own::Name => write_text(&directive.name),
-            Own::Tags => write_tags(&directive.tags).into(),
-            Own::Metadata if fields(&directive.metadata).is_empty() => "".into(),
-            Own::Metadata => serde_json::to_string(&directive.metadata)?.into(),
-        })
+        let is_dated = column == Own::Start && directive.anchor == Anchor::PlanStart;
+        match is_dated.then(|| self.date(self.plan.start, directive.offset)).flatten() {
+            Some(date) => Ok(date.into()),
+            None => Ok(own_cell(column, directive)?),
+        }
     }
+}
+
+/// What the column of an argument is called.
+pub(super) fn argument_heading(name: &str) -> String {
+    let is_plain = write_text(name) == name && !name.contains('.');
+    if is_plain && Own::named(name).is_none() && !is_note(name) {
+        name.into()
+    } else {
+        write_text(&format!("{ARGUMENT_PREFIX}{name}")).into()
+    }
+}
+
+/// The start is given as an offset.
+pub(super) fn own_cell(column: Own, directive: &Directive) -> serde_json::Result<Cow<'_, str>> {
+    Ok(match column {
+        Own::Id => guarded_number(directive.id.to_string()).into(),
+        Own::Type => write_text(&directive.activity_type),
+        Own::Start => write_duration(directive.offset).into(),
+        Own::Anchor => match directive.anchor {
+            Anchor::PlanStart => "".into(),
+            Anchor::PlanEnd => "end of plan".into(),
+            Anchor::StartOf(id) => format!("start of {id}").into(),
+            Anchor::EndOf(id) => format!("end of {id}").into(),
+        },
+        Own::Enabled => if directive.enabled { "yes" } else { "no" }.into(),
+        Own::Name if directive.name == directive.activity_type => "".into(),
+        Own::Name => write_text(&directive.name),
+        Own::Tags => write_tags(&directive.tags).into(),
+        Own::Metadata if fields(&directive.metadata).is_empty() => "".into(),
+        Own::Metadata => serde_json::to_string(&directive.metadata)?.into(),
+    })
 }

@@ -1,0 +1,80 @@
+//! A plan's file, kept as it is written so that it can be saved with only its edits.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision};
+use crate::simulator::{accept, draft};
+use crate::{Error, RunOptions, Simulator};
+
+/// A new start or a new clock gives the dates in a file another meaning, which a second pass mends.
+const PASSES: usize = 2;
+
+/// The contents of a JSON or CSV plan file.
+///
+/// Unlike a [`Plan`], it has the file's layout, order, spellings and unknown fields, and
+/// [`with_plan`](Self::with_plan) keeps them all.
+#[derive(Clone, PartialEq)]
+pub struct PlanDocument {
+    path: PathBuf,
+    file: PlanFile,
+}
+
+impl PlanDocument {
+    /// Reads a file, without yet making sense of it.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, PlanError> {
+        Ok(Self { file: PlanFile::read(path.as_ref())?, path: path.as_ref().into() })
+    }
+
+    /// What the file holds.
+    pub fn bytes(&self) -> &[u8] {
+        self.file.bytes()
+    }
+
+    /// Its plan, as [`Simulator::read_plan`] gives it.
+    pub fn plan(&self, simulator: &Simulator, options: &RunOptions) -> Result<Plan, Error> {
+        let model = Some(simulator);
+        accept(draft(&self.file, &self.path, options, model, model)?, &self.path, model)
+    }
+
+    /// The document changed no more than it takes to hold this plan, when it is read with these
+    /// options. New directives go at the end, and the simulated window is left as it is.
+    ///
+    /// The outcome is read back, and is an error unless it gives the plan.
+    pub fn with_plan(
+        &self,
+        plan: &Plan,
+        simulator: &Simulator,
+        options: &RunOptions,
+    ) -> Result<Self, Error> {
+        let refusal = |reason: &dyn fmt::Display| {
+            let message = format!("the edits cannot be written into this file: {reason}");
+            Error::from(PlanError::from(Problem::new(None, "", message)).in_file(&self.path))
+        };
+        let (clock, model) = (simulator.clock(plan).ok().flatten(), Some(simulator));
+        let (mut file, mut passes) = (self.file.clone(), 0);
+        loop {
+            let (old, problems, places) = draft(&file, &self.path, options, model, model)?;
+            if let Some(problem) = problems.iter().find(|problem| problem.is_error()) {
+                return Err(refusal(problem));
+            }
+            let revision = Revision::new(&old, plan, simulator.model_type(), clock.as_ref());
+            match revision.first_difference() {
+                None => return Ok(Self { path: self.path.clone(), file }),
+                Some(part) if passes == PASSES => {
+                    return Err(refusal(&format_args!("{part} would be read back otherwise")));
+                }
+                Some(_) => {
+                    file = file.revised(&revision, places.as_ref()).map_err(|it| refusal(&it))?;
+                    passes += 1;
+                }
+            }
+        }
+    }
+}
+
+impl fmt::Debug for PlanDocument {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("PlanDocument").field(&self.path).finish()
+    }
+}

@@ -1,4 +1,4 @@
-//! Tables with named, typed columns, streamed as CSV or Parquet.
+//! Tables with named, typed columns, streamed as CSV, Parquet or Arrow.
 //!
 //! ```
 //! use merlin_runtime::table::{ColumnType, Datum, Table, TableFormat};
@@ -11,6 +11,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod arrow;
 mod csv;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -30,6 +31,8 @@ pub enum TableFormat {
     Csv,
     /// Compressed and typed. It needs this crate's `parquet` feature.
     Parquet,
+    /// Typed and not compressed, for another program to take in at once: an Arrow IPC stream.
+    Arrow,
 }
 
 impl TableFormat {
@@ -109,6 +112,7 @@ pub struct Table<W: Write + Send> {
 }
 
 enum Writer<W: Write + Send> {
+    Arrow(arrow::Writer<W>),
     Csv(csv::Writer<W>),
     #[cfg(feature = "parquet")]
     Parquet(Box<parquet::Writer<W>>),
@@ -124,6 +128,7 @@ impl<W: Write + Send> Table<W> {
         let names: Vec<_> = columns.iter().map(|(name, _)| name.as_ref()).collect();
         let types: Vec<_> = columns.iter().map(|(_, column)| *column).collect();
         let writer = match format {
+            TableFormat::Arrow => Writer::Arrow(arrow::Writer::new(out, &names, &types)?),
             TableFormat::Csv => Writer::Csv(csv::Writer::new(out, &names)?),
             #[cfg(feature = "parquet")]
             TableFormat::Parquet => {
@@ -138,11 +143,11 @@ impl<W: Write + Send> Table<W> {
         Ok(Self { types, writer })
     }
 
-    /// Puts a note on the whole table in its metadata. CSV has no place for one.
+    /// Puts a note on the whole table in its metadata, if it is Parquet.
     #[cfg_attr(not(feature = "parquet"), expect(unused_variables))]
     pub(crate) fn annotated(mut self, key: &str, note: Option<impl ToString>) -> Self {
         match &mut self.writer {
-            Writer::Csv(_) => {}
+            Writer::Arrow(_) | Writer::Csv(_) => {}
             #[cfg(feature = "parquet")]
             Writer::Parquet(writer) => {
                 note.iter().for_each(|it| writer.annotate(key, it.to_string()))
@@ -162,6 +167,7 @@ impl<W: Write + Send> Table<W> {
             && row.iter().zip(&self.types).all(|(datum, column)| datum.fits(*column));
         assert!(fits, "the row {row:?} does not match the columns {:?}", self.types);
         match &mut self.writer {
+            Writer::Arrow(writer) => writer.push(row),
             Writer::Csv(writer) => writer.push(row),
             #[cfg(feature = "parquet")]
             Writer::Parquet(writer) => writer.push(row),
@@ -171,6 +177,7 @@ impl<W: Write + Send> Table<W> {
     /// Ends the table and gives back what it was written to.
     pub fn finish(self) -> io::Result<W> {
         let mut out = match self.writer {
+            Writer::Arrow(writer) => writer.finish()?,
             Writer::Csv(writer) => writer.out,
             #[cfg(feature = "parquet")]
             Writer::Parquet(writer) => writer.finish()?,

@@ -41,9 +41,9 @@ impl Format {
         match TableFormat::of(&path) {
             Some(TableFormat::Csv) => Self::Csv,
             Some(TableFormat::Parquet) => Self::Parquet,
-            None if name.ends_with(".plandev.json") => Self::Plandev,
-            None if name.ends_with(".dataset.json") => Self::Dataset,
-            None => Self::Aerie,
+            _ if name.ends_with(".plandev.json") => Self::Plandev,
+            _ if name.ends_with(".dataset.json") => Self::Dataset,
+            _ => Self::Aerie,
         }
     }
 }

@@ -39,6 +39,8 @@ mod command;
 mod convert;
 mod describe;
 mod diff;
+#[cfg(feature = "editor")]
+mod edit;
 mod explain;
 mod input;
 mod interrupt;
@@ -48,6 +50,7 @@ mod paths;
 mod program;
 mod progress;
 mod report;
+mod serve;
 mod simulate;
 mod state;
 mod sweep;

@@ -65,6 +65,7 @@
 //! | Test a model | [`testing`] |
 
 pub mod cli;
+mod server;
 pub mod sweep;
 
 pub use cli::main;

@@ -56,7 +56,12 @@ impl Program {
             .command::<validate::Validate>("validate")
             .command::<describe::Describe>("describe")
             .command::<state::State>("state")
-            .command::<sweep::SweepArgs>("sweep");
+            .command::<sweep::SweepArgs>("sweep")
+            .command::<super::serve::Serve>("serve");
+        #[cfg(feature = "editor")]
+        {
+            program = program.command::<super::edit::Edit>("edit");
+        }
         program.commands.push(Subcommand {
             name: "convert",
             add_flags: convert::Convert::augment_args,

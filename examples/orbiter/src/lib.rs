@@ -11,7 +11,6 @@
 //! derived from its commands and from the state of the spacecraft, so safe mode undoes nothing.
 
 pub mod data;
-pub mod ephemeris;
 mod flight_rules;
 pub mod geometry;
 pub mod instruments;
@@ -25,8 +24,7 @@ use merlin_core::prelude::*;
 use power::{Power, PowerConfig};
 
 use data::{Data, DataConfig};
-use ephemeris::OrbitConfig;
-use geometry::Geometry;
+use geometry::{Geometry, OrbitConfig};
 use instruments::Instruments;
 use safe_mode::SafeModeConfig;
 use telecom::Telecom;
@@ -91,7 +89,8 @@ impl Orbiter {
         let thermal =
             model.scope("thermal", |model| Thermal::new(model, geometry.irradiance, *safe_mode))?;
 
-        let demand = instruments.power + telecom.power + (thermal.heater_power + config.bus_power);
+        let others = telecom.power + (thermal.heater_power + config.bus_power);
+        let demand = instruments.power + others;
         let power = model.scope("power", |model| {
             Power::connected(model, &config.power_config, geometry.irradiance, demand)
         })?;

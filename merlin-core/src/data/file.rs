@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::borrow::Cow;
 use std::fmt;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::sheet::decode_text;
 /// A file's content, as a parser is given it.
 #[derive(Clone)]
 pub struct File {
+    name: PathBuf,
     path: PathBuf,
     contents: Arc<Contents>,
 }
@@ -30,9 +32,15 @@ impl Builder {
         T: Send + Sync + 'static,
         P: Fn(&File) -> Result<T, Failure> + 'static,
     {
-        must_capture_nothing::<P>();
-        let file = File::open(path.as_ref(), Reading::Loaded)?;
-        file.parsed("", move |file| parse(file).map_err(DataError::from_failure))
+        File::open(path.as_ref(), Reading::Loaded)?.parse(parse)
+    }
+
+    /// Opens a file as [`load`](Self::load) does, for a library that only ever looks it up by date.
+    ///
+    /// No task can keep a place in such a file, so the next plan may bring a new one without
+    /// restarting any daemon.
+    pub fn open_dated(&mut self, path: impl AsRef<Path>) -> Result<File, DataError> {
+        File::open(path.as_ref(), Reading::Dated)
     }
 }
 
@@ -48,6 +56,28 @@ pub(super) fn must_capture_nothing<P>() {
 }
 
 impl File {
+    /// Where it was found.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What `parse` makes of it, on the terms of [`Builder::load`].
+    pub fn parse<T, P>(&self, parse: P) -> Result<Arc<T>, DataError>
+    where
+        T: Send + Sync + 'static,
+        P: Fn(&File) -> Result<T, Failure> + 'static,
+    {
+        must_capture_nothing::<P>();
+        self.parsed("", move |file| parse(file).map_err(DataError::from_failure))
+    }
+
+    /// Like [`Builder::open_dated`], for a file that this one names. The path counts from its folder.
+    pub fn open_dated(&self, path: impl AsRef<Path>) -> Result<Self, DataError> {
+        let beside = |own: &Path| own.parent().unwrap_or(own).join(&path);
+        let (name, files) = (beside(&self.name), builder::with(|it| it.initializer.files()));
+        Self::found(&name, files.open_at(&name, beside(&self.path), Reading::Dated))
+    }
+
     /// All of it.
     pub fn bytes(&self) -> &[u8] {
         &self.contents.bytes
@@ -77,8 +107,12 @@ impl File {
 
     pub(super) fn open(name: &Path, reading: Reading) -> Result<Self, DataError> {
         let files = builder::with(|building| building.initializer.files());
-        match files.open(name, reading) {
-            (path, Ok(contents)) => Ok(Self { path, contents }),
+        Self::found(name, files.open(name, reading))
+    }
+
+    fn found(name: &Path, found: (PathBuf, io::Result<Arc<Contents>>)) -> Result<Self, DataError> {
+        match found {
+            (path, Ok(contents)) => Ok(Self { name: name.into(), path, contents }),
             (path, Err(cause)) => Err(DataError::new(cause).in_file(path.display())),
         }
     }

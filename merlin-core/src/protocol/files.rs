@@ -111,14 +111,23 @@ impl DataFiles {
         name: &Path,
         reading: Reading,
     ) -> (PathBuf, io::Result<Arc<Contents>>) {
+        let Shared { folder, elsewhere, .. } = &*self.0;
+        let named = elsewhere.iter().rfind(|(named, _)| name.starts_with(named));
+        self.open_at(name, named.map_or(folder, |(_, folder)| folder).join(name), reading)
+    }
+
+    /// The same for a file whose place is known.
+    pub(crate) fn open_at(
+        &self,
+        name: &Path,
+        path: PathBuf,
+        reading: Reading,
+    ) -> (PathBuf, io::Result<Arc<Contents>>) {
         let mut found = self.found();
         if let Some((file, contents)) = found.get(name, reading) {
             let contents = contents.clone().ok_or_else(|| io::Error::other("it cannot be read"));
             return (file.path.clone(), contents);
         }
-        let Shared { folder, elsewhere, .. } = &*self.0;
-        let named = elsewhere.iter().rfind(|(named, _)| name.starts_with(named));
-        let path = named.map_or(folder, |(_, folder)| folder).join(name);
         let contents = Contents::of_file(&path);
         let kept = contents.as_ref().ok().cloned();
         let fingerprint = kept.as_ref().map(|contents| contents.fingerprint);

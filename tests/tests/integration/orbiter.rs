@@ -5,7 +5,6 @@ use merlin_core::protocol::Linear;
 use merlin_core::value::Value;
 use merlin_runtime::plan::{Directive, Plan};
 use merlin_runtime::{Results, Simulation};
-use orbiter::ephemeris::{Orbit, OrbitConfig};
 use orbiter::{Config, Orbiter};
 use power::{DrawPower, Power};
 
@@ -97,15 +96,6 @@ fn a_low_battery_sheds_the_loads_until_it_recovers() {
         assert_eq!(at(&results, name, start), at(&results, name, end));
     }
     assert!(at(&results, "power/unserved", end) > 0.0 && at(&results, "data/lost", 7.days()) > 0.0);
-}
-
-#[test]
-fn the_planets_are_where_the_almanac_says() {
-    // The close approach of 2003, and the perihelion two days after it.
-    let orbit =
-        Orbit::new(&OrbitConfig::default(), "2003-08-27T10:00:00Z".parse().unwrap()).unwrap();
-    assert!((orbit.earth(Duration::ZERO).distance - 0.3727).abs() < 0.005);
-    assert!((orbit.sun(2.days()).distance - 1.3812).abs() < 0.001);
 }
 
 #[test]

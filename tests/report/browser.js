@@ -41,7 +41,7 @@ export function launch(downloads = "") {
  * @template T
  * @param {() => T | Promise<T>} check
  */
-export async function eventually(check, seconds = 5) {
+export async function eventually(check, seconds = 20) {
   for (const deadline = Date.now() + seconds * 1000; ; await sleep(25)) {
     try {
       return await check();

@@ -46,7 +46,7 @@ test("names from the plan stay text", () =>
 test("a click on a span shows its arguments, attributes and children", () =>
   withReport("heater", heating, async (tab) => {
     await tab.clickAt("RunHeater", 1.5 / 8);
-    await tab.shows("#selection", /2032-366T21:00:00[^]*power\s+30 W[^]*energy_used\s+108000 J/);
+    await tab.shows("#selection", /power\s+30 W[^]*2032-366T21:00:00[^]*energy_used\s+108000 J/);
     await tab.click("#selection .link", "PowerOffHeater");
     await tab.shows("#selection", /^PowerOffHeater[^]*2032-366T22:00:00[^]*Parent\s+<\/script>/);
     await tab.clickAt("RunHeater", 7.5 / 8);

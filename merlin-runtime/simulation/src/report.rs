@@ -63,7 +63,8 @@ impl Check<'_> {
         page.manifest.configuration = wording::fields(configuration.clone(), Some(schema));
 
         page.manifest.failed_validations = results.warnings().len();
-        page.manifest.skipped = results.skipped().len();
+        page.manifest.skipped =
+            results.skipped().iter().map(|it| it.directive.to_string()).collect();
         page.manifest.left_out = self.left_out().count();
         page.facts(plan, results);
         page.notes(self);

@@ -1,5 +1,6 @@
 //! The index of a page's data. The types in `page/data.js` mirror these.
 
+use merlin_core::value::Value;
 use serde::Serialize;
 
 use super::blocks::Block;
@@ -19,7 +20,8 @@ pub(super) struct Manifest {
     pub(super) culprits: Vec<usize>,
     pub(super) conflicts: usize,
     pub(super) failed_validations: usize,
-    pub(super) skipped: usize,
+    /// The ids of the directives that did not run, as text, since a double would round a large one.
+    pub(super) skipped: Vec<String>,
     pub(super) left_out: usize,
     pub(super) facts: Vec<(String, String)>,
     pub(super) configuration: Vec<(String, String)>,
@@ -30,6 +32,8 @@ pub(super) struct Manifest {
     pub(super) rules: Vec<Rule>,
     pub(super) marks: Vec<Marks>,
     pub(super) overlay: Option<Overlay>,
+    /// The scheduler's account.
+    pub(super) goals: Option<Value>,
     pub(super) edition: Option<u64>,
     pub(super) size: usize,
 }

@@ -6,21 +6,43 @@ use std::io::{self, Write};
 use base64::display::Base64Display;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use merlin_core::time::{Duration, TimeUnits, Timestamp};
+use merlin_core::value::Value;
 
 use super::blocks::Blocks;
 use super::manifest::{Manifest, Plot, Series, Stretches};
 use crate::plan::SimulationWindow;
 
+/// Each module's name in the import map, and its source.
 macro_rules! modules {
-    ($($name:ident)*) => {
-        [$((stringify!($name), include_str!(concat!("page/", stringify!($name), ".js")))),*]
+    ($prefix:literal in $folder:literal: $($name:ident)*) => {
+        &[$((
+            concat!($prefix, "/", stringify!($name), ".js"),
+            include_str!(concat!($folder, "/", stringify!($name), ".js")),
+        )),*]
     };
 }
 
-const MODULES: &[(&str, &str)] = &modules! {
-    address bars clock controls curves data dom follow format keys layout main modes navigation overlay
-    page parse plots pointer rows ruler rules search selection spans stepping summary surface theme thinning ticks
-    timeline view violations
+/// The scripts and the style that a page adds to the common ones. Its first module is the one to run.
+struct Program {
+    modules: &'static [(&'static str, &'static str)],
+    style: &'static str,
+}
+
+const COMMON: &[(&str, &str)] = modules! { "report" in "page":
+    address bars clock controls curves data dom format goals keys layout modes navigation overlay page
+    parse plots pointer rows ruler rules search selection spans stepping summary surface theme thinning
+    ticks timeline view violations
+};
+
+const REPORT: Program =
+    Program { modules: modules! { "report" in "page": main follow }, style: "" };
+
+const EDITOR: Program = Program {
+    modules: modules! { "editor" in "editor":
+        main actions adding baseline choice dragging explanation exporting fields form inspector morph
+        pictures proposal server session settings snapping table toolbar
+    },
+    style: include_str!("editor/style.css"),
 };
 
 /// The browser itself keeps the page from fetching or sending anything.
@@ -84,6 +106,11 @@ impl Page {
         });
     }
 
+    /// Shows what each goal has placed and what it could not. The account is the JSON of `schedule`.
+    pub fn goals(&mut self, account: Value) {
+        self.manifest.goals = Some(account);
+    }
+
     /// Has the page, once open, reload itself when a later edition has taken its place.
     ///
     /// It learns of that from a [`Beacon`](super::Beacon).
@@ -97,7 +124,7 @@ impl Page {
         // With no `<` in it, nothing from a plan can end the element or open a comment.
         let manifest = serde_json::to_string(&self.manifest)?.replace('<', "\\u003c");
         let beacon = if self.manifest.edition.is_some() { " 'self' file:" } else { "" };
-        write_html(out, &format!("{POLICY}{beacon}"), &manifest, &self.blocks.compressed())
+        write_html(out, &REPORT, &format!("{POLICY}{beacon}"), &manifest, &self.blocks.compressed())
     }
 
     /// Writes only its data, in the form that the page of [`write_editor`] asks its server for.
@@ -114,22 +141,27 @@ impl Page {
 
 /// Writes the editor's page, which holds no data and asks the server that it came from.
 pub fn write_editor(out: impl Write) -> io::Result<()> {
-    write_html(out, &format!("{POLICY}; connect-src 'self'"), "", &[])
+    write_html(out, &EDITOR, &format!("{POLICY}; connect-src 'self'"), "", &[])
 }
 
-fn write_html(mut out: impl Write, policy: &str, manifest: &str, blocks: &[u8]) -> io::Result<()> {
+fn write_html(
+    mut out: impl Write,
+    program: &Program,
+    policy: &str,
+    manifest: &str,
+    blocks: &[u8],
+) -> io::Result<()> {
     // An import map lets the modules go in as they are, with no bundler.
     let address =
         |source| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
-    let imports: BTreeMap<_, _> = MODULES
-        .iter()
-        .map(|(name, source)| (format!("report/{name}.js"), address(source)))
-        .collect();
+    let modules = COMMON.iter().chain(program.modules);
+    let imports: BTreeMap<_, _> = modules.map(|(name, source)| (name, address(source))).collect();
     write!(
         out,
         include_str!("page/index.html"),
         policy = policy,
-        style = include_str!("page/style.css"),
+        style = [include_str!("page/style.css"), program.style].concat(),
+        main = program.modules[0].0,
         imports = serde_json::json!({ "imports": imports }),
         manifest = manifest,
         blocks = Base64Display::new(blocks, &BASE64_STANDARD),

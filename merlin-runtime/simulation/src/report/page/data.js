@@ -29,7 +29,7 @@
  * @property {number[]} culprits The spans in which the fault arose.
  * @property {number} conflicts
  * @property {number} failedValidations
- * @property {number} skipped
+ * @property {string[]} skipped The ids of the directives that did not run.
  * @property {number} leftOut
  * @property {Fields} facts
  * @property {Fields} configuration
@@ -41,6 +41,7 @@
  * @property {Rule[]} rules
  * @property {Marks[]} marks
  * @property {Overlay | null} overlay
+ * @property {import("report/goals.js").Account | null} goals
  * @property {number | null} edition Set if the page is to follow its file.
  * @property {number} size The length of all blocks together.
  *
@@ -50,7 +51,8 @@
  *
  * @typedef {{ type: number, start: number, end: number, directive: string, name: string | null }} Idle
  *   A directive that has no activity in the run, and is drawn hollow.
- * @typedef {Manifest & { blocks: Blocks, earlier?: Earlier, idle?: Idle[] }} Run
+ * @typedef {Manifest & { blocks: Blocks, earlier?: Earlier, idle?: Idle[], excerpt?: [from: number, to: number] }} Run
+ *   One with an `excerpt` has been simulated and checked only between those times so far.
  */
 
 /** @type {Run} The one that the page shows. */

@@ -3,8 +3,9 @@
 /**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
- * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {NoInfer<Partial<HTMLElementTagNameMap[K]>>} properties
  * @param {(Node | string)[]} children
+ * @returns {NoInfer<HTMLElementTagNameMap[K]>}
  */
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);

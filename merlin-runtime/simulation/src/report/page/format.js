@@ -159,3 +159,10 @@ export function formatShort(value) {
 export function counted(count, one, many = `${one}s`) {
   return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 }
+
+/**
+ * How long after one origin another is. Each is days since 1970, and microseconds into the day.
+ * @param {number[]} from
+ * @param {number[]} to
+ */
+export const between = (from, to) => (to[0] - from[0]) * DAY + to[1] - from[1];

@@ -9,7 +9,7 @@ import { tickStep } from "report/ticks.js";
 import { deselect, pan, place, show, update, view, whole, zoom } from "report/view.js";
 import { isSelected, rules, selectViolation, stepThroughViolations, violationOf } from "report/violations.js";
 
-/** @type {Map<string, { action: () => void, whileTyping: boolean }>} */
+/** @type {Map<string, { action: () => void, worksIn: (field: HTMLInputElement) => boolean }>} */
 const actions = new Map();
 /** @type {[keys: string, description: string][]} */
 const help = [];
@@ -17,10 +17,10 @@ const help = [];
 /**
  * @param {string} description
  * @param {Record<string, () => void>} keys By names such as `v`, `V`, `Shift+ArrowLeft` and `Ctrl+z`.
- * @param {boolean} whileTyping Whether they work in a field too.
+ * @param {(field: HTMLInputElement) => boolean} worksIn Whether they work while a field has the focus.
  */
-export function bind(description, keys, whileTyping = false) {
-  for (const [key, action] of Object.entries(keys)) actions.set(key, { action, whileTyping });
+export function bind(description, keys, worksIn = () => false) {
+  for (const [key, action] of Object.entries(keys)) actions.set(key, { action, worksIn });
   const arrows = /** @type {Record<string, string>} */ ({ Left: "←", Right: "→", Up: "↑", Down: "↓" });
   help.push([
     Object.keys(keys)
@@ -43,7 +43,11 @@ function onKey(event) {
     [...modifiers.filter(Boolean), command && key.length === 1 ? key.toLowerCase() : key].join("+"),
   );
   if (!bound || event.defaultPrevented || !(target instanceof Element) || target.closest("dialog")) return;
-  if (target.matches("input:not([type=checkbox]), select, textarea") && !bound.whileTyping) return;
+  if (
+    target.matches("input:not([type=checkbox]), select, textarea") &&
+    !bound.worksIn(/** @type {HTMLInputElement} */ (target))
+  )
+    return;
   // These keep their usual meaning outside the timeline.
   if (
     /^(Enter|Arrow(Up|Down))$/.test(key) &&
@@ -100,7 +104,7 @@ function showHelp() {
 
 export function addKeys() {
   bind("Zoom in, out, or to the whole plan", { "+": () => zoom(2), "-": () => zoom(0.5), 0: () => show(0, whole()) });
-  actions.set("=", { action: () => zoom(2), whileTyping: false });
+  actions.set("=", { action: () => zoom(2), worksIn: () => false });
   bind("Pan", { ArrowLeft: () => pan(-0.15), ArrowRight: () => pan(0.15) });
   bind("Move the cursor", { "Shift+ArrowLeft": () => moveCursor(-1), "Shift+ArrowRight": () => moveCursor(1) });
   bind("Go from row to row", { ArrowUp: () => moveFocus(-1), ArrowDown: () => moveFocus(1) });

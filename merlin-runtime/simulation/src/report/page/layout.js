@@ -1,6 +1,7 @@
 // Decides which rows are shown and how tall they are, on the screen and on paper.
 
 import { arrange, part } from "report/dom.js";
+import { goalGroups } from "report/goals.js";
 import { changeGroups } from "report/overlay.js";
 import { pinnedRows, plotGroups } from "report/plots.js";
 import { drawAll } from "report/rows.js";
@@ -18,7 +19,7 @@ function layOut() {
     part("pinned"),
     pinnedRows().map((row) => row.node),
   );
-  arrange(part("rows"), [...changeGroups(), ...ruleGroups(), ...timelineGroups(), ...plotGroups()]);
+  arrange(part("rows"), [...changeGroups(), ...goalGroups(), ...ruleGroups(), ...timelineGroups(), ...plotGroups()]);
 }
 
 /** A new run may bring more rows, which must not push the one being worked on from under the pointer. */

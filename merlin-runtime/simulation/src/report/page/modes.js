@@ -39,7 +39,7 @@ function read(plot, blocks, reached) {
   return { times, values, held, quiet, label, labelAt, isFlag, ranks };
 }
 
-const decode = remembered(read);
+export const decodeModes = remembered(read);
 
 /**
  * Underlines the pixels at which an earlier run was in another mode.
@@ -80,10 +80,10 @@ function legend({ times, ranks, label, isFlag }, hueIndex) {
  * @returns {Content & { legend: HTMLElement | null }}
  */
 export function modes(plot, hueIndex, { blocks, reached }) {
-  const decoded = () => decode(plot, blocks, reached);
+  const decoded = () => decodeModes(plot, blocks, reached);
   // A diff gives the earlier run a row of its own.
   const other = run.overlay ? undefined : run.earlier?.plot(plot.name);
-  const earlier = () => (other?.plot.kind === "modes" ? decode(other.plot, other.blocks, other.reached) : null);
+  const earlier = () => (other?.plot.kind === "modes" ? decodeModes(other.plot, other.blocks, other.reached) : null);
   return {
     legend: plot.labels[1] <= LONGEST_LEGEND ? legend(decoded(), hueIndex) : null,
     step: (direction) => stepThroughTimes(decoded().times, direction),

@@ -3,7 +3,8 @@
 import { addAddress } from "report/address.js";
 import { addControls } from "report/controls.js";
 import { adopt, run } from "report/data.js";
-import { DAY } from "report/format.js";
+import { between } from "report/format.js";
+import { addGoals } from "report/goals.js";
 import { addKeys } from "report/keys.js";
 import { addLayout } from "report/layout.js";
 import { addNavigation, findSelection, nameSelection } from "report/navigation.js";
@@ -17,7 +18,7 @@ import { addSummary } from "report/summary.js";
 import { show, update, view, whole } from "report/view.js";
 import { readRules } from "report/violations.js";
 
-/** @import { Manifest, Run } from "report/data.js" */
+/** @import { Run } from "report/data.js" */
 
 /** @param {Run} next */
 function read(next) {
@@ -35,6 +36,7 @@ export function openPage(first) {
   addSearch();
   addLayout();
   addRules();
+  addGoals();
   addSelection();
   addNavigation();
   addPointer();
@@ -43,13 +45,6 @@ export function openPage(first) {
   update("run");
   addAddress();
 }
-
-/**
- * How long after one origin another is.
- * @param {Manifest["origin"]} from
- * @param {Manifest["origin"]} to
- */
-export const between = (from, to) => (to[0] - from[0]) * DAY + to[1] - from[1];
 
 /**
  * Shows another run, with the same dates in view and the same things selected.

@@ -61,3 +61,12 @@ export function parseTime(text) {
   const micros = parseClock(date[2] ?? "0:00");
   return micros >= DAY ? NaN : (parseDay(date[1]) - run.origin[0]) * DAY + micros - run.origin[1];
 }
+
+/**
+ * A date as the program writes it, in the form of an origin.
+ * @param {string} date Such as `2031-03-04T05:06:07.5Z`.
+ */
+export function originOf(date) {
+  const [day, clock] = date.slice(0, -1).split("T");
+  return [parseDay(day), parseClock(clock)];
+}

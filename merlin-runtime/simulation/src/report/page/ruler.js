@@ -1,5 +1,6 @@
 // The time axis, and the strip above it that places the visible range in the whole plan.
 
+import { run } from "report/data.js";
 import { element, part } from "report/dom.js";
 import { MINUTE, SECOND, formatDay, formatRoughly, formatTime, formatTimeOfDay, timeOfDay } from "report/format.js";
 import { Row } from "report/rows.js";
@@ -22,6 +23,11 @@ function drawOverview(surface) {
   surface.ink(colors.bad);
   const { starts, ends } = allStretches(rules);
   surface.stretches(starts, ends, 8, 8, 2);
+  if (!run.excerpt) return;
+  // The rest is not known yet.
+  const pen = surface.ink(colors.faint);
+  const [left, right] = run.excerpt.map((time) => surface.x(time));
+  for (let x = 0; x < surface.width; x += 6) if (x + 3 < left || x > right) pen.fillRect(x, 8, 3, 8);
 }
 
 /** The labels on paper, since Chromium repeats text on each sheet but not a canvas. */

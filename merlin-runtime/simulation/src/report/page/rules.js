@@ -102,6 +102,7 @@ function listViolations(entry, rule) {
 /** @param {Rule} rule */
 function ruleEntry(rule) {
   let [tone, verdict] = run.fault === null ? ["good", "holds"] : ["unknown", "undecided"];
+  if (run.excerpt) [tone, verdict] = ["unknown", "holds in view"];
   if (rule.waived > 0) [tone, verdict] = ["warn", `${rule.waived} waived`];
   const [trouble, noun] = rule.warning ? ["warn", "warning"] : ["bad", "violation"];
   if (rule.count > 0) [tone, verdict] = [trouble, counted(rule.count, noun)];
@@ -160,7 +161,10 @@ export function ruleGroups() {
   for (const rule of rules) if (rule.count > 0 || changesOf(rule).length > 0) everBroken.add(rule.name);
   const shown = rules.filter((rule) => everBroken.has(rule.name) && isWanted(rule));
   if (shown.length === 0) return [];
-  const [remark, open] = [counted(broken().length, "constraint"), everBroken.size <= FEW_BROKEN];
+  const legend = shown.some((rule) => changesOf(rule).length > 0)
+    ? " · tall marks are gained, and green ones lost"
+    : "";
+  const [remark, open] = [counted(broken().length, "constraint") + legend, everBroken.size <= FEW_BROKEN];
   return [
     group({ key: "violations", title: "Violations", remark, color: "var(--bad)", open }, () => shown.map(ruleRow)),
   ];

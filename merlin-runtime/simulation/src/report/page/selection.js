@@ -25,15 +25,10 @@ function describe(span) {
   const { name, subsystem, description } = typeOf(span);
   const details = detailsOf(span);
   const [start, end, parent] = [spans.start[span], spans.end[span], spans.parent[span]];
-  /** @type {[string, string | null][]} */
-  const facts = [
-    ["Name", details.name],
-    ["Directive", details.directive],
-    ["Subsystem", subsystem],
-    ["Start", formatTime(start, view.clock)],
-    ["End", fateOf(span) ?? formatTime(end, view.clock)],
-    ["Duration", (spans.unfinished[span] ? "at least " : "") + formatLength(end - start)],
-  ];
+  /** @type {(facts: [string, string | null][]) => HTMLElement} */
+  const known = (facts) => definitions(facts.flatMap(([label, value]) => (value === null ? [] : [[label, value]])));
+  // The editor has a form for these parts.
+  const planned = (/** @type {(Node | string)[]} */ ...parts) => element("div", { className: "planned" }, ...parts);
   const children = [];
   for (let other = span + 1; other < spans.parent.length; other++) {
     if (spans.parent[other] === span) children.push(other);
@@ -42,10 +37,25 @@ function describe(span) {
   /** @type {(title: string, present: unknown, body: Node) => Node[]} */
   const section = (title, present, body) => (present ? [element("h3", {}, title), body] : []);
   return [
-    element("h2", {}, name, close),
-    ...(description ? [note(description)] : []),
-    definitions(facts.flatMap(([label, value]) => (value === null ? [] : [[label, value]]))),
-    ...section("Arguments", details.given.length, definitions(details.given)),
+    planned(
+      element("h2", {}, name, close),
+      description ? note(description) : "",
+      known([
+        ["Name", details.name],
+        ["Directive", details.directive],
+        ["Subsystem", subsystem],
+      ]),
+      ...section("Arguments", details.given.length, definitions(details.given)),
+    ),
+    element("h3", {}, "In the run"),
+    known([
+      ["Start", formatTime(start, view.clock)],
+      ["End", fateOf(span) ?? formatTime(end, view.clock)],
+      [
+        "Duration",
+        span >= spans.firstIdle ? null : (spans.unfinished[span] ? "at least " : "") + formatLength(end - start),
+      ],
+    ]),
     ...section("Computed attributes", details.computed.length, definitions(details.computed)),
     ...section("Parent", parent >= 0, spanLinks(parent >= 0 ? [parent] : [])),
     ...section("Children", children.length, spanLinks(children)),

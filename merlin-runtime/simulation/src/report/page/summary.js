@@ -19,8 +19,12 @@ function verdict() {
   const unchecked = binding.filter((rule) => rule.error !== null).length;
   if (run.conflicts > 0) return [counted(run.conflicts, "write conflict"), "bad"];
   if (run.fault !== null) return ["Incomplete run", "bad"];
+  if (run.excerpt)
+    return [`${counted(violations, "violation")} in view; the rest follows`, violations > 0 ? "bad" : "info"];
   if (violations > 0) return [counted(violations, "violation"), "bad"];
   if (unchecked > 0) return [`${counted(unchecked, "constraint")} not checked`, "bad"];
+  const unmet = run.goals?.goals.filter((goal) => !goal.satisfied).length ?? 0;
+  if (unmet > 0) return [`${counted(unmet, "goal")} not satisfied`, "bad"];
   if (run.failedValidations > 0) return [counted(run.failedValidations, "failed validation"), "bad"];
   const warnings = run.rules.reduce((sum, rule) => sum + rule.count + Number(rule.error !== null), 0);
   const waived = run.rules.reduce((sum, rule) => sum + rule.waived, 0);
@@ -28,11 +32,11 @@ function verdict() {
   const count = run.rules.length;
   if (reservations.length === 0 && count > 0) {
     const holds = count === 1 ? "The constraint holds" : `All ${count} constraints hold`;
-    if (run.skipped === 0 && run.leftOut === 0) return [holds, "good"];
+    if (run.skipped.length === 0 && run.leftOut === 0) return [holds, "good"];
     reservations.push(count === 1 ? "1 constraint holds" : `${count} constraints hold`);
   }
   if (run.leftOut > 0) reservations.push(`${run.leftOut} left out`);
-  if (run.skipped > 0) reservations.push(`${counted(run.skipped, "directive")} did not run`);
+  if (run.skipped.length > 0) reservations.push(`${counted(run.skipped.length, "directive")} did not run`);
   return [reservations.join(", "), "warn"];
 }
 

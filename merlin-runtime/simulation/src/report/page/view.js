@@ -4,7 +4,8 @@ import { run } from "report/data.js";
 
 /**
  * "rows" means that other rows are to be shown, and "violation" that the reader has asked to see one.
- * @typedef {"run" | "rows" | "range" | "cursor" | "selection" | "violation" | "clock" | "look"} Change
+ * Only the editor has a "plan".
+ * @typedef {"run" | "rows" | "range" | "cursor" | "selection" | "violation" | "clock" | "look" | "plan"} Change
  *
  * @typedef {object} Found What a search leaves.
  * @property {number[]} spans

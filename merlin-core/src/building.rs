@@ -1,6 +1,6 @@
 //! The model under construction.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::hash_map::Entry;
 use std::mem;
 use std::panic::Location;
@@ -16,6 +16,9 @@ use crate::time::Timestamp;
 
 type Source = &'static Location<'static>;
 
+/// The lists are opaque, since outside data is built on this module.
+pub(crate) type EventLists = Vec<(String, Box<dyn Any>)>;
+
 #[derive(Default)]
 pub(crate) struct Parts {
     /// The present scope.
@@ -25,6 +28,8 @@ pub(crate) struct Parts {
     pub(crate) recordings: Vec<Recording>,
     /// Each owner comes before what it holds.
     pub(crate) subsystems: Vec<BuiltSubsystem>,
+    /// What lists each set of outside events, by the name of the resource that counts them.
+    pub(crate) event_lists: EventLists,
     names: FxHashMap<(&'static str, String), Source>,
     clash: Option<ModelError>,
 }
@@ -124,7 +129,7 @@ pub(crate) fn build<T>(
     clock: Option<MissionClock>,
     declared: impl Fn(TypeId) -> usize,
     declare: impl FnOnce() -> Result<T, Failure>,
-) -> Result<T, ModelError> {
+) -> Result<(T, EventLists), ModelError> {
     let mut parts = Parts { clock, ..Parts::default() };
     let building = Building { initializer: &mut *initializer, parts: &mut parts, start };
     let model = BUILDING.set(building, declare);
@@ -144,5 +149,5 @@ pub(crate) fn build<T>(
     for recording in parts.recordings.into_iter().filter(|recording| recording.is_wanted) {
         initializer.resource(recording.resource, recording.node, recording.recorder);
     }
-    Ok(model)
+    Ok((model, parts.event_lists))
 }

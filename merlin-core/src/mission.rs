@@ -3,7 +3,7 @@
 pub(crate) mod directive;
 mod subsystem;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -137,10 +137,15 @@ impl ModelType for Mission {
     ) -> Result<Model, ModelError> {
         let declared = |model| self.layout.count(model);
         let clock = self.clock(configuration);
-        let mission = building::build(initializer, start, clock.clone(), declared, || {
-            (self.build)(&mut Builder::new(), configuration)
-        })?;
-        Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start, clock }))
+        let (mission, event_lists) =
+            building::build(initializer, start, clock.clone(), declared, || {
+                (self.build)(&mut Builder::new(), configuration)
+            })?;
+        Ok(Rc::new(Instance { mission, layout: self.layout.clone(), start, clock, event_lists }))
+    }
+
+    fn includes(&self, model: TypeId) -> bool {
+        self.layout.count(model) > 0
     }
 }
 

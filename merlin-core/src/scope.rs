@@ -16,6 +16,8 @@ pub(crate) struct Instance {
     pub(crate) layout: Arc<Layout>,
     pub(crate) start: Timestamp,
     pub(crate) clock: Option<MissionClock>,
+    /// What lists each set of outside events, by its name.
+    pub(crate) event_lists: Vec<(String, Box<dyn Any>)>,
 }
 
 #[derive(Clone)]

@@ -9,6 +9,7 @@ mod block;
 mod constraint;
 mod data;
 mod effect_model;
+mod goal;
 mod mission_model;
 mod options;
 mod validations;
@@ -57,6 +58,11 @@ pub fn validations(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn constraint(options: TokenStream, item: TokenStream) -> TokenStream {
     constraint::expand(options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn goal(options: TokenStream, item: TokenStream) -> TokenStream {
+    goal::expand(options.into(), item.into()).into()
 }
 
 #[proc_macro_derive(Signal, attributes(signal))]

@@ -50,6 +50,7 @@ mod paths;
 mod program;
 mod progress;
 mod report;
+mod schedule;
 mod serve;
 mod simulate;
 mod state;

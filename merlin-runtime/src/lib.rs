@@ -60,6 +60,7 @@
 //! | Ask the results, and hold them to the rules | [`Results`], [`Results::check`] |
 //! | Compare two plans and their runs | [`diff`] |
 //! | Follow edits, and try some | [`Simulator::resimulation`] |
+//! | Have goals place activities | [`scheduler`] |
 //! | Run a plan many times | [`sweep`] |
 //! | Add a command to a mission's program | [`cli`] |
 //! | Test a model | [`testing`] |
@@ -69,5 +70,7 @@ mod server;
 pub mod sweep;
 
 pub use cli::main;
+#[doc(inline)]
+pub use merlin_scheduler as scheduler;
 #[doc(inline)]
 pub use merlin_simulation::*;

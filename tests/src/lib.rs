@@ -1,4 +1,6 @@
-//! The pages of the manual, whose examples run as tests.
+//! The pages of the manual, whose examples run as tests, and a model that tests and programs share.
+
+pub mod imager;
 
 #[doc = include_str!("../../docs/activities.md")]
 #[cfg(doctest)]

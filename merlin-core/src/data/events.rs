@@ -11,10 +11,13 @@ use super::timetable::{Event, Timetable};
 use crate::actions::{delay, spawn_future, wait_until};
 use crate::activity::Outcome;
 use crate::builder::Builder;
+use crate::building;
 use crate::constraints::{Interval, Run, Windows};
 use crate::node::ask;
-use crate::protocol::EventLog;
+use crate::protocol::{EventLog, Model};
 use crate::resources::{Discrete, Handle};
+use crate::scope::Instance;
+use crate::scope::layout::joined;
 use crate::time::{Duration, Timestamp};
 use crate::value::{Value, ValueMapper};
 
@@ -39,6 +42,12 @@ impl<T: ValueMapper> Events<T> {
         coverage: Rc<Coverage>,
     ) -> Self {
         let count = follow(&timetable, &coverage, Timetable::count_at).recorded(name);
+        let listed = timetable.clone();
+        let list: EventList = Box::new(move || listed.events.iter().map(Event::untyped).collect());
+        building::with(|building| {
+            let name = joined(&building.parts.path, name);
+            building.parts.event_lists.push((name, Box::new(list)));
+        });
         let starting =
             follow(&timetable, &coverage, |timetable, date| match timetable.starting_at(date) {
                 [] => (false, timetable.first_after(date).map(Event::first)),
@@ -94,6 +103,17 @@ impl<T: ValueMapper> Events<T> {
     #[track_caller]
     fn answer<V: ValueMapper>(&self, question: impl Fn(Micros) -> V) -> V {
         ask(self.count.id(), |query| question(self.coverage.date(query.now())))
+    }
+}
+
+type EventList = Box<dyn Fn() -> Vec<Event<Value>>>;
+
+impl Event<Value> {
+    /// A driver's way to the outside events of a built model: the name of each set, with a function
+    /// that lists it in the order of the starts.
+    pub fn sets(model: &Model) -> impl Iterator<Item = (&str, impl Fn() -> Vec<Self>)> {
+        let lists = model.downcast_ref::<Instance>().into_iter().flat_map(|it| &it.event_lists);
+        lists.filter_map(|(name, list)| Some((name.as_str(), list.downcast_ref::<EventList>()?)))
     }
 }
 

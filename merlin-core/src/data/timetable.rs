@@ -3,7 +3,7 @@
 use super::coverage::Micros;
 use crate::auto_value_mapper;
 use crate::time::Timestamp;
-use crate::value::ValueMapper;
+use crate::value::{Value, ValueMapper};
 
 /// One of some [`Events`](super::Events).
 ///
@@ -20,6 +20,10 @@ pub struct Event<T: ValueMapper> {
 }
 
 impl<T: ValueMapper> Event<T> {
+    pub(super) fn untyped(&self) -> Event<Value> {
+        Event { start: self.start, end: self.end, data: Value::of(&self.data) }
+    }
+
     pub(super) fn first(&self) -> Micros {
         self.start.as_microsecond()
     }

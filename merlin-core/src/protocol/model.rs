@@ -1,4 +1,4 @@
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::panic::Location;
 use std::rc::Rc;
 
@@ -44,6 +44,12 @@ pub trait ModelType: Send + Sync {
 
     /// The constraints of the mission and of each of its subsystems, in the order of their names.
     fn constraints(&self) -> &[ConstraintType];
+
+    /// Whether the mission, or one of its subsystems, is of this type.
+    fn includes(&self, model: TypeId) -> bool {
+        let _ = model;
+        false
+    }
 
     /// The clock that it declares, if any, for an instantiated configuration.
     fn clock(&self, configuration: &dyn AnyValue) -> Option<MissionClock> {

@@ -48,7 +48,7 @@ pub struct Finding {
     /// Why it could not be checked, if it could not be at some time or at all.
     pub error: Option<String>,
     /// How far it has looked around the times that it judged.
-    pub(crate) margins: Margins,
+    pub margins: Margins,
 }
 
 impl Finding {

@@ -50,7 +50,7 @@ fn activity_type(kind: &dyn DirectiveType, defaults: Defaults) -> Value {
     ])
 }
 
-fn parameters(all: Vec<Parameter>, defaults: Defaults) -> Value {
+pub(crate) fn parameters(all: Vec<Parameter>, defaults: Defaults) -> Value {
     // JSON has no infinity, which may be the default of a bound.
     let is_listed = |default: &Value| defaults == Defaults::Listed && weigh(default).is_ok();
     let each = all.into_iter().map(|parameter| {

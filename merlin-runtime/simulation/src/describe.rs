@@ -4,15 +4,17 @@ mod text;
 
 use std::sync::Arc;
 
+use merlin_core::data::Event;
 use merlin_core::model::MissionModel;
+use merlin_core::parameters::Parameter;
 use merlin_core::protocol::{Decoder, ModelType, ResourceType};
 use merlin_core::time::Timestamp;
 use merlin_core::value::{DecodeError, Value};
 use rustc_hash::FxHashMap;
 
-use crate::declaration::{Defaults, model_object};
+use crate::declaration::{self, Defaults, model_object};
 use crate::plan::Plan;
-use crate::wording::unknown;
+use crate::wording::{Align, columns, unknown};
 use crate::{Error, RunOptions, Simulator};
 use text::Listing;
 
@@ -36,6 +38,21 @@ impl Simulator {
         let date = engine.settings().start;
         let start = engine.catalog().clock.as_ref().map(|clock| (clock.format(date), date));
         Ok(Description { model: self.model_type.clone(), resources, start, by_name })
+    }
+
+    /// All the outside events that the model reads under this name, in the order of their starts.
+    pub fn outside_events(
+        &self,
+        plan: &Plan,
+        options: &RunOptions,
+        name: &str,
+    ) -> Result<Vec<Event<Value>>, Error> {
+        let engine = self.launch_empty(plan, options)?.driver.engine;
+        let sets = Vec::from_iter(Event::sets(engine.model()));
+        match sets.iter().find(|(known, _)| *known == name) {
+            Some((_, list)) => Ok(list()),
+            None => Err(Error::Options(unknown("set of events", name, sets.iter().map(|it| it.0)))),
+        }
     }
 }
 
@@ -75,6 +92,16 @@ impl Description {
             return Err(DecodeError::new(unknown("resource", resource, names)));
         };
         Ok(Value::of(&*decode(given)?))
+    }
+
+    /// Lines that list parameters for people, as this does for each activity type.
+    pub fn parameter_lines(parameters: Vec<Parameter>) -> Vec<String> {
+        columns(&text::parameter_rows(parameters), [Align::Left; 4]).collect()
+    }
+
+    /// Parameters as [`to_value`](Self::to_value) lists them.
+    pub fn parameter_values(parameters: Vec<Parameter>) -> Value {
+        declaration::parameters(parameters, Defaults::Listed)
     }
 
     /// The names of the constraints, in the order in which they are checked.

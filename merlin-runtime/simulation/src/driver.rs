@@ -150,6 +150,9 @@ impl Driver {
     pub(crate) fn take_state(&mut self, results: &Results) -> Option<SavedState> {
         let mut state = self.saved.take()?;
         state.past = results.past_for_rules();
+        if let Some(previous) = &self.options.resume {
+            state.remember(&previous.state);
+        }
         Some(SavedState::new(state))
     }
 

@@ -44,4 +44,4 @@ pub use resimulation::{Resimulation, Trial};
 pub use results::Results;
 pub use simulation::{Outputs, Simulation, Streamed, Validation, validate};
 pub use simulator::Simulator;
-pub use state::{PendingDirective, PendingStart, SavedState, StateError};
+pub use state::{PendingDirective, PendingStart, SavedState, StartedDirective, StateError};

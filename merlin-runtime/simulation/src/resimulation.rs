@@ -128,6 +128,19 @@ impl Resimulation {
         self.line.results.plan()
     }
 
+    /// Ends the session, and gives that plan.
+    pub fn into_plan(self) -> Plan {
+        let plan = self.line.results.plan.shared();
+        drop(self);
+        Arc::unwrap_or_clone(plan)
+    }
+
+    /// How many steps the model has taken since it was last built. Unlike the clock, this measure of
+    /// effort is the same on every machine.
+    pub fn work(&self) -> u64 {
+        self.line.driver.engine.work()
+    }
+
     /// The first instant that the next call of [`results`](Self::results) must run again, if any.
     /// All before it stays as it was.
     pub fn outdated_from(&self) -> Option<Duration> {

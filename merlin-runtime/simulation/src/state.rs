@@ -3,6 +3,7 @@
 mod capture;
 mod checksum;
 mod directives;
+mod earlier;
 mod files;
 mod format;
 mod past;
@@ -20,6 +21,7 @@ use merlin_core::time::Timestamp;
 pub(crate) use capture::{Origin, capture, initial_checksums};
 pub(crate) use checksum::checksum;
 pub(crate) use directives::{Reconciled, reconcile, typed};
+pub use earlier::StartedDirective;
 pub(crate) use files::Succession;
 pub(crate) use format::{Kept, State};
 pub(crate) use past::{Past, PastEvents, PastSpan};
@@ -66,6 +68,12 @@ impl SavedState {
     /// The date at which the first run of its chain started. The times in results count from there.
     pub fn epoch(&self) -> Timestamp {
         self.state.epoch()
+    }
+
+    /// The directives that have started: all of the plan that was running, and of the plans before
+    /// it the latest with each type and arguments, up to 64 of a type.
+    pub fn started(&self) -> impl Iterator<Item = StartedDirective> {
+        self.state.started_directives()
     }
 
     /// A checksum of its content, which tells it from other states.

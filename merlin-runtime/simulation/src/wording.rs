@@ -102,7 +102,7 @@ pub fn grouped(count: usize) -> String {
 }
 
 /// "power/charge is 21.3 Wh (limit 30 Wh)".
-pub(crate) fn reading(reading: &Reading) -> String {
+pub fn reading(reading: &Reading) -> String {
     let Reading { quantity, value: seen, limit, unit, .. } = reading;
     let text = |shown: &Value, digits| {
         let text =

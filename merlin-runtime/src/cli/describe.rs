@@ -6,13 +6,15 @@ use std::process::ExitCode;
 use clap::Args;
 use clap::builder::Resettable;
 use merlin_core::time::Duration;
+use merlin_core::value::Value;
 
 use super::answer::AnswerArgs;
 use super::{Command, CommandResult, PlanArgs, say};
 use crate::plan::Plan;
-use crate::{Error, RunOptions, Simulator};
+use crate::scheduler::GoalFunction;
+use crate::{Description, Error, RunOptions, Simulator};
 
-/// List the model's configuration, activity types, resources and constraints
+/// List the model's configuration, activity types, resources, constraints and goal functions
 #[derive(Args)]
 #[command(mut_arg("plan", |plan| {
     plan.required_unless_present(Resettable::Reset)
@@ -60,14 +62,17 @@ impl Command for Describe {
             && options.simulation.configuration.is_empty();
         match simulator.describe(&plan, &options) {
             Ok(description) if self.answer.is_json() => {
-                serde_json::to_writer_pretty(&mut file, &description.to_value())
-                    .map_err(std::io::Error::from)?;
+                serde_json::to_writer_pretty(
+                    &mut file,
+                    &with_goals(description.to_value(), simulator),
+                )
+                .map_err(std::io::Error::from)?;
                 writeln!(file)?;
             }
-            Ok(description) => write!(file, "{description}")?,
+            Ok(description) => write!(file, "{description}{}", goal_listing(simulator))?,
             // A reader needs the listing to learn what the configuration requires.
             Err(Error::Plan(error)) if !self.answer.is_json() && is_unconfigured => {
-                write!(file, "{simulator}")?;
+                write!(file, "{simulator}{}", goal_listing(simulator))?;
                 say(format_args!(
                     "note: give a plan or `--set` to list the resources too: {error}"
                 ));
@@ -77,4 +82,39 @@ impl Command for Describe {
         file.commit()?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn goal_listing(simulator: &Simulator) -> String {
+    let functions = GoalFunction::all(simulator);
+    let mut text = String::new();
+    if !functions.is_empty() {
+        text += &format!("\nGoal functions ({})\n", functions.len());
+    }
+    for function in functions {
+        text += &format!("\n  {}\n", function.name());
+        let help =
+            function.description().into_iter().flat_map(|it| it.split("\n\n")).map(String::from);
+        text.extend(
+            help.chain(Description::parameter_lines(function.parameters()))
+                .map(|it| format!("    {it}\n")),
+        );
+    }
+    text
+}
+
+fn with_goals(mut model: Value, simulator: &Simulator) -> Value {
+    let functions = Vec::from_iter(GoalFunction::all(simulator).into_iter().map(|function| {
+        Value::Struct(vec![
+            ("name".into(), Value::String(function.name().into())),
+            (
+                "description".into(),
+                function.description().map_or(Value::Null, |it| Value::String(it.into())),
+            ),
+            ("parameters".into(), Description::parameter_values(function.parameters())),
+        ])
+    }));
+    if let (Value::Struct(fields), false) = (&mut model, functions.is_empty()) {
+        fields.push(("goal_functions".into(), Value::List(functions)));
+    }
+    model
 }

@@ -8,8 +8,8 @@ use clap::{Arg, ArgMatches, Args, FromArgMatches};
 use merlin_core::protocol::MerlinPlugin;
 
 use super::{
-    Command, CommandResult, Usage, check, convert, describe, diff, explain, say, simulate, state,
-    sweep, validate,
+    Command, CommandResult, Usage, check, convert, describe, diff, explain, say, schedule,
+    simulate, state, sweep, validate,
 };
 use crate::{Error, Simulator};
 
@@ -51,6 +51,7 @@ impl Program {
         let mut program = Self { simulators, commands: Vec::new() }
             .command::<simulate::Simulate>("simulate")
             .command::<check::Check>("check")
+            .command::<schedule::Schedule>("schedule")
             .command::<diff::Diff>("diff")
             .command::<explain::Explain>("explain")
             .command::<validate::Validate>("validate")

@@ -63,7 +63,7 @@ fn activity(f: &mut Formatter<'_>, kind: &dyn DirectiveType) -> fmt::Result {
 
 type Row = [String; 4];
 
-fn parameter_rows(parameters: Vec<Parameter>) -> Vec<Row> {
+pub(super) fn parameter_rows(parameters: Vec<Parameter>) -> Vec<Row> {
     let mut rows = Vec::new();
     for Parameter { name, schema, default, range, earlier_names, .. } in parameters {
         add_rows(&mut rows, name, &schema, default.as_ref(), range);

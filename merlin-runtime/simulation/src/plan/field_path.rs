@@ -21,7 +21,7 @@ pub enum Step {
 impl FieldPath {
     /// Goes on by a path as a value's decoder spells it, such as `targets[2].name`.
     #[must_use]
-    pub(crate) fn join(mut self, path: &str) -> Self {
+    pub fn join(mut self, path: &str) -> Self {
         for part in path.split('.').filter(|_| !path.is_empty()) {
             let (mut name, mut items) = (part, Vec::new());
             while let Some((rest, index)) = last_index(name) {

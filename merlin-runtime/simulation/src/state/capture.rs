@@ -102,6 +102,7 @@ pub(crate) fn capture(engine: &mut Engine, time: Duration, origin: &Origin) -> S
         cells: cells.collect(),
         daemons,
         directives,
+        earlier: Vec::new(),
         groups,
         tasks: tasks.collect(),
         history: links.list,

@@ -55,6 +55,9 @@ pub(crate) struct State {
     /// Those that have started.
     pub(super) daemons: Vec<String>,
     pub(super) directives: Vec<Directive>,
+    /// The latest directives of the plans before that one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) earlier: Vec<Directive>,
     /// Parents first.
     pub(super) groups: Vec<Group>,
     /// In the order in which they started.

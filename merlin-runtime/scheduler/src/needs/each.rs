@@ -1,0 +1,224 @@
+//! The needs of a goal that wants one activity for each activity, window or event.
+
+use merlin_core::time::Duration;
+use merlin_core::value::{AnyValue, Value};
+use smallvec::smallvec;
+
+use super::occurrences::Occurrence;
+use super::{Need, Scene, Want, starting_in};
+use crate::brief::Leaf;
+use crate::goal::{Demand, Point, Source, Timing};
+use crate::pattern::agrees;
+use crate::stretch::{Stretch, TICK, overlapping};
+use crate::template::{Derived, Edge, Origin, Template};
+
+/// The activity, window or event for which something is wanted.
+#[derive(Clone, Debug)]
+pub(crate) struct Cause {
+    /// Its time, cut to the goal's window.
+    pub(crate) time: Stretch,
+    /// Its id and its own time, if it is a directive.
+    pub(crate) directive: Option<(i64, Stretch)>,
+    /// Its arguments or data, if the template reads them.
+    pub(crate) data: Value,
+}
+
+impl Cause {
+    /// An argument's value, unless that depends on the placement or on a resource.
+    pub(crate) fn value(&self, origin: &Origin) -> Option<Value> {
+        match origin {
+            Origin::Source(path) => {
+                path.split('.').try_fold(&self.data, |data, field| data.get(field)).cloned()
+            }
+            Origin::SourceLength => Some(Value::of(&self.time.length())),
+            Origin::Resource(..) | Origin::NeededLength => None,
+        }
+    }
+
+    pub(crate) fn edge(&self, edge: Edge) -> Duration {
+        Point { edge, offset: Duration::ZERO }.of(self.time)
+    }
+}
+
+/// A source before it is cut to the goal's windows.
+struct Found<'a> {
+    time: Stretch,
+    /// It tells apart the sources that share their time.
+    item: usize,
+    directive: Option<i64>,
+    span: Option<usize>,
+    data: &'a dyn AnyValue,
+    /// Whether it began before the save that the run resumes.
+    is_continued: bool,
+}
+
+pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
+    let goal = &*leaf.goal;
+    let Demand::Each { source, starts, ends, .. } = &goal.demand else { return Vec::new() };
+    let (template, run) = (&goal.templates[0], scene.frame.run);
+    // The other members of a group might lie out of sight.
+    if !scene.is_whole() && template.members.len() > 1 {
+        return Vec::new();
+    }
+    let trusted = scene.trusted(goal.window_margin(source) + TICK);
+    let windows =
+        Vec::from_iter(scene.windows(goal.during.as_ref()).into_iter().map(Stretch::from));
+    let by_start = scene.occurrences(template, goal.existing.as_ref());
+    let mut by_end = Vec::from_iter(by_start.iter().filter(|_| starts.is_none()));
+    by_end.sort_by_key(|it| it.end);
+    let reads_data = template.origins().any(|origin| matches!(origin, Origin::Source(_)));
+
+    let mut needs = Vec::new();
+    for found in sources(scene, leaf, source).into_iter().filter(|it| trusted.encloses(it.time)) {
+        for &within in overlapping(&windows, found.time) {
+            let mut time = found.time.and(within);
+            if time.length() == Duration::ZERO && found.time.length() > Duration::ZERO {
+                continue;
+            }
+            let is_continued = found.is_continued && scene.continues(within, goal.during.as_ref());
+            if is_continued {
+                time.from = found.time.from.min(run.from - TICK);
+            }
+            let range = |points: &Option<[Point; 2]>| {
+                points
+                    .map_or(Stretch::ALWAYS, |[from, to]| Stretch::new(from.of(time), to.of(time)))
+            };
+            let timing = Timing { starts: range(starts), ends: range(ends), within };
+            let is_past =
+                timing.starts.to.min(timing.ends.to) < run.from && scene.frame.past.is_some();
+            // A saved state does not say when a window opened.
+            let lacks_start = is_continued
+                && matches!(source, Source::Window(_))
+                && starts.iter().chain(ends).any(|[_, latest]| latest.edge == Edge::Start);
+            if is_past || lacks_start || !trusted.encloses(timing.focus()) {
+                continue;
+            }
+            let cause = Cause {
+                time,
+                directive: found.directive.map(|id| (id, found.time)),
+                data: if reads_data { Value::of(found.data) } else { Value::Null },
+            };
+            let serves = |it: &&Occurrence<'_>| {
+                it.has_times(timing)
+                    && (found.span.is_none() || it.members.iter().all(|it| it.index != found.span))
+                    && (it.is_stand_in || has_arguments(scene, it, template, &cause))
+            };
+            let first = by_end.partition_point(|it| it.end < Some(timing.ends.from));
+            let ending = by_end[first..].iter().take_while(|it| it.end <= Some(timing.ends.to));
+            let server = match starts {
+                Some(_) => starting_in(&by_start, timing.starts).iter().find(serves),
+                None => ending.copied().find(serves),
+            };
+            let want =
+                || Want::One { chances: smallvec![timing], cause: Some(cause.clone()) }.into();
+            needs.push(Need {
+                time,
+                item: found.item,
+                servers: server.into_iter().flat_map(Occurrence::ids).collect(),
+                want: server.is_none().then(want),
+            });
+        }
+    }
+    needs.sort_by_key(Need::key);
+    needs
+}
+
+fn sources<'a>(scene: Scene<'a>, leaf: &Leaf, source: &'a Source) -> Vec<Found<'a>> {
+    let (run, is_resumed) = (scene.frame.run, scene.frame.past.is_some());
+    let found = |time: Stretch, data| Found {
+        time,
+        item: 0,
+        directive: None,
+        span: None,
+        data,
+        is_continued: is_resumed && time.from < run.from,
+    };
+    let mut all = match source {
+        Source::Window(when) => {
+            Vec::from_iter(scene.windows(Some(when)).into_iter().map(|window| {
+                let time = Stretch::from(window);
+                Found { is_continued: scene.continues(time, Some(when)), ..found(time, &()) }
+            }))
+        }
+        Source::Events(events) => {
+            let view = Stretch::from(scene.results.window());
+            let first =
+                if scene.trusted(TICK).from < view.from { Stretch::ALWAYS.from } else { view.from };
+            let later = &events[events.partition_point(|it| it.0.from < first)..];
+            let seen = later.iter().take_while(|it| it.0.from <= view.to);
+            Vec::from_iter(seen.map(|(time, data)| found(*time, data)))
+        }
+        Source::Activity(pattern) => {
+            let spans = scene.results.spans_of_type(&pattern.activity_type);
+            // A goal that fed on its own placements would never be done.
+            let is_own = |id| scene.placed.get(&id).is_some_and(|it| it.leaf == leaf.owner);
+            let spans = spans.filter(|span| {
+                pattern.admits(span.arguments()) && !span.root_directive().is_some_and(is_own)
+            });
+            Vec::from_iter(spans.map(|span| Found {
+                directive: span.directive(),
+                span: Some(span.index()),
+                ..found(Stretch::new(span.start(), span.end().unwrap_or(run.to)), span.arguments())
+            }))
+        }
+    };
+    all.retain(|it| it.time.from < run.to);
+    all.sort_by_key(|it| it.time);
+    for place in 1..all.len() {
+        if all[place].time == all[place - 1].time {
+            all[place].item = all[place - 1].item + 1;
+        }
+    }
+    all
+}
+
+/// Whether an occurrence has the arguments that the template would work out for it.
+pub(super) fn has_arguments(
+    scene: Scene<'_>,
+    occurrence: &Occurrence<'_>,
+    template: &Template,
+    cause: &Cause,
+) -> bool {
+    let start = occurrence.members[0].start;
+    template.members.iter().zip(&occurrence.members).all(|(member, sighting)| {
+        member.derived.iter().all(|derived| {
+            let arguments = Value::of(sighting.arguments);
+            let Some(found) = arguments.get(&derived.parameter) else { return false };
+            match &derived.origin {
+                Origin::NeededLength => true,
+                Origin::Resource(name, edge) => {
+                    let time = edge.map_or(start, |edge| cause.edge(edge));
+                    // What it read after its own start may be its own doing.
+                    time > start || is_reading(scene, derived, name, time, start, found)
+                }
+                origin => {
+                    cause.value(origin).is_some_and(|it| agrees(&derived.scale.apply(it), found))
+                }
+            }
+        })
+    })
+}
+
+/// Whether an argument is what a resource held at a time. If that is the activity's own `start`,
+/// the results show only the value after the activity has acted.
+fn is_reading(
+    scene: Scene<'_>,
+    derived: &Derived,
+    resource: &str,
+    time: Duration,
+    start: Duration,
+    found: &Value,
+) -> bool {
+    let at = |time| scene.value(resource, time).map(|value| derived.scale.apply(value));
+    let Some(value) = at(time).filter(|value| !agrees(value, found)) else { return true };
+    if time != start {
+        return false;
+    }
+    let Some(before) = at(time - TICK) else { return true };
+    let is_shared = || {
+        let touching =
+            scene.results.spans().filter(|it| it.start() == time || it.end() == Some(time));
+        touching.count() > 1
+    };
+    !agrees(&before, &value) && (agrees(&before, found) || is_shared())
+}

@@ -1,0 +1,331 @@
+//! The search for one start, by trying some and simulating each.
+
+use merlin_core::time::Duration;
+
+use super::Solver;
+use super::agenda::Slot;
+use super::compose::{Estimate, Shape};
+use super::room::{Request, beyond};
+use crate::bench::Mark;
+use crate::goal::Timing;
+use crate::obstacle::{Attempt, ObstacleKind, Trouble, note};
+use crate::stretch::{SECOND, Stretch, TICK};
+
+/// How often a start is corrected for the length that the activity turned out to have.
+const MOST_AIMS: usize = 16;
+
+/// How often the time between a start that failed and one that passed is halved.
+const HALVINGS: usize = 8;
+
+/// After this many steps, a search begins to pass over whole pieces of room.
+const THOROUGH_STEPS: usize = 64;
+
+/// Each step is at least this fraction of the way that the search has come, so that it soon ends.
+const STRIDE: i64 = 8;
+
+/// How much of the run a sweep has to look at with each step.
+#[derive(Clone, Copy)]
+pub(super) struct Watch {
+    /// The plan is known to be in order up to here.
+    pub(super) clean: Duration,
+    /// A placement has caused trouble as late as this, so the others must be followed as far.
+    pub(super) guard: Duration,
+}
+
+impl Watch {
+    /// For a plan that is in order throughout.
+    pub(super) const FRESH: Self = Self { clean: Stretch::ALWAYS.to, guard: Stretch::ALWAYS.from };
+
+    pub(super) fn around(self, time: Stretch) -> Stretch {
+        Stretch::new(time.from.min(self.clean), time.to.max(self.guard))
+    }
+}
+
+/// A placement that has passed its review.
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    pub(super) start: Duration,
+    pub(super) shape: Shape,
+    /// Whether it took only one simulation.
+    pub(super) was_easy: bool,
+}
+
+pub(super) enum Outcome {
+    Placed(Found),
+    Blocked(Vec<Attempt>),
+    /// The plan is in trouble without the candidate too, because of an earlier placement.
+    Inherited(Trouble),
+}
+
+/// Why a search ends before it has run out of starts.
+enum Halt {
+    Placed(Found),
+    Inherited(Trouble),
+    Hopeless,
+}
+
+/// A start that did not pass.
+struct Miss {
+    start: Duration,
+    /// Its shape, if it got as far as ending.
+    shape: Option<Shape>,
+    /// When the trouble showed.
+    time: Stretch,
+}
+
+struct Search<'a> {
+    solver: &'a mut Solver,
+    slot: &'a Slot<'a>,
+    watch: &'a mut Watch,
+    estimate: Estimate,
+    attempts: Vec<Attempt>,
+    trials: usize,
+    /// Whether the template takes whatever length is needed.
+    stretches: bool,
+    /// How things stood before the last start that passed.
+    before: Option<(Mark, Watch)>,
+}
+
+impl Solver {
+    /// Leaves a slot's directives in the plan, at the best start that it finds to pass.
+    pub(super) fn search(&mut self, slot: &Slot<'_>, watch: &mut Watch) -> Outcome {
+        let estimate = match self.estimate(slot) {
+            Ok(estimate) => estimate,
+            Err(obstacle) => {
+                return Outcome::Blocked(vec![Attempt::untried(slot.starts(), obstacle)]);
+            }
+        };
+        let run = self.brief.frame.run;
+        let (attempts, stretches) = (Vec::new(), slot.template.stretches());
+        let mut search = Search {
+            solver: self,
+            slot,
+            watch,
+            estimate,
+            attempts,
+            trials: 0,
+            stretches,
+            before: None,
+        };
+        let mut timings =
+            slot.chances.iter().map(|it| Timing { within: it.within.and(run), ..*it });
+        match timings.try_for_each(|timing| search.scan(timing)) {
+            Err(Halt::Placed(found)) => Outcome::Placed(found),
+            Err(Halt::Inherited(trouble)) => Outcome::Inherited(trouble),
+            _ if search.attempts.is_empty() => {
+                let why = "no start lies within the plan and the goal's windows, and has the goal's times";
+                Outcome::Blocked(vec![Attempt::untried(
+                    slot.starts(),
+                    ObstacleKind::Timing.because(why),
+                )])
+            }
+            _ => Outcome::Blocked(search.attempts),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// Goes through the starts of one timing, from the preferred end.
+    fn scan(&mut self, timing: Timing) -> Result<(), Halt> {
+        let (Estimate { shape, is_exact, head }, is_late) = (self.estimate, self.slot.prefers_late);
+        let mut open = if is_exact { shape.starts(timing) } else { self.conceivable(timing) };
+        let likely =
+            Some(shape.starts(timing).and(open)).filter(|it| !it.is_empty()).unwrap_or(open);
+        let (mut ahead, mut steps) =
+            (if is_late { open.not_after(likely.to) } else { open.not_before(likely.from) }, 0);
+        let origin = if is_late { ahead.to } else { ahead.from };
+        let fills = self.stretches && self.slot.lacking > Duration::ZERO;
+        let request = Request {
+            activity_type: &self.slot.template.members[0].pattern.activity_type,
+            length: if fills { TICK } else { head },
+            foresight: if fills {
+                self.slot.lacking.min(timing.within.length())
+            } else {
+                shape.total
+            },
+            is_late,
+        };
+        // The last start that failed, if the next is only a step from it.
+        let (mut neighbour, mut took_hint) = (None, false);
+        while let Some((start, piece)) = self.solver.find_room(ahead, request, &mut self.attempts) {
+            if self.solver.is_canceled() || self.solver.is_exhausted() {
+                note(&mut self.attempts, Attempt::untried(ahead, self.solver.out_of_effort()));
+                return Err(Halt::Hopeless);
+            }
+            let timing = if fills {
+                Timing { within: timing.within.not_after(piece.to), ..timing }
+            } else {
+                timing
+            };
+            let miss = match self.aim(timing, start, piece, open) {
+                Err(Halt::Placed(found)) => {
+                    let neighbour =
+                        neighbour.filter(|it| piece.contains(*it) && found.start == start);
+                    return Err(neighbour
+                        .map_or(Halt::Placed(found), |it| self.close_in(timing, it, found)));
+                }
+                other => other?,
+            };
+            let passed = if is_late { miss.start.min(start) } else { miss.start.max(start) };
+            let total = miss.shape.unwrap_or(shape).total;
+            let usual = (total / 2).min(open.length() / 4).max(if total > Duration::ZERO {
+                SECOND
+            } else {
+                SECOND * 60
+            });
+            let stride = whole_seconds((passed - origin).abs() / STRIDE);
+            let mut step = whole_seconds(usual).max(stride);
+            // Where the trouble ends is a likely place for a start, and so is the end of the room.
+            let hint =
+                if is_late { passed - (miss.time.from - total) } else { miss.time.to - passed };
+            took_hint =
+                !took_hint && Duration::ZERO < hint && hint < step && steps < THOROUGH_STEPS;
+            if took_hint {
+                step = hint;
+            }
+            let usable = piece.not_after(piece.to - request.length).and(open);
+            let left = if is_late { passed - usable.from } else { usable.to - passed };
+            if steps < THOROUGH_STEPS || usable == open {
+                step = step.min(left.max(TICK));
+            }
+            neighbour = (!took_hint).then_some(passed);
+            open = beyond(open, passed, is_late);
+            ahead = beyond(
+                open,
+                if is_late { passed - step + TICK } else { passed + step - TICK },
+                is_late,
+            );
+            steps += 1;
+        }
+        Ok(())
+    }
+
+    /// The starts that would do for some length or other.
+    fn conceivable(&self, timing: Timing) -> Stretch {
+        let latest = timing.within.not_after(timing.starts.to.min(timing.ends.to));
+        if self.slot.template.timed_members().0 == 0 { latest.and(timing.starts) } else { latest }
+    }
+
+    /// Tries a start, and corrects it for as long as the activity's length makes it miss its times.
+    fn aim(
+        &mut self,
+        timing: Timing,
+        mut start: Duration,
+        piece: Stretch,
+        open: Stretch,
+    ) -> Result<Miss, Halt> {
+        // Only a single activity is known to need the same room as its start.
+        let is_single = self.slot.template.members.len() == 1;
+        let roomy = Timing {
+            within: timing.within.not_after(if is_single { piece.to } else { timing.within.to }),
+            ..timing
+        };
+        let mut errors = Vec::<(Duration, Duration)>::new();
+        loop {
+            let miss = self.attempt(timing, start)?;
+            // One that never ended is taken to need twice the time that it had.
+            let overrun = (self.solver.brief.frame.run.to - start) * 2 + SECOND;
+            let unfinished = Shape { lead: Duration::ZERO, timed_end: overrun, total: overrun };
+            let is_timing =
+                self.attempts.last().is_some_and(|it| it.obstacle.kind == ObstacleKind::Timing);
+            let Some(shape) = miss.shape.or(is_timing.then_some(unfinished)) else {
+                return Ok(miss);
+            };
+            let fitting = shape.starts(roomy);
+            if self.estimate.is_exact
+                || fitting.is_empty()
+                || fitting.contains(start)
+                || errors.len() == MOST_AIMS
+            {
+                return Ok(miss);
+            }
+            let error = start.clamp(fitting.from, fitting.to) - start;
+            let mut next = match errors.last() {
+                // The length changes with the start, so this follows the line through the last two.
+                Some(&(earlier, was)) if was != error => {
+                    let limit = open.length() / error.abs();
+                    start + error * ((start - earlier) / (was - error)).clamp(-limit, limit)
+                }
+                _ => start + error,
+            };
+            if errors.len() >= 2 {
+                // Aiming at the very edge could miss it for ever.
+                next += error.clamp(-fitting.length() / 2, fitting.length() / 2);
+            }
+            errors.push((start, error));
+            next = next.clamp(open.from, open.to);
+            if errors.iter().any(|(tried, _)| *tried == next) {
+                return Ok(miss);
+            }
+            start = next;
+        }
+    }
+
+    /// Moves a placement as near as it can to a start that has failed.
+    fn close_in(&mut self, timing: Timing, mut failed: Duration, mut best: Found) -> Halt {
+        let mut is_in_plan = true;
+        for _ in 0..HALVINGS {
+            let middle = best.start - whole_seconds((best.start - failed) / 2);
+            if middle == best.start {
+                break;
+            }
+            if std::mem::take(&mut is_in_plan) {
+                self.withdraw();
+            }
+            match self.attempt(timing, middle) {
+                Ok(_) => failed = middle,
+                Err(Halt::Placed(found)) => (best, is_in_plan) = (found, true),
+                Err(halt) => return halt,
+            }
+        }
+        match is_in_plan {
+            true => Halt::Placed(best),
+            false => self.attempt(timing, best.start).err().unwrap_or(Halt::Hopeless),
+        }
+    }
+
+    fn withdraw(&mut self) {
+        let (mark, watch) = self.before.expect("something was placed");
+        self.solver.bench.back_to(mark);
+        *self.watch = watch;
+    }
+
+    /// Simulates one start. Unless it passes, the plan stays as it was.
+    fn attempt(&mut self, timing: Timing, start: Duration) -> Result<Miss, Halt> {
+        let mark = self.solver.bench.mark();
+        self.trials += 1;
+        self.solver.observed.clear();
+        let window = self.watch.around(Stretch::new(start, start + self.estimate.shape.total));
+        let added =
+            self.solver.compose(self.slot, timing, start).map_err(|it| it.at(Stretch::at(start)));
+        let verdict = added.and_then(|ids| self.solver.review(window, &ids, self.slot.leaf));
+        let shape = self.solver.measure(self.slot.template);
+        self.estimate.shape = shape.filter(|_| !self.stretches).unwrap_or(self.estimate.shape);
+        let trouble = match verdict {
+            Ok(clean) => {
+                self.before = Some((mark, *self.watch));
+                self.watch.clean = clean.to;
+                let shape = shape.unwrap_or(self.estimate.shape);
+                return Err(Halt::Placed(Found { start, shape, was_easy: self.trials == 1 }));
+            }
+            Err(trouble) => trouble,
+        };
+        self.solver.bench.back_to(mark);
+        let is_own =
+            matches!(trouble.obstacle.kind, ObstacleKind::Timing | ObstacleKind::Validation);
+        let unverified = Stretch::new(self.watch.clean, trouble.extent().to);
+        if !unverified.is_empty() && !(is_own && trouble.time.from >= start) {
+            self.watch.clean =
+                self.solver.review(unverified, &[], self.slot.leaf).map_err(Halt::Inherited)?.to;
+        }
+        note(
+            &mut self.attempts,
+            Attempt { starts: start..=start, count: 1, obstacle: trouble.obstacle },
+        );
+        Ok(Miss { start, shape, time: trouble.time })
+    }
+}
+
+fn whole_seconds(time: Duration) -> Duration {
+    time - time % SECOND
+}

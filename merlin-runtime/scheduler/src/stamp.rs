@@ -1,0 +1,75 @@
+//! The note in a directive's metadata that says which goal has placed it.
+//!
+//! `goal` has the goal's name, `part` the place of a simple goal within a composite, and `placed` a
+//! checksum by which a later run can tell that the planner has changed the directive.
+
+use crc32fast::Hasher;
+use merlin_core::value::Value;
+use merlin_simulation::plan::{Anchor, Directive, Plan};
+
+use crate::bench::{Placed, Placement};
+use crate::brief::Brief;
+
+const FIELDS: [&str; 3] = ["goal", "part", "placed"];
+
+pub(crate) fn apply(directive: &mut Directive, leaf: usize, brief: &Brief) {
+    let entry = &brief.entries[brief.leaves[leaf].entry];
+    let mut fields = match std::mem::take(&mut directive.metadata) {
+        Value::Struct(fields) => fields,
+        _ => Vec::new(),
+    };
+    fields.retain(|(name, _)| !FIELDS.contains(&name.as_str()));
+    fields.push(("goal".into(), Value::String(entry.name.clone())));
+    if entry.node.leaves.len() > 1 {
+        fields.push(("part".into(), Value::Int((leaf - entry.node.leaves.start) as i128)));
+    }
+    fields.push(("placed".into(), Value::Int(checksum(directive).into())));
+    directive.metadata = Value::Struct(fields);
+}
+
+/// The directives that carry the name of one of these goals.
+pub(crate) fn stamped(plan: &Plan, brief: &Brief) -> Placed {
+    let placement = |directive: &Directive| {
+        let name = directive.metadata.get("goal")?.as_str()?;
+        let leaves = &brief.entries.iter().find(|entry| entry.name == name)?.node.leaves;
+        let part = directive.metadata.get("part").and_then(Value::as_f64).unwrap_or(0.0) as usize;
+        Some((directive.id, Placement::free(leaves.start + part.min(leaves.len() - 1))))
+    };
+    plan.directives.iter().filter_map(placement).collect()
+}
+
+pub(crate) fn is_as_placed(directive: &Directive) -> bool {
+    let noted = directive.metadata.get("placed").and_then(Value::as_f64);
+    directive.enabled && noted == Some(checksum(directive).into())
+}
+
+/// It is the same after a spreadsheet or PlanDev has respelt the numbers and renumbered the ids.
+pub(crate) fn checksum(directive: &Directive) -> u32 {
+    let mut hasher = Hasher::new();
+    hasher.update(directive.activity_type.as_bytes());
+    hasher.update(&directive.offset.as_micros().to_le_bytes());
+    hasher.update(match directive.anchor {
+        Anchor::PlanStart => b"s",
+        Anchor::PlanEnd => b"e",
+        Anchor::StartOf(_) => b"S",
+        Anchor::EndOf(_) => b"E",
+    });
+    feed(&directive.arguments, &mut hasher);
+    hasher.finalize()
+}
+
+fn feed(value: &Value, hasher: &mut Hasher) {
+    match (value, value.as_f64()) {
+        (_, Some(number)) => hasher.update(&number.to_le_bytes()),
+        (Value::List(items), _) => items.iter().for_each(|item| feed(item, hasher)),
+        (Value::Struct(fields), _) => {
+            let mut fields = Vec::from_iter(fields);
+            fields.sort_by_key(|(name, _)| name);
+            for (name, field) in fields {
+                hasher.update(name.as_bytes());
+                feed(field, hasher);
+            }
+        }
+        (other, _) => hasher.update(other.to_string().as_bytes()),
+    }
+}

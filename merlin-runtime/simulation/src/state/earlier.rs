@@ -1,0 +1,55 @@
+//! The directives that started before a save, so that the next plan can keep their rhythm.
+
+use std::cmp::Reverse;
+
+use merlin_core::time::{Duration, Timestamp};
+use merlin_core::value::Value;
+use merlin_engine::stream;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::format::{Directive, Start, State};
+
+/// Of the plans before the last, a state keeps this many directives of each type.
+const KEPT_OF_A_TYPE: usize = 64;
+
+/// A directive that started before a save.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StartedDirective {
+    /// The name of its type.
+    pub activity_type: String,
+    /// Its arguments, with their defaults filled in.
+    pub arguments: Value,
+    /// When it started.
+    pub start: Timestamp,
+}
+
+impl State {
+    fn with_starts(&self) -> impl Iterator<Item = (i64, &Directive)> {
+        self.earlier.iter().chain(&self.directives).filter_map(|saved| match saved.start {
+            Start::At(start) if start < self.time => Some((start, saved)),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn started_directives(&self) -> impl Iterator<Item = StartedDirective> {
+        self.with_starts().map(|(start, saved)| StartedDirective {
+            activity_type: saved.activity_type.clone(),
+            arguments: saved.arguments.value(),
+            start: stream::date(self.epoch(), Duration::from_micros(start)),
+        })
+    }
+
+    /// Keeps the latest directive with each type and arguments from the state that this one follows.
+    pub(crate) fn remember(&mut self, previous: &Self) {
+        let mut started = Vec::from_iter(previous.with_starts());
+        started.retain(|(start, _)| *start < self.plan_start);
+        started.sort_by_key(|(start, _)| Reverse(*start));
+        let mut seen = FxHashMap::<&str, FxHashSet<String>>::default();
+        started.retain(|(_, saved)| {
+            let seen = seen.entry(&saved.activity_type).or_default();
+            seen.len() < KEPT_OF_A_TYPE && seen.insert(saved.arguments.value().to_string())
+        });
+        self.earlier = started.into_iter().rev().map(|(_, saved)| saved.clone()).collect();
+    }
+}

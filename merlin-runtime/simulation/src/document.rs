@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision};
+use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision, respelt};
 use crate::simulator::{accept, draft};
 use crate::{Error, RunOptions, Simulator};
 
@@ -58,7 +58,8 @@ impl PlanDocument {
             if let Some(problem) = problems.iter().find(|problem| problem.is_error()) {
                 return Err(refusal(problem));
             }
-            let revision = Revision::new(&old, plan, simulator.model_type(), clock.as_ref());
+            let plan = respelt(plan, &old, simulator.model_type());
+            let revision = Revision::new(&old, &plan, simulator.model_type(), clock.as_ref());
             match revision.first_difference() {
                 None => return Ok(Self { path: self.path.clone(), file }),
                 Some(part) if passes == PASSES => {

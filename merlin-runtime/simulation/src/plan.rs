@@ -60,7 +60,7 @@ pub(crate) use file::PlanFile;
 pub(crate) use folders::Folders;
 pub(crate) use kept::KeptPlan;
 pub use problem::{PlanError, Problem, Severity};
-pub(crate) use revision::Revision;
+pub(crate) use revision::{Revision, respelt};
 pub use setting::Setting;
 pub(crate) use sheet::Places;
 pub(crate) use source::read_bytes;

@@ -106,7 +106,7 @@ fn a_time_keeps_its_spelling() {
 
 #[test]
 fn only_the_argument_that_changes_is_written() {
-    changes(TYPED, |plan| set(plan, 7, "duration", "3h".to_owned()), &[("\"2h\"", "\"3h\"")]);
+    changes(TYPED, |plan| set(plan, 7, "duration", 3.hours()), &[("\"2h\"", "\"3h\"")]);
     changes(TYPED, |plan| set(plan, 7, "power", 40), &[]);
     let with_speed = [("\"2h\" }", "\"2h\", \"speed\": \"FlatOut\" }")];
     changes(TYPED, |plan| set(plan, 7, "speed", "FlatOut".to_owned()), &with_speed);

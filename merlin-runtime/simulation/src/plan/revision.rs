@@ -1,9 +1,10 @@
 //! What must change in a file that holds one plan, for it to hold another.
 
 use merlin_core::clock::MissionClock;
+use merlin_core::parameters::parameters_schema;
 use merlin_core::protocol::{InputType, ModelType};
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::Value;
+use merlin_core::value::{Schema, Shape, Value, ValueMapper};
 use merlin_engine::panics;
 use merlin_engine::stream::date;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -141,6 +142,49 @@ impl<'a> Revision<'a> {
             None if model.ends_with("+00:00") => plan_date(date),
             None => date.to_string(),
         }
+    }
+}
+
+/// The plan with text in place of microseconds, for each duration that the old plan gives as text.
+pub(crate) fn respelt(plan: &Plan, old: &Plan, model: &dyn ModelType) -> Plan {
+    let schema_of = |input: &dyn InputType| parameters_schema(input.parameters());
+    let schemas: Vec<_> = model.directive_types().iter().map(|it| schema_of(it.input())).collect();
+    let former: FxHashMap<_, _> = old.directives.iter().map(|it| (it.id, &it.arguments)).collect();
+    let mut plan = plan.clone();
+    respell(&mut plan.configuration, &old.configuration, &schema_of(model.configuration()));
+    for directive in &mut plan.directives {
+        let kind = model.directive_type(&directive.activity_type);
+        if let Some((old, (place, _))) = former.get(&directive.id).zip(kind) {
+            respell(&mut directive.arguments, old, &schemas[place]);
+        }
+    }
+    plan
+}
+
+fn respell(new: &mut Value, old: &Value, schema: &Schema) {
+    match (&schema.shape, &mut *new, old) {
+        (Shape::Duration, Value::Int(_), Value::String(text)) => {
+            if let Ok(duration) = Duration::decode(new) {
+                let is_kept = text.parse() == Ok(duration);
+                *new = Value::String(if is_kept {
+                    text.clone()
+                } else {
+                    duration_like(text, duration)
+                });
+            }
+        }
+        (Shape::Series(item), Value::List(news), Value::List(olds)) => {
+            news.iter_mut().zip(olds).for_each(|(new, old)| respell(new, old, item));
+        }
+        (Shape::Struct(schemas), Value::Struct(news), _) => {
+            for (name, new) in news {
+                let schema = schemas.iter().find(|(own, _)| own == name);
+                if let Some((old, (_, schema))) = old.get(name).zip(schema) {
+                    respell(new, old, schema);
+                }
+            }
+        }
+        _ => {}
     }
 }
 

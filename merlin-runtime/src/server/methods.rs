@@ -70,6 +70,7 @@ impl Server {
         match &*call.method {
             "hello" => Ok(Answer::default().with("model", self.simulator.model_type().name())),
             "suggest" => Ok(describe::suggest(call.params()?)),
+            "duration" => Ok(plans::duration(call.params()?)),
             "arguments" => plans::arguments(&self.simulator, call.params()?),
             "read" => plans::read(&self.simulator, call.params()?),
             "write" => plans::write(&self.snapshot(call)?, call.params()?),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::forms::{Named, OptionsForm, PlanForm, Time};
+use super::forms::{Length, Named, OptionsForm, PlanForm, Time};
 use super::message::{Answer, Failure, Outcome};
 use super::session::Snapshot;
 use crate::plan::PlanError;
@@ -77,4 +77,13 @@ pub(super) struct TimeParams {
 pub(super) fn time(snapshot: &Snapshot, TimeParams { time }: TimeParams) -> Outcome {
     let time = time.in_plan(&snapshot.plan, &snapshot.simulator).map_err(Failure::request)?;
     Ok(Answer::default().with("time", time.as_micros()))
+}
+
+#[derive(Deserialize)]
+pub(super) struct DurationParams {
+    duration: Length,
+}
+
+pub(super) fn duration(DurationParams { duration }: DurationParams) -> Answer {
+    Answer::default().with("duration", duration)
 }

@@ -73,6 +73,9 @@ pub(crate) struct Log {
 impl Log {
     fn run(&self, _: &Outpost) {
         assert!(self.text != "panic", "the log is on fire");
+        if self.text == "print" {
+            println!("a line from the model");
+        }
     }
 }
 

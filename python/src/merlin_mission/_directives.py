@@ -1,0 +1,61 @@
+"""What a plan is made of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, Literal, Self
+
+
+@dataclass(frozen=True)
+class Activity:
+    """A type with its arguments. Calling one of `Mission.activities` makes one."""
+
+    type: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """What an offset counts from: an edge of the directive with this id, or else of the plan."""
+
+    edge: Literal["start", "end"] = "start"
+    id: int | None = None
+
+    @classmethod
+    def start_of(cls, directive: "Directive | int") -> Self:
+        return cls("start", id_of(directive))
+
+    @classmethod
+    def end_of(cls, directive: "Directive | int") -> Self:
+        return cls("end", id_of(directive))
+
+    def __str__(self) -> str:
+        return f"{self.edge} of {'plan' if self.id is None else self.id}"
+
+
+PLAN_START = Anchor()
+
+
+@dataclass(frozen=True)
+class Tag:
+    name: str
+    color: str | None = None
+
+
+@dataclass
+class Directive:
+    """A request to start one activity. With no name, it is called after its type."""
+
+    id: int
+    type: str
+    offset: timedelta
+    arguments: dict[str, Any] = field(default_factory=dict)
+    anchor: Anchor = PLAN_START
+    name: str | None = None
+    enabled: bool = True
+    tags: list[Tag] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+def id_of(directive: Directive | int) -> int:
+    return directive.id if isinstance(directive, Directive) else int(directive)

@@ -1,0 +1,151 @@
+"""Plans as plain data."""
+
+import copy
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from ._directives import PLAN_START, Activity, Anchor, Directive, Tag, id_of
+from ._errors import RequestError
+from ._plan_frames import directives_of, to_frame
+from ._values import MICROSECOND, utc
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """Leave to break one rule within one interval."""
+
+    rule: str
+    start: datetime
+    end: datetime
+    reason: str
+
+
+@dataclass
+class Plan:
+    """Activities to start, the time that they lie in, and the model's configuration.
+
+    Change it as any other data. The mission judges it when it is used.
+    """
+
+    start: datetime
+    duration: timedelta
+    name: str = "plan"
+    configuration: dict[str, Any] = field(default_factory=dict)
+    directives: list[Directive] = field(default_factory=list, repr=False)
+    waivers: list[Waiver] = field(default_factory=list, repr=False)
+    tags: list[Tag] = field(default_factory=list, repr=False)
+    window: tuple[datetime, timedelta] | None = field(default=None, repr=False)
+    """The start and the length of the time to simulate, if that is not the whole plan."""
+    path: Path | None = field(default=None, compare=False)
+    """The file that it was read from, beside which its data files are looked for."""
+    _highest: tuple[int, int] = field(default=(0, 0), init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self.start = utc(self.start)
+
+    @property
+    def end(self) -> datetime:
+        return self.start + self.duration
+
+    def __getitem__(self, id: int) -> Directive:
+        """The directive with this id."""
+        for directive in self.directives:
+            if directive.id == id:
+                return directive
+        raise KeyError(id)
+
+    # Without this, Python would iterate by asking for the ids from 0 on.
+    __iter__ = None
+
+    def add(
+        self, activity: Activity, at: datetime | timedelta, *, anchor: Anchor = PLAN_START, name: str | None = None
+    ) -> Directive:
+        """Adds a directive at a date, or this long after its anchor. Its id is above all the others."""
+        if isinstance(at, datetime):
+            if anchor != PLAN_START:
+                raise RequestError("a date cannot be anchored; give a timedelta")
+            at = utc(at) - utc(self.start)
+        # Unless the list has changed since the last call, there is no need to search it.
+        count, highest = self._highest
+        if count != len(self.directives) or (count and self.directives[-1].id != highest):
+            highest = max([0, *(directive.id for directive in self.directives)])
+        arguments = copy.deepcopy(dict(activity.arguments))
+        self.directives.append(Directive(highest + 1, activity.type, at, arguments, anchor, name))
+        self._highest = (len(self.directives), highest + 1)
+        return self.directives[-1]
+
+    def remove(self, directive: Directive | int) -> None:
+        """Takes a directive out. Anchors to it must be changed before the plan can run."""
+        self.directives.remove(self[id_of(directive)])
+
+    def copy(self) -> Self:
+        """A copy that shares nothing with this plan."""
+        return copy.deepcopy(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each directive, and a column for each argument.
+
+        One that counts from the plan's start has a `start`, and any other an `anchor` and an `offset`.
+        """
+        return to_frame(self.directives, utc(self.start))
+
+    def with_frame(self, frame: pd.DataFrame) -> Self:
+        """A copy whose directives are the rows of such a frame, which need only a `type` and a time."""
+        plan = self.copy()
+        plan.directives = directives_of(frame, utc(self.start))
+        return plan
+
+
+def plan_json(plan: Plan) -> dict[str, Any]:
+    def directive(it: Directive) -> dict[str, Any]:
+        return vars(it) | {"anchor": vars(it.anchor), "tags": [vars(tag) for tag in it.tags]}
+
+    return {
+        "name": plan.name,
+        "start": plan.start,
+        "duration": plan.duration,
+        "configuration": plan.configuration,
+        "tags": [vars(tag) for tag in plan.tags],
+        "waivers": [vars(waiver) for waiver in plan.waivers],
+        "window": plan.window and {"start": plan.window[0], "duration": plan.window[1]},
+        "folder": os.path.abspath(plan.path.parent if plan.path else "."),
+        "directives": [directive(it) for it in plan.directives],
+    }
+
+
+Typer = Callable[[str | None, dict[str, Any]], dict[str, Any]]
+"""Gives the arguments of an activity type, or else of the configuration, their Python types."""
+
+
+def plan_of(form: Mapping[str, Any], path: Path | None, typed: Typer) -> Plan:
+    def directive(it: Mapping[str, Any]) -> Directive:
+        return Directive(
+            id=it["id"],
+            type=it["type"],
+            offset=it["offset"] * MICROSECOND,
+            arguments=typed(it["type"], it["arguments"]),
+            anchor=Anchor(**it["anchor"]),
+            name=None if it["name"] == it["type"] else it["name"],
+            enabled=it["enabled"],
+            tags=[Tag(**tag) for tag in it["tags"]],
+            metadata=it["metadata"],
+        )
+
+    date, window = datetime.fromisoformat, form["window"]
+    return Plan(
+        start=date(form["start"]),
+        duration=form["duration"] * MICROSECOND,
+        name=form["name"],
+        configuration=typed(None, form["configuration"]),
+        directives=[directive(it) for it in form["directives"]],
+        waivers=[Waiver(it["rule"], date(it["start"]), date(it["end"]), it["reason"]) for it in form["waivers"]],
+        tags=[Tag(**tag) for tag in form["tags"]],
+        window=window and (date(window["start"]), window["duration"] * MICROSECOND),
+        path=path,
+    )

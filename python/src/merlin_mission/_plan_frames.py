@@ -1,0 +1,125 @@
+"""Directives as the rows of a data frame, and back."""
+
+import copy
+import itertools
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._directives import PLAN_START, Anchor, Directive, Tag
+from ._errors import RequestError
+from ._values import utc
+
+_OWN = {
+    "id": "int64",
+    "type": "string",
+    "name": "string",
+    "start": "datetime64[us, UTC]",
+    "anchor": "string",
+    "offset": "timedelta64[us]",
+    "enabled": "bool",
+    "tags": "object",
+    "metadata": "object",
+}
+
+# A parameter that is named like one of the columns above has this before its name.
+_PREFIX = "arguments."
+
+# An empty cell leaves a parameter its default, so an `Option` that is absent is spelled out.
+_ABSENT = {"present": False, "value": None}
+
+_DTYPES = {bool: "boolean", int: "Int64", float: "Float64", str: "string", timedelta: "timedelta64[us]"}
+
+
+def _column(values: list[Any]) -> "pd.Series[Any]":
+    """A column takes a type of its own only where that loses nothing."""
+    given = [value for value in values if value is not None]
+    kinds = {type(value) for value in given}
+    if any(isinstance(value, int) and abs(value) > 2**53 for value in given):
+        kinds = {object}
+    kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else object
+    return pd.Series(values, dtype=_DTYPES.get(kind, "object"))
+
+
+def to_frame(directives: Sequence[Directive], start: datetime) -> pd.DataFrame:
+    def own(it: Directive) -> tuple[Any, ...]:
+        timing = (start + it.offset, None, None) if it.anchor == PLAN_START else (None, str(it.anchor), it.offset)
+        return it.id, it.type, it.name, *timing, it.enabled, it.tags, it.metadata
+
+    def argument(it: Directive, name: str) -> Any:
+        return dict(_ABSENT) if it.arguments.get(name, ...) is None else it.arguments.get(name)
+
+    directives = copy.deepcopy(directives)
+    rows = [own(it) for it in directives]
+    columns = {name: pd.Series([row[at] for row in rows], dtype=kind) for at, (name, kind) in enumerate(_OWN.items())}
+    for name in dict.fromkeys(name for it in directives for name in it.arguments):
+        heading = _PREFIX + name if name in _OWN or name.startswith(_PREFIX) else name
+        columns[heading] = _column([argument(it, name) for it in directives])
+    return pd.DataFrame(columns)
+
+
+def _plain(cell: Any) -> Any:
+    match cell:
+        case pd.Timestamp():
+            return cell.round("us").to_pydatetime()
+        case pd.Timedelta():
+            return cell.round("us").to_pytimedelta()
+        case np.generic():
+            return cell.item()
+    return None if isinstance(cell, dict) and cell == _ABSENT else copy.deepcopy(cell)
+
+
+def _anchor(cell: Anchor | str) -> Anchor:
+    found = re.fullmatch(r"(start|end) of (plan|-?\d+)", str(cell).strip().lower())
+    if not found:
+        raise RequestError(f"{cell!r} is not an anchor; write it like `start of 7`, `end of 7` or `end of plan`")
+    return Anchor("start" if found[1] == "start" else "end", None if found[2] == "plan" else int(found[2]))
+
+
+def _directive(row: dict[str, Any], id: int, start: datetime) -> Directive:
+    anchor, date, offset = _anchor(row.get("anchor", PLAN_START)), row.get("start"), row.get("offset")
+    if isinstance(date, datetime) and offset is None and anchor == PLAN_START:
+        offset = utc(date) - start
+    elif date is not None or not isinstance(offset, timedelta):
+        raise RequestError("give either a datetime as `start`, or a timedelta as `offset` with any `anchor`")
+    if "type" not in row:
+        raise RequestError("it has no `type`")
+    if row.get("enabled", True) not in (True, False):
+        raise RequestError(f"`enabled` is {row['enabled']!r}, and must be True or False")
+    tags = row.get("tags", [])
+    return Directive(
+        id=id,
+        type=row["type"],
+        offset=offset,
+        arguments={name.removeprefix(_PREFIX): cell for name, cell in row.items() if name not in _OWN},
+        anchor=anchor,
+        name=row.get("name"),
+        enabled=bool(row.get("enabled", True)),
+        tags=[Tag(tag) if isinstance(tag, str) else tag for tag in ([tags] if isinstance(tags, str) else tags)],
+        metadata=row.get("metadata", {}),
+    )
+
+
+def directives_of(frame: pd.DataFrame, start: datetime) -> list[Directive]:
+    if frame.columns.has_duplicates:
+        raise RequestError(f"the column {frame.columns[frame.columns.duplicated()][0]!r} is there twice")
+    if frame.index.name == "id" and "id" not in frame.columns:
+        frame = frame.reset_index()
+    rows = [
+        {str(name): _plain(cell) for name, cell in row.items() if not (pd.api.types.is_scalar(cell) and pd.isna(cell))}
+        for row in frame.to_dict("records")
+    ]
+    # pandas turns a column of ids with gaps into floats.
+    ids = [int(row["id"]) if "id" in row else None for row in rows]
+    free = itertools.count(max([0, *filter(None, ids)]) + 1)
+    directives = []
+    for label, row, id in zip(frame.index, rows, ids, strict=True):
+        try:
+            directives.append(_directive(row, next(free) if id is None else id, start))
+        except RequestError as error:
+            raise RequestError(f"row {label}: {error}") from None
+    return directives

@@ -1,0 +1,138 @@
+"""The results of a run, which stay in the mission's program until they are asked for."""
+
+import os
+import weakref
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from ._answers import Check, Diff, Explanation, embedded
+from ._catalog import ActivityType, Resource
+from ._connection import Answer, Connection
+from ._errors import Problem, RequestError, fault_error
+from ._plot import plot
+from ._tables import Tables, name_of, to_frame
+from ._values import StrPath, Time, typed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Queries:
+    """The questions that both a `Result` and a `Resimulation` answer. Dates are in UTC."""
+
+    def __init__(self, connection: Connection, subject: Mapping[str, int]) -> None:
+        self._connection, self._subject = connection, subject
+        self._release = weakref.finalize(self, connection.release, subject)
+
+    def _ask(self, method: str, params: Mapping[str, Any]) -> Answer:
+        return self._connection.call(method, {**self._subject, **params})
+
+    @property
+    def arrow(self) -> Tables:
+        """The tables below as Arrow, for polars and others."""
+        return Tables(self._ask)
+
+    def value(self, resource: Resource | str, at: Time) -> Any:
+        """A resource's value once all that happens at that instant has."""
+        answer = self._ask("value", {"resource": name_of(resource), "time": at})
+        return typed(answer["value"], answer["schema"])
+
+    def profile(self, resource: Resource | str) -> pd.DataFrame:
+        """One resource's segments: `start`, `end`, `value` in its own type, and if it is continuous `rate` per second."""
+        return to_frame(self.arrow.profile(resource))
+
+    def profiles(self) -> pd.DataFrame:
+        """The segments of all resources. A number is in `value`, with true as 1 and a duration in seconds.
+
+        Anything else is in `text`.
+        """
+        return to_frame(self.arrow.profiles())
+
+    def grid(self, step: timedelta | str, resources: Sequence[Resource | str] | None = None) -> pd.DataFrame:
+        """Exact values at even steps of time, with a column for each resource."""
+        frame = to_frame(self.arrow.grid(step, resources))
+        # A resource may itself be called `time`.
+        return frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0]))
+
+    def spans(self, activity_type: ActivityType | str | None = None) -> pd.DataFrame:
+        """A row for each activity. Those of one type also get a column for each argument and attribute."""
+        frame = to_frame(self.arrow.spans(activity_type))
+        frame.insert(list(frame.columns).index("end") + 1, "duration", frame["end"] - frame["start"])
+        return frame
+
+    def check(self, rules: Sequence[str] = ()) -> Check:
+        """Checks the constraints whose names match one of the patterns, or all of them."""
+        return self._check(rules, None)
+
+    def _check(self, rules: Sequence[str], window: tuple[Time, Time] | None) -> Check:
+        answer = self._ask("check", {"rules": [rules] if isinstance(rules, str) else rules, "window": window})
+        return Check(answer["text"], answer["check"])
+
+    def explain(self, resource: Resource | str, at: Time) -> Explanation:
+        answer = self._ask("explain", {"resource": name_of(resource), "time": at})
+        return Explanation(answer["text"], answer["explanation"])
+
+    def plot(self, resource: Resource | str, axes: "Axes | None" = None, **style: Any) -> "Axes":
+        """Draws a resource with matplotlib, which takes the `style`."""
+        return plot(name_of(resource), self.profile(resource), axes, style)
+
+
+class Result(Queries):
+    """One run of a plan. A notebook shows its report. It can be asked for as long as its mission is open."""
+
+    def __init__(self, connection: Connection, answer: Answer) -> None:
+        super().__init__(connection, {"run": answer["run"]})
+        self.start = datetime.fromisoformat(answer["start"])
+        self.end = datetime.fromisoformat(answer["end"])
+        self.complete: bool = answer["complete"]
+        self.warnings = [Problem._from_json(problem) for problem in answer["problems"]]
+        """The validations that the plan fails."""
+        self.skipped: dict[int, str] = dict(answer["skipped"])
+        """Why each directive that did not run did not."""
+        self.notes: list[str] = answer["notes"]
+        """What a resumed run has made of changes since the save."""
+        self._fault = answer["fault"]
+
+    def _unless_halted(self) -> "Result":
+        if self._fault:
+            error = fault_error(self._fault)
+            error.result = self
+            raise error
+        return self
+
+    def diff(self, after: "Result") -> Diff:
+        """What another run of the same mission changes."""
+        if after._connection is not self._connection:
+            raise RequestError("both results must come from the same `Mission`")
+
+        def ask(report: bool) -> Answer:
+            runs = {"before": self._subject["run"], "after": after._subject["run"]}
+            return self._connection.call("diff", runs | {"report": report})
+
+        answer = ask(report=False)
+        return Diff(answer["text"], answer["diff"], lambda: ask(report=True).attachments[0])
+
+    def write(
+        self,
+        path: StrPath,
+        format: Literal["aerie", "plandev", "dataset", "csv", "parquet"] | None = None,
+        step: timedelta | str | None = None,
+    ) -> None:
+        """Writes the file that `simulate --output` would."""
+        self._ask("export", {"path": os.path.abspath(path), "format": format, "step": step})
+
+    def write_report(self, path: StrPath) -> None:
+        self._ask("export", {"path": os.path.abspath(path), "format": "report"})
+
+    def save_state(self, path: StrPath) -> None:
+        """Writes the final conditions, from which another run can `resume`."""
+        self._ask("export", {"path": os.path.abspath(path), "format": "state"})
+
+    def __repr__(self) -> str:
+        return f"<Result from {self.start} to {self.end}{'' if self.complete else ', incomplete'}>"
+
+    def _repr_html_(self) -> str:
+        return embedded(self._ask("export", {"format": "report"}).attachments[0])

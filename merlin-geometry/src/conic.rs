@@ -1,5 +1,6 @@
 //! An ellipse whose plane and axis turn steadily.
 
+use std::cell::Cell;
 use std::f64::consts::{PI, TAU};
 
 use crate::motion::{Motion, Tempo};
@@ -8,7 +9,7 @@ use crate::vector::{Axes, Vector};
 /// An angle in radians at an epoch, and its rate.
 pub(crate) type Turning = (f64, f64);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Conic {
     /// The frame of the angles, in J2000.
     pub(crate) reference: Axes,
@@ -20,6 +21,37 @@ pub(crate) struct Conic {
     pub(crate) node: Turning,
     pub(crate) periapsis: Turning,
     pub(crate) mean_anomaly: Turning,
+    pub(crate) node_direction: SlowAngle,
+}
+
+/// Gives the sine and cosine of an angle that changes little between calls, from those of a
+/// nearby angle on a fixed grid. The answer does not depend on what was asked before.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SlowAngle(Cell<Option<(i64, (f64, f64))>>);
+
+impl SlowAngle {
+    const GRID: f64 = 1.0 / 1024.0;
+
+    #[inline(always)]
+    fn sin_cos(&self, angle: f64) -> (f64, f64) {
+        let step = (angle / Self::GRID) as i64;
+        let (sin, cos) = match self.0.get() {
+            Some((known, pair)) if known == step => pair,
+            _ => self.move_to(step),
+        };
+        let rest = angle - step as f64 * Self::GRID;
+        let square = rest * rest;
+        let (rise, run) =
+            (rest * (1.0 - square * (1.0 / 6.0)), 1.0 - square * (0.5 - square * (1.0 / 24.0)));
+        (sin * run + cos * rise, cos * run - sin * rise)
+    }
+
+    #[cold]
+    fn move_to(&self, step: i64) -> (f64, f64) {
+        let pair = (step as f64 * Self::GRID).sin_cos();
+        self.0.set(Some((step, pair)));
+        pair
+    }
 }
 
 impl Conic {
@@ -31,7 +63,7 @@ impl Conic {
     /// The direction of the ascending node, that of a quarter turn on, and the normal.
     #[inline(always)]
     pub(crate) fn plane(&self, time: f64) -> Axes {
-        let (sin, cos) = self.angle(self.node, time).sin_cos();
+        let (sin, cos) = self.node_direction.sin_cos(self.angle(self.node, time));
         let Axes([x, y, z]) = self.reference;
         let (node, level) = (x * cos + y * sin, y * cos - x * sin);
         let (rise, run) = self.tilt;
@@ -58,7 +90,8 @@ impl Conic {
 
     #[inline(never)]
     fn on_ellipse(&self, Axes([node, ahead, normal]): Axes, mean: f64, periapsis: f64) -> Motion {
-        let (Self { semi_major_axis: size, eccentricity, .. }, pole) = (*self, self.reference.0[2]);
+        let (size, eccentricity, pole) =
+            (self.semi_major_axis, self.eccentricity, self.reference.0[2]);
         let (sin, cos) = periapsis.sin_cos();
         let major = (node * cos + ahead * sin) * size;
         let minor = (ahead * cos - node * sin) * (size * (1.0 - eccentricity.powi(2)).sqrt());

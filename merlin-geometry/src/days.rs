@@ -72,7 +72,7 @@ pub(crate) type Entries<T> = Vec<(Micros, Result<T>)>;
 
 /// How far on to look next, when something stays as it is for this many seconds.
 fn stride(seconds: f64) -> Micros {
-    ((seconds * SHORT_OF_A_SEAM * 1e6) as Micros).max(1)
+    ((seconds.min(f64::MAX) * SHORT_OF_A_SEAM * 1e6) as Micros).max(1)
 }
 
 fn entries<D: Daily>(daily: &D, day: Day, entries: &mut Entries<D::Entry>) {

@@ -31,7 +31,7 @@ pub(crate) const NATURAL: [(&str, i32, i32); 27] = [
     ("TITAN", 606, 10044),
     ("IAPETUS", 608, 10046),
     ("PHOEBE", 609, 10047),
-    ("TRITON", 801, 10073),
+    ("TRITON", 801, 10071),
     ("CHARON", 901, 10079),
 ];
 

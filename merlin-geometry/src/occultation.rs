@@ -4,7 +4,7 @@
 //! centre, whose tangents to it have the lengths `A` and `B`, are then hidden from each other when
 //! `a·b + A B < R²`. For the edges of a disc of radius ρ at `b`, its R becomes R + ρ or R - ρ.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use merlin_core::prelude::auto_value_mapper;
 
@@ -164,9 +164,13 @@ impl Occultation {
             * scene.observer.position.squared();
         for (level, side) in reading.levels.iter_mut().zip([1.0, -1.0]) {
             if level.value.powi(2) < greater(margin, 4.0 * level.rate.powi(2)) {
-                let (rounded, size, is_rough) = self.rounded(&scene, side);
-                level.value = self.edge(&rounded, near, side * size).0.value;
-                reading.doubt = if is_rough { 0.5 } else { reading.doubt };
+                let size = if self.is_lopsided(&scene) {
+                    reading.doubt = 0.5;
+                    self.size_all_round(&scene, near, side)
+                } else {
+                    self.size_at_nearest(&scene, side)
+                };
+                level.value = self.edge(&scene, near, side * size).0.value;
             }
         }
         Ok(reading)
@@ -188,28 +192,39 @@ impl Occultation {
         (scene.level(near, far, radius * reach), far)
     }
 
-    /// Puts a sphere in the place of the stretched target, which touches the edge of the shadow where
-    /// that does. It gives the sphere's radius, and says whether it had to be moved.
-    fn rounded(&self, scene: &Scene, side: f64) -> (Scene, f64, bool) {
-        let (radius, observer) = (self.shape.radius, scene.observer.position);
-        let apparent =
-            self.target_radius.powi(2) * observer.squared() / scene.target.position.squared();
-        // The move is of the second order where the body looks much larger than the target.
-        let is_rough = self.shape.flattening.powi(2) * apparent > (1e-4 * radius).powi(2);
-        let (mut target, mut size) = (scene.target, self.target_radius);
-        for _ in 0..if is_rough { 8 } else { 1 } {
-            let closeness = target.position.length().recip();
-            let (toward, cos) = (target.position * closeness, (radius + side * size) * closeness);
-            let normal =
-                toward * cos + observer.across(toward).unit() * (1.0 - cos * cos).max(0.0).sqrt();
-            let stretched = scene.stretch.vector(normal);
-            size = self.target_radius * stretched.length();
-            if is_rough {
-                let touching = scene.stretch.vector(stretched.unit()) * self.target_radius;
-                target.position = scene.target.position - (touching - normal * size) * side;
-            }
-        }
-        (Scene { target, ..*scene }, size, is_rough)
+    /// Whether the stretched target may touch the limb elsewhere than where its centre is nearest.
+    /// That is so of a body that is far from round, and does not look much larger than the target.
+    fn is_lopsided(&self, scene: &Scene) -> bool {
+        let (from, to) = (scene.observer.position.squared(), scene.target.position.squared());
+        (self.shape.flattening * self.target_radius).powi(2) * from
+            > (1e-4 * self.shape.radius).powi(2) * to
+    }
+
+    /// How far the stretched target reaches from its centre, towards the nearest part of the limb.
+    fn size_at_nearest(&self, scene: &Scene, side: f64) -> f64 {
+        let closeness = scene.target.position.length().recip();
+        let toward = scene.target.position * closeness;
+        let cos = (self.shape.radius + side * self.target_radius) * closeness;
+        let sideways = scene.observer.position.across(toward).unit();
+        let normal = toward * cos + sideways * (1.0 - cos * cos).max(0.0).sqrt();
+        self.target_radius * scene.stretch.vector(normal).length()
+    }
+
+    /// The radius of a sphere that is as far from the edge of the shadow as the stretched target is,
+    /// whichever part of the limb decides that.
+    #[cold]
+    fn size_all_round(&self, scene: &Scene, near: Tangent, side: f64) -> f64 {
+        let (distance, up) = (scene.observer.position.length(), scene.observer.position.unit());
+        let (offset, sin) = (scene.target.position.across(up), near.length / distance);
+        let (first, cos) = (offset.unit(), self.shape.radius / distance);
+        // How much further out the target is at the plane that touches the limb at this angle round it,
+        // than its centre is at the nearest such plane.
+        let beyond = |angle: f64| {
+            let normal = up * cos + (first * angle.cos() + up.cross(first) * angle.sin()) * sin;
+            let reach = self.target_radius * scene.stretch.vector(normal).length();
+            sin * offset.length() * (angle.cos() - 1.0) - side * reach
+        };
+        -side * highest_round_a_circle(beyond)
     }
 
     /// The share of the target's disc that is not hidden.
@@ -218,7 +233,8 @@ impl Occultation {
         if some.value >= 0.0 || all.value < 0.0 {
             return Ok((if all.value < 0.0 { 0.0 } else { 1.0 }, tempo));
         }
-        let (scene, size, _) = self.rounded(&self.scene(time)?, 1.0);
+        let scene = self.scene(time)?;
+        let size = self.size_at_nearest(&scene, 1.0);
         let (to_body, to_target) =
             (-scene.observer.position, scene.target.position - scene.observer.position);
         let disc = (size / to_target.length()).min(1.0).asin();
@@ -263,6 +279,31 @@ impl Scene {
             observer.tempo.and(target.tempo).and(tangents),
         )
     }
+}
+
+/// The greatest value of a smooth function of an angle that has few peaks.
+fn highest_round_a_circle(function: impl Fn(f64) -> f64) -> f64 {
+    const STEP: f64 = TAU / 32.0;
+    let climb = |mut angle: f64| {
+        let (mut step, mut height) = (STEP, function(angle));
+        for _ in 0..20 {
+            step /= 2.0;
+            for other in [angle - step, angle + step] {
+                let there = function(other);
+                if there > height {
+                    (angle, height) = (other, there);
+                }
+            }
+        }
+        height
+    };
+    let is_peak =
+        |&angle: &f64| function(angle) >= function(angle - STEP).max(function(angle + STEP));
+    (0..32)
+        .map(|index| f64::from(index) * STEP)
+        .filter(is_peak)
+        .map(climb)
+        .fold(function(0.0), f64::max)
 }
 
 /// The area that a circle covers of another of radius 1, when their centres are this far apart.

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use merlin_core::prelude::*;
 
 use crate::body::{Attachment, Body};
-use crate::conic::{Conic, equator};
+use crate::conic::{Conic, SlowAngle, equator};
 use crate::error::GeometryError;
 use crate::error::fail;
 use crate::planets::Planet;
@@ -69,6 +69,7 @@ impl Body {
             node: (node, -2.0 * pull * cos),
             periapsis: (periapsis, pull * (5.0 * cos * cos - 1.0)),
             mean_anomaly: (anomaly, motion + pull * roundness.sqrt() * (3.0 * cos * cos - 1.0)),
+            node_direction: SlowAngle::default(),
         })))
     }
 
@@ -122,6 +123,7 @@ impl Body {
             node: (mean_sun + hour_angle, yearly),
             periapsis: (0.0, 0.0),
             mean_anomaly: (0.0, motion),
+            node_direction: SlowAngle::default(),
         })))
     }
 

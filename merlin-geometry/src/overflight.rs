@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::body::{Attachment, Body};
+use crate::conic::Conic;
 use crate::error::{GeometryError, fail};
 use crate::light::{Line, Signal};
 use crate::measure::Measure;
@@ -111,12 +112,19 @@ impl Overflight {
         })
     }
 
+    /// The orbit, if the spacecraft was given by its elements about this ground.
+    fn conic(&self) -> Option<Conic> {
+        let is_center = self.craft.code == self.ground.code && self.ground.attachment.is_none();
+        match self.craft.attachment.as_deref() {
+            Some(Attachment::Orbit(conic)) if is_center => Some(conic.clone()),
+            _ => None,
+        }
+    }
+
     /// The normal of the orbit's plane.
     fn normal(&self) -> Result<Direction, GeometryError> {
         let track = self.track()?;
-        if let Some(&Attachment::Orbit(conic)) = self.craft.attachment.as_deref()
-            && self.craft.code == self.ground.own_code()?
-        {
+        if let Some(conic) = self.conic() {
             // A mean plane does not wobble, so it need not be sampled in every revolution.
             let tempo = Tempo::turning(conic.node.1.powi(2));
             return Ok(Box::new(move |time| Ok((conic.plane(time).0[2], tempo))));
@@ -175,11 +183,15 @@ impl Overflight {
     pub fn climbing(&self) -> Search<bool> {
         Search::below_zero(&self.craft, || {
             let track = self.track()?;
+            let is_circle = self.conic().is_some_and(|conic| conic.eccentricity == 0.0);
             Ok(move |time| {
+                if is_circle {
+                    return Ok(Reading::new([Level { value: 1.0, rate: 0.0 }], 0.0, Tempo::STILL));
+                }
                 let Motion { position, velocity, acceleration, tempo } = track.at(time)?.paced();
                 let (radius, speed, pull) =
                     (position.length(), velocity.length(), acceleration.length());
-                // Rounding must not make apsides on a circle.
+                // Rounding must not make apsides on a circle that comes from a kernel.
                 let value = 1e-13 * radius * speed - position.dot(velocity);
                 let level = Level { value, rate: -velocity.squared() - position.dot(acceleration) };
                 // The second derivative is 3 v·a + r·a', and gravity changes by up to 2 a v / r.

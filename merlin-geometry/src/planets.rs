@@ -4,7 +4,7 @@
 //! fitted to the years 1800 to 2050. The Earth stands at the barycenter that it shares with the Moon.
 //! Sizes and poles are those of the IAU's working group, without periodic terms.
 
-use crate::conic::Conic;
+use crate::conic::{Conic, SlowAngle};
 use crate::kernels::text::{Value, Variable, Variables};
 use crate::names::SUN;
 use crate::segments::Piece;
@@ -127,6 +127,7 @@ impl Planet {
             node,
             periapsis: (perihelion.0 - node.0, perihelion.1 - node.1),
             mean_anomaly: (mean.0 - perihelion.0, mean.1 - perihelion.1),
+            node_direction: SlowAngle::default(),
         }
     }
 

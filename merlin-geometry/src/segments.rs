@@ -31,6 +31,7 @@ impl Segment {
     /// Makes `piece` the polynomial that holds at `time`. An error says what is wrong with the segment.
     pub(crate) fn decode(&self, time: f64, piece: &mut Piece) -> Result<(), String> {
         let data = Numbers::new(&self.source.bytes()[self.summary.bytes.clone()]);
+        let time = time.clamp(self.summary.times[0], self.summary.times[1]);
         piece.clear();
         let decoded = match (self.holds, self.summary.data_type) {
             (_, 2) => chebyshev::even(data, 3, time, piece),
@@ -55,7 +56,7 @@ impl Segment {
                 return Err(format!("is of PCK type {other}; types 2 and 20 are read"));
             }
         };
-        if decoded.is_none() || !piece.is_sound() {
+        if decoded.is_none() || !piece.is_sound(time) {
             piece.clear();
             return Err("is damaged".into());
         }

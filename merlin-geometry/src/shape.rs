@@ -45,7 +45,6 @@ pub(crate) struct Shape {
 }
 
 /// A linear map that makes an ellipsoid a sphere. Straight lines and tangents stay so.
-#[derive(Clone, Copy)]
 pub(crate) enum Stretch {
     /// It adds this share of a vector's part along the pole.
     AlongPole(Vector, f64),

@@ -5,7 +5,7 @@ use jiff::tz::Offset;
 use merlin_core::clock::{Clock, ElapsedClock};
 use merlin_core::time::Timestamp;
 
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::kernels::text::Value;
 use crate::pool::Pool;
 
@@ -63,13 +63,19 @@ impl TimeScale {
         let leaps = pool.values(LEAPS).chunks(2).map(leap).collect::<Option<Vec<_>>>();
         let leaps = leaps.filter(|leaps| leaps.is_sorted_by_key(|leap| leap.0));
         let expected = "pairs such as `10, @1972-JAN-1`, in order of date";
-        Ok(Self {
+        let scale = Self {
             leaps: leaps.ok_or_else(|| pool.wrong(LEAPS, expected))?,
             terrestrial_lead: pool.numbers::<1>("DELTET/DELTA_T_A")?[0],
             swing: pool.numbers::<1>("DELTET/K")?[0],
             eccentricity: pool.numbers::<1>("DELTET/EB")?[0],
             mean_anomaly: pool.numbers("DELTET/M")?,
-        })
+        };
+        let leads = scale.leaps.iter().map(|leap| leap.1).chain([scale.terrestrial_lead]);
+        let terms = [scale.swing, scale.eccentricity, scale.mean_anomaly[1]];
+        if leads.map(|lead| lead / DAY).chain(terms).any(|share| share.abs() >= 1.0) {
+            fail!("the DELTET constants in {} are far too large", pool.source);
+        }
+        Ok(scale)
     }
 
     pub(crate) fn ephemeris_time(&self, date: Timestamp) -> f64 {

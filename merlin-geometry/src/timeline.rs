@@ -5,6 +5,10 @@ use std::ops::Range;
 
 use crate::segments::Segment;
 
+/// How far a segment reaches into a gap, in seconds. A run may end just where a kernel does, and
+/// the two need not have rounded that date alike.
+const ROUNDING: f64 = 1e-6;
+
 /// All the segments about one body or frame.
 pub(crate) struct Timeline {
     segments: Vec<Segment>,
@@ -15,9 +19,13 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// Where segments overlap the later one in the list holds, as in SPICE.
     pub(crate) fn new(segments: Vec<Segment>) -> Self {
-        let start = |index: usize| segments[index].summary.times[0];
-        let beyond = |index: usize| segments[index].summary.times[1].next_up();
-        let mut edges: Vec<_> = (0..segments.len())
+        // Each segment comes twice: first a little too long, below all others, and then as it is.
+        let count = segments.len();
+        let margin = |index: usize| if index < count { ROUNDING } else { 0.0 };
+        let start = |index: usize| segments[index % count].summary.times[0] - margin(index);
+        let beyond =
+            |index: usize| (segments[index % count].summary.times[1] + margin(index)).next_up();
+        let mut edges: Vec<_> = (0..2 * count)
             .flat_map(|index| [(start(index), Some(index)), (beyond(index), None)])
             .collect();
         edges.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -29,7 +37,7 @@ impl Timeline {
             while begun.peek().is_some_and(|&latest| beyond(latest) <= time) {
                 begun.pop();
             }
-            let holder = begun.peek().copied();
+            let holder = begun.peek().map(|index| index % count);
             if turns.last().is_some_and(|last| last.1 != holder) {
                 turns.push((time, holder));
             }

@@ -63,10 +63,6 @@ impl Vector {
     pub(crate) fn longitude(self) -> f64 {
         self.0[1].atan2(self.0[0])
     }
-
-    pub(crate) fn is_finite(self) -> bool {
-        self.0.iter().all(|component| component.is_finite())
-    }
 }
 
 impl Add for Vector {

@@ -1,7 +1,11 @@
-"""CSPICE's answers to the questions that `geometry-answers` takes."""
+"""CSPICE's answers to the questions that `geometry-answers` takes.
+
+`cspice.py META_KERNEL SPACECRAFT START END` prints the seconds that its searches take.
+"""
 
 import contextlib
 import math
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -90,3 +94,8 @@ def searches(craft: str, start: str, end: str, step: float) -> dict[str, dict[st
         windows = [list(spice.wnfetd(found, index)) for index in range(spice.wncard(found))]
         answers[name] = {"cpu_s": seconds, "et": [first for first, _ in windows] if "apsis" in name else windows}
     return answers
+
+
+if __name__ == "__main__":
+    load(Path(sys.argv[1]))
+    print(sum(search["cpu_s"] for search in searches(sys.argv[2], sys.argv[3], sys.argv[4], 20).values()))

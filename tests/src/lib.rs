@@ -45,6 +45,10 @@ mod resources {}
 #[cfg(doctest)]
 mod outside_data {}
 
+#[doc = include_str!("../../docs/geometry.md")]
+#[cfg(doctest)]
+mod geometry {}
+
 #[doc = include_str!("../../docs/units.md")]
 #[cfg(all(doctest, feature = "uom"))]
 mod units {}

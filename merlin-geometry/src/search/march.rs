@@ -16,7 +16,7 @@ const GROWTH: f64 = 2.0;
 /// How much it may have grown by the end of the step. The rest is left for the middle.
 const GROWTH_AT_THE_END: f64 = 1.6;
 /// The most by which a crossing may be misplaced, in seconds.
-const PRECISION: f64 = 2e-4;
+const PRECISION: f64 = 5e-4;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Level {

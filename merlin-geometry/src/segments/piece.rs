@@ -68,11 +68,10 @@ impl Piece {
         self.velocity.0.clear();
     }
 
-    pub(super) fn is_sound(&self) -> bool {
-        let mut terms = self.position.0.iter().chain(&self.velocity.0);
+    /// One number that is not finite spoils the result at any time.
+    pub(super) fn is_sound(&self, time: f64) -> bool {
         !self.position.0.is_empty()
-            && self.epoch.is_finite()
-            && terms.all(|(node, coefficient)| node.is_finite() && coefficient.is_finite())
+            && self.at(time).iter().all(|vector| vector.squared().is_finite())
     }
 
     /// Becomes the cubic that has these positions and velocities at the ends of `times`.

@@ -14,6 +14,7 @@ mod events;
 mod explain;
 mod faults;
 mod files;
+mod geometry;
 mod interruption;
 mod language;
 mod macro_hygiene;

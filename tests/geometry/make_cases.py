@@ -31,7 +31,9 @@ class Orbit:
         draw = random.Random(f"{code}{os.environ.get('SEED', '')}").uniform
         self.code, self.frame, self.start, self.end = code, frame, start - MARGIN, start + LENGTH + MARGIN
         self.elements = [draw(3520, 4200), draw(0.005, 0.85), draw(0, math.pi), *(draw(0, 6) for _ in range(2)), -0.3]
-        self.epochs = np.array([self.start, *(self.start + 90 * (row + draw(-0.3, 0.3)) for row in range(1, 440)), self.end])
+        self.epochs = np.array(
+            [self.start, *(self.start + 90 * (row + draw(-0.3, 0.3)) for row in range(1, 440)), self.end]
+        )
 
     def state(self, et: float) -> Any:
         return spice.sxform("J2000", self.frame, et) @ spice.conics([*self.elements, self.start, GM], et)
@@ -61,7 +63,9 @@ def write_series(kind: int, handle: int, orbit: Orbit) -> None:
         spice.spk14e(handle)
     elif kind == 20:
         middles = orbit.states([orbit.middle(record) for record in range(RECORDS)])
-        data = np.array([np.c_[each[3:] * 10 / 2, middle[:3] / 2] for each, middle in zip(series, middles)]).ravel()
+        data = np.array(
+            [np.c_[each[3:] * 10 / 2, middle[:3] / 2] for each, middle in zip(series, middles, strict=True)]
+        ).ravel()
         day, fraction = divmod(orbit.start / 86400, 1)
         head = (*orbit.head()[:3], orbit.start + 1, orbit.end - 1, "made up")
         spice.spkw20(handle, *head, RECORD / 86400, RECORDS, DEGREE, data, 2.0, 10.0, 2451545 + day, fraction)
@@ -121,7 +125,16 @@ def type_21(orbit: Orbit) -> list[float]:
         pulls = packets(orbit, 0, end - np.r_[0, steps[: order - 1]])[:, 9:]
         differences = np.zeros((3, room))
         differences[:, :order] = np.array([(-1) ** n * np.diff(pulls, n, axis=0)[0] for n in range(order)]).T
-        numbers += [end, *steps, *orbit.state(end).reshape(2, 3).T.flat, *differences.flat, order + 1, order, order, order - 1]
+        numbers += [
+            end,
+            *steps,
+            *orbit.state(end).reshape(2, 3).T.flat,
+            *differences.flat,
+            order + 1,
+            order,
+            order,
+            order - 1,
+        ]
     return [*numbers, *ends, *ends[99::100], room, len(ends)]
 
 

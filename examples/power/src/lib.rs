@@ -124,8 +124,9 @@ impl Power {
         }
 
         let deployment = model.register("array/deployment", array.deployment_state);
-        let sunlight = irradiance.into_real() * array.effective_area();
-        let generation = Real::choose(deployment.is(Deployment::Deployed), sunlight, 0.0);
+        let area =
+            Discrete::choose(deployment.is(Deployment::Deployed), array.effective_area(), 0.0);
+        let generation = irradiance.into_real() * area;
         let generation = model.record("array/generation", generation).unit("W");
         let draw = model.counter("draw", 0.0).unrecorded();
         let load = model.record("load", draw + demand).unit("W");

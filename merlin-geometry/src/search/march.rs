@@ -124,7 +124,7 @@ pub(super) fn march<const N: usize>(
         while depth != target {
             let index = if target > depth { depth } else { depth - 1 };
             let ends = [(time, here.levels[index]), (next, there.levels[index])];
-            earliest = greater(crossing(&gauge, index, ends, step > SHORTEST)?, earliest);
+            earliest = greater(crossing(gauge, index, ends, step > SHORTEST)?, earliest);
             depth = if target > depth { depth + 1 } else { depth - 1 };
             found(earliest, depth);
         }

@@ -14,6 +14,7 @@ mod export;
 mod fence;
 mod file;
 mod forms;
+mod goals;
 mod history;
 #[cfg(feature = "editor")]
 pub(crate) mod http;
@@ -31,10 +32,11 @@ mod timing;
 
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use crate::{RunOptions, Simulator};
 use inbox::{Call, Inbox};
@@ -75,10 +77,12 @@ impl Server {
     pub(crate) fn editing(
         simulator: &Simulator,
         path: &Path,
+        goals: Option<PathBuf>,
         options: RunOptions,
     ) -> Outcome<Self> {
         let mut server = Self::new(simulator);
-        let session = Session::of_file(simulator, path, server.on_desk(options))?;
+        let mut session = Session::of_file(simulator, path, server.on_desk(options))?;
+        session.proposer.path = goals;
         server.inbox.announce(session.revision());
         server.sessions.insert(EDITOR, session);
         Ok(server)
@@ -95,10 +99,19 @@ impl Server {
         options
     }
 
-    /// Answers requests until `must_end` says so.
-    pub(crate) fn run(mut self, must_end: impl Fn() -> bool) {
+    /// Answers requests until the flag is set, which also stops whatever is running.
+    pub(crate) fn run(mut self, must_end: Arc<AtomicBool>) -> io::Result<()> {
+        let (inbox, flag) = (self.inbox.clone(), must_end.clone());
+        thread::Builder::new().spawn(move || {
+            loop {
+                thread::sleep(TICK);
+                if flag.load(Ordering::Relaxed) {
+                    inbox.cancel_all();
+                }
+            }
+        })?;
         let mut looked = Instant::now();
-        while !must_end() {
+        while !must_end.load(Ordering::Relaxed) {
             let call = self.inbox.next(TICK);
             if let Some(editor) = self.sessions.get_mut(&EDITOR) {
                 if looked.elapsed() >= TICK {
@@ -114,6 +127,7 @@ impl Server {
                 self.answer(call);
             }
         }
+        Ok(())
     }
 
     fn answer(&mut self, call: Call) {

@@ -1,13 +1,14 @@
 //! `edit`: a plan in the browser.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 
 use clap::Args;
 
 use super::{Command, CommandResult, PlanArgs, Usage, interrupt, say};
 use crate::Simulator;
+use crate::scheduler::Goals;
 use crate::server::Server;
 use crate::server::http::Site;
 
@@ -16,6 +17,9 @@ use crate::server::http::Site;
 pub(super) struct Edit {
     #[command(flatten)]
     input: PlanArgs,
+    /// A goals file, which the page can run on the plan
+    #[arg(short, long, value_name = "FILE")]
+    goals: Option<PathBuf>,
     /// The port to listen on [default: any that is free]
     #[arg(long, default_value_t = 0, hide_default_value = true)]
     port: u16,
@@ -35,7 +39,8 @@ impl Command for Edit {
         let (plan, options) = self.input.load(simulator)?;
         // This refuses a plan in the same words as the other commands.
         drop(simulator.simulation(plan, &options).map_err(|error| self.input.blame(error))?);
-        let server = Server::editing(simulator, path, options)?;
+        self.goals.as_ref().map(Goals::read).transpose()?;
+        let server = Server::editing(simulator, path, self.goals, options)?;
         let (site, must_end) = (Site::open(&server, self.port)?, interrupt::catch()?);
 
         server.notice().into_iter().for_each(say);
@@ -49,7 +54,7 @@ impl Command for Edit {
         {
             say(format_args!("note: open that address yourself; no browser would start: {error}"));
         }
-        server.run(|| must_end.load(Ordering::Relaxed));
+        server.run(must_end)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -179,14 +179,18 @@ impl Delta {
 
     /// The parts that both change, each in its own way.
     pub(super) fn clashes(&self, other: &Self) -> impl Iterator<Item = &Key> {
-        let clashes =
-            |(key, own): &(&Key, &Change)| other.0.get(key).is_some_and(|it| it.after != own.after);
+        let clashes = |(key, own): &(&Key, &Change)| {
+            other.0.get(key).is_some_and(|it| it.after != own.after && it.after != own.before)
+        };
         self.0.iter().filter(clashes).map(|(key, _)| key)
     }
 
-    /// Gives other ids, from `free` on, to the directives that it adds under an id which the other
-    /// delta has taken for something else.
-    pub(super) fn make_way_for(&mut self, other: &Self, free: i64) {
+    /// The same edits, with the ids that their directives have after another delta of the same plan.
+    ///
+    /// A file without ids has its directives numbered in order, so a new line there renumbers the
+    /// rest. And where both add a directive under one id, this one's gets another, from `free` on.
+    /// There is none if two directives would come to have one id.
+    pub(super) fn renumbered_for(self, other: &Self, free: i64) -> Option<Self> {
         let added = |delta: &Self, id| match delta.0.get(&Key::Directive(id)) {
             Some(Change { before: None, after: Some(Part::Directive(it)) }) => {
                 Some((it.r#type.clone(), it.offset))
@@ -194,16 +198,40 @@ impl Delta {
             _ => None,
         };
         let is_taken =
-            |id: &i64| added(self, *id).zip(added(other, *id)).is_some_and(|(a, b)| a != b);
-        let ids: HashMap<_, _> = self.directives().filter(is_taken).zip(free..=i64::MAX).collect();
+            |id: &i64| added(&self, *id).zip(added(other, *id)).is_some_and(|(a, b)| a != b);
+        let mut ids = other.renumbering();
+        ids.extend(self.directives().filter(is_taken).zip(free..=i64::MAX));
         let renumbered = |id: i64| ids.get(&id).copied().unwrap_or(id);
-        for (mut key, mut change) in mem::take(&mut self.0) {
-            if let Some(Part::Directive(form)) = &mut change.after {
-                (form.id, form.anchor.id) = (renumbered(form.id), form.anchor.id.map(renumbered));
-                key = Key::Directive(form.id);
+        let mut changes = BTreeMap::new();
+        for (mut key, mut change) in self.0 {
+            for part in [&mut change.before, &mut change.after] {
+                if let Some(Part::Directive(form)) = part {
+                    (form.id, form.anchor.id) =
+                        (renumbered(form.id), form.anchor.id.map(renumbered));
+                    key = Key::Directive(form.id);
+                }
             }
-            self.0.insert(key, change);
+            if changes.insert(key, change).is_some() {
+                return None;
+            }
         }
+        Some(Self(changes))
+    }
+
+    /// The new id of each directive that has changed in nothing else.
+    fn renumbering(&self) -> HashMap<i64, i64> {
+        let likeness = |part: &Option<Part>| {
+            let Some(Part::Directive(form)) = part else { return None };
+            let mut nameless = form.clone();
+            nameless.id = 0;
+            Some((serde_json::to_string(&nameless).ok()?, form.id))
+        };
+        let mut former = HashMap::<_, Vec<_>>::new();
+        for (text, id) in self.0.values().rev().filter_map(|change| likeness(&change.before)) {
+            former.entry(text).or_default().push(id);
+        }
+        let present = self.0.values().filter_map(|change| likeness(&change.after));
+        present.filter_map(|(text, id)| Some((former.get_mut(&text)?.pop()?, id))).collect()
     }
 }
 

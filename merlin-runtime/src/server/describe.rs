@@ -4,7 +4,7 @@ use merlin_core::protocol::{InputType, ProfileKind, weigh};
 use merlin_core::value::Value;
 use serde::{Deserialize, Serialize};
 
-use super::message::{Answer, Outcome};
+use super::message::Answer;
 use super::session::Snapshot;
 use crate::wording::unknown;
 
@@ -54,7 +54,7 @@ fn parameters(input: &dyn InputType) -> Vec<Parameter> {
 }
 
 /// Only the resources need the model to be built, and a client needs the rest to configure it.
-pub(super) fn describe(Snapshot { simulator, plan, options }: &Snapshot) -> Outcome {
+pub(super) fn describe(Snapshot { simulator, plan, options }: &Snapshot) -> Answer {
     let (model, built) = (simulator.model_type(), simulator.describe(plan, options));
     let types = model.directive_types().iter().map(|kind| ActivityType {
         name: kind.name(),
@@ -73,12 +73,12 @@ pub(super) fn describe(Snapshot { simulator, plan, options }: &Snapshot) -> Outc
         description: rule.description,
         warning: rule.is_warning,
     });
-    Ok((Answer::default().with("model", model.name()))
+    (Answer::default().with("model", model.name()))
         .with("configuration", parameters(model.configuration()))
         .with("activity_types", Vec::from_iter(types))
         .with("resources", Vec::from_iter(resources))
         .with("constraints", Vec::from_iter(constraints))
-        .with("unbuilt", built.as_ref().err().map(ToString::to_string)))
+        .with("unbuilt", built.as_ref().err().map(ToString::to_string))
 }
 
 #[derive(Deserialize)]

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{io, mem};
 
 use merlin_core::parameters::parameters_schema;
@@ -11,8 +11,8 @@ use merlin_core::protocol::Fingerprint;
 use merlin_core::value::{Schema, Shape, Value};
 
 use super::message::{Failure, Outcome};
-use crate::Simulator;
 use crate::plan::{Directive, Plan};
+use crate::{RunOptions, Simulator};
 
 const OUTSIDE: &str = "lies outside the plan's folder; to use it, name it in the plan's file";
 
@@ -39,12 +39,17 @@ impl Fence {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Lets the model read this file from now on.
-    pub(super) fn allow(&self, path: &Path) {
-        self.files().named.insert(path.into());
+    /// The options for a run whose files, whatever they are, the model may read from then on.
+    pub(super) fn trusting(self: &Arc<Self>, options: &RunOptions) -> RunOptions {
+        let (fence, mut options) = (self.clone(), options.clone());
+        options.on_file = Some(Arc::new(move |path, found| {
+            fence.files().named.insert(path.into());
+            fence.admit(path, found)
+        }));
+        options
     }
 
-    /// Lets it read whatever a plan on disk names, and whatever it names itself by default.
+    /// Lets the model read whatever a plan on disk names, and whatever it names itself by default.
     pub(super) fn allow_plan(&self, plan: &Plan, simulator: &Simulator) {
         let model = simulator.model_type();
         let inputs = model.directive_types().iter().map(|kind| kind.input());

@@ -82,11 +82,7 @@ impl PlanFile {
     /// Lets the model read what the user has named outside the page.
     fn trust(fence: &Arc<Fence>, plan: &Plan, simulator: &Simulator, options: &RunOptions) {
         fence.allow_plan(plan, simulator);
-        let (fence, mut options) = (fence.clone(), options.clone());
-        options.on_file = Some(Arc::new(move |path, found| {
-            fence.allow(path);
-            fence.admit(path, found)
-        }));
+        let options = fence.trusting(options);
         // Whatever is wrong with the plan comes to light again when the session takes it.
         _ = simulator.simulation(plan.clone(), &options).and_then(|it| it.data_files());
     }
@@ -189,14 +185,16 @@ impl Session {
     /// Goes to the plan that has the changes of both `mine` and `theirs` to `base`, and gives the
     /// parts in which it has had to prefer mine.
     fn merge(&mut self, base: &Plan, mine: &Plan, theirs: &Plan) -> Outcome<BTreeSet<Key>> {
-        let (mut own, other) = (Delta::between(base, mine), Delta::between(base, theirs));
+        let (own, other) = (Delta::between(base, mine), Delta::between(base, theirs));
         if own.is_empty() || other.is_empty() {
             self.take(own.applied_to(theirs))?;
             return Ok(BTreeSet::new());
         }
-        own.make_way_for(&other, mine.next_id().max(theirs.next_id()));
         // Offsets that count from different starts cannot be mixed.
-        if mine.start == theirs.start && self.take(own.applied_to(theirs)).is_ok() {
+        if mine.start == theirs.start
+            && let Some(own) = own.renumbered_for(&other, mine.next_id().max(theirs.next_id()))
+            && self.take(own.applied_to(theirs)).is_ok()
+        {
             return Ok(own.clashes(&other).cloned().collect());
         }
         self.take(mine.clone())?;
@@ -211,6 +209,8 @@ impl Session {
             self.revision += 1;
             file.saved_revision = self.revision;
             file.saved.forget_results();
+            // One data file may name others.
+            PlanFile::trust(&file.fence, file.saved.plan(), &self.simulator, &self.options);
             // The plan may have been refused for the sake of that file.
             file.seen.take_if(|_| file.unreadable.is_some());
             self.follow_plan();

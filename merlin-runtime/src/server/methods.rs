@@ -8,7 +8,7 @@ use super::inbox::Call;
 use super::message::{Answer, Failure, Outcome};
 use super::results::{self, Run};
 use super::session::{Session, Snapshot};
-use super::{EDITOR, Server, describe, export, picture, plans, sweep, tables};
+use super::{EDITOR, Server, describe, export, goals, picture, plans, sweep, tables};
 use crate::Results;
 use crate::plan::Plan;
 
@@ -48,7 +48,14 @@ impl Server {
             "resolve" => self.session(call)?.resolve(call.params()?),
             "revert" => self.session(call)?.revert(),
             "picture" => return self.session(call)?.picture(call),
-            "describe" => describe::describe(&self.snapshot(call)?),
+            "schedule" if self.is_editor() => return self.session(call)?.propose(call),
+            "accept" => self.session(call)?.accept(),
+            "reject" => Ok(self.session(call)?.reject()),
+            "describe" => {
+                let has_goals =
+                    self.sessions.get(&EDITOR).is_some_and(|it| it.proposer.path.is_some());
+                Ok(describe::describe(&self.snapshot(call)?).with("goals", has_goals))
+            }
             "time" => plans::time(&self.snapshot(call)?, call.params()?),
             "explain" => {
                 let (snapshot, params) = (self.snapshot(call)?, call.params()?);
@@ -90,6 +97,7 @@ impl Server {
                 let results = run.and_then(|run| self.runs.get(&run)).map(|run| &run.results);
                 export::export(&snapshot, results, &call.params()?)
             }
+            "schedule" => goals::schedule(&self.snapshot(call)?, call.params()?),
             "sweep" => sweep::sweep(&self.snapshot(call)?, call.params()?),
             _ => Err(no_method(call)),
         }

@@ -29,6 +29,7 @@ enum Subject {
     #[default]
     Plan,
     Saved,
+    Proposal,
 }
 
 /// The saved plan, with what has been worked out of it so far.
@@ -114,6 +115,12 @@ impl Session {
         }
         let mut edited = self.snapshot();
         edited.options = call.following(&edited.options);
+        if of == Subject::Proposal {
+            let proposed = Snapshot { plan: self.proposal()?, ..edited.clone() };
+            let work =
+                move || compare(answer, Some(&run(&edited)?), &run(&proposed)?, &edited.options);
+            return Ok(Reply::later(work));
+        }
         let Some(file) = &self.file else {
             return Ok(Reply::later(move || draw(answer, &run(&edited)?.check(), None)));
         };

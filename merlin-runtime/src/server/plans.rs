@@ -37,10 +37,10 @@ pub(super) fn write(
     params: WriteParams,
 ) -> Outcome {
     let mut file = OutputFile::create(&params.path)?;
-    match params.like {
-        Some(like) => {
-            file.write_all(PlanDocument::read(like)?.with_plan(plan, simulator, options)?.bytes())?
-        }
+    // A file that holds only directives, or that has been spoilt since, is no pattern.
+    let like = params.like.and_then(|like| PlanDocument::read(like).ok());
+    match like.filter(|like| like.plan(simulator, options).is_ok()) {
+        Some(like) => file.write_all(like.with_plan(plan, simulator, options)?.bytes())?,
         None if TableFormat::of(&params.path) == Some(TableFormat::Csv) => {
             simulator.write_plan_csv(plan, &mut file)?
         }

@@ -10,6 +10,7 @@ use super::delta::{Delta, Key};
 use super::edits::{self, Edit, Editor};
 use super::file::PlanFile;
 use super::forms::PlanForm;
+use super::goals::Proposer;
 use super::history::{Direction, History, Step};
 use super::message::{Answer, Failure, Outcome};
 use super::timing;
@@ -23,6 +24,7 @@ pub(super) struct Session {
     pub(super) history: History,
     /// Only the editor's session has one.
     pub(super) file: Option<PlanFile>,
+    pub(super) proposer: Proposer,
     pub(super) revision: u64,
     /// The last revision for which the checkpoints have been laid.
     pub(super) run_ahead_to: u64,
@@ -60,6 +62,7 @@ impl Session {
             options,
             history: History::default(),
             file: None,
+            proposer: Proposer::default(),
             revision: 1,
             run_ahead_to: 0,
             touched: HashMap::new(),
@@ -106,9 +109,13 @@ impl Session {
         let timed =
             plan.directives.iter().filter(|it| is_given(it.id) || it.anchor != Anchor::PlanStart);
         let starts = timed.map(|it| (it.id, fixed[&it.id].map(Duration::as_micros)));
-        let simulation = self.simulator.simulation(plan.clone(), &self.options)?;
+        // A client knows only the names that the model has now.
+        let mut shown = plan.clone();
+        self.simulator.update_names(&mut shown);
+        let form = PlanForm::partial(&shown, |directive| is_given(directive.id));
+        let simulation = self.simulator.simulation(shown, &self.options)?;
         Ok((self.status())
-            .with("plan", PlanForm::partial(plan, |directive| is_given(directive.id)))
+            .with("plan", form)
             .with("partial", since.is_some())
             .with("removed", Vec::from_iter(removed))
             .with("starts", Vec::from_iter(starts))

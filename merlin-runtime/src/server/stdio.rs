@@ -38,8 +38,7 @@ pub(crate) fn serve(server: Server) -> io::Result<()> {
         wait_until_idle(&inbox);
         process::exit(i32::from(!is_sound));
     })?;
-    server.run(|| false);
-    Ok(())
+    server.run(Arc::default())
 }
 
 /// Says whether the input came to a proper end.

@@ -75,7 +75,7 @@ class Mission:
 
         A plan that was read from a file of that kind keeps its layout, so that a diff shows only the edits.
         """
-        is_alike = plan.path is not None and plan.path.is_file() and plan.path.suffix == Path(path).suffix
+        is_alike = plan.path is not None and plan.path.suffix == Path(path).suffix
         files = {"path": os.path.abspath(path), "like": plan.path if is_alike else None}
         self._connection.call("write", _subject(plan, {}) | files)
 

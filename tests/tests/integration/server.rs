@@ -2,6 +2,7 @@
 
 mod editing;
 mod files;
+mod goals;
 mod guards;
 mod pictures;
 mod stdio;

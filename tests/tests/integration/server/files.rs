@@ -37,6 +37,22 @@ fn directives_that_both_sides_add_are_all_kept() {
 }
 
 #[test]
+fn an_edit_stays_with_its_directive_when_a_file_without_ids_is_renumbered() {
+    let head = "plan start,2031-03-04\nplan duration,1d\ntype,start,text\n";
+    let rows = "Label,1h,one\nLabel,2h,two\nLabel,3h,three\n";
+    let editor =
+        Editor::start(RIG, Editor::folder(&[("plan.csv", &format!("{head}{rows}"))]), "plan.csv");
+    relabel(&editor, "mine");
+    editor.edit(json!({"op": "remove", "ids": [2]})).result();
+    editor.edit(json!({"op": "add", "type": "Vent", "start": "9h"})).result();
+    let status = editor.overwrite("plan.csv", &format!("{head}Label,0s,zero\n{rows}"));
+    assert_eq!(status["conflicts"], json!([]));
+    let directives = status["plan"]["directives"].as_array().unwrap().iter();
+    let texts = Vec::from_iter(directives.map(|it| &it["arguments"]["text"]));
+    assert_eq!(json!(texts), json!(["zero", "one", "mine", null]));
+}
+
+#[test]
 fn a_clash_must_be_settled_before_saving_even_after_a_kill() {
     for (side, text) in [("mine", "mine"), ("disk", "theirs")] {
         let editor = Editor::new(PLAN);
@@ -59,7 +75,8 @@ fn edits_that_cannot_be_merged_are_kept_whole() {
     editor
         .edit(json!({"op": "set", "id": 2, "anchor": {"id": 3, "edge": "start"}, "offset": 0}))
         .result();
-    let status = editor.overwrite("plan.json", &PLAN.replace("\"id\": 3", "\"id\": 30"));
+    let status = editor
+        .overwrite("plan.json", &PLAN.replace("\"id\": 3", "\"id\": 30").replace("noon", "other"));
     assert_eq!(status["conflicts"], json!(["directive 2", "directive 3", "directive 30"]));
     assert_eq!(editor.directive(2)["anchor"]["id"], 3);
     assert_eq!(editor.call("resolve", json!({"keep": "disk"})).result()["unsaved"], false);

@@ -1,0 +1,104 @@
+//! Running goals. In the editor, what they place is a proposal until it is accepted.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Deserialize;
+
+use super::delta::Delta;
+use super::forms::{DirectiveForm, PlanForm};
+use super::inbox::Call;
+use super::message::{Answer, Failure, Kind, Outcome};
+use super::methods::Reply;
+use super::session::{Session, Snapshot};
+use crate::DataFile;
+use crate::plan::Plan;
+use crate::scheduler::{Goals, Schedule};
+
+struct Proposal {
+    /// The plan and the data that it was checked with.
+    base: Arc<Plan>,
+    data: Vec<DataFile>,
+    plan: Arc<Plan>,
+}
+
+/// The editor's goals, and what they have last proposed.
+#[derive(Default)]
+pub(super) struct Proposer {
+    /// It is read anew for each run, so that the user can go on working on it.
+    pub(super) path: Option<PathBuf>,
+    latest: Arc<Mutex<Option<Proposal>>>,
+}
+
+fn locked(latest: &Mutex<Option<Proposal>>) -> MutexGuard<'_, Option<Proposal>> {
+    latest.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Params {
+    goals: String,
+}
+
+fn run(
+    goals: &Goals,
+    Snapshot { simulator, plan, options }: &Snapshot,
+) -> Outcome<(Schedule, Answer)> {
+    let schedule = goals.schedule(simulator, Plan::clone(plan), options)?;
+    let answer =
+        Answer::default().with("account", schedule.to_value()).with("text", schedule.to_string());
+    Ok((schedule, answer))
+}
+
+/// Gives the whole new plan, for goals that come with the request.
+pub(super) fn schedule(snapshot: &Snapshot, Params { goals }: Params) -> Outcome {
+    let (schedule, answer) = run(&Goals::from_json(&goals)?, snapshot)?;
+    Ok(answer.with("plan", PlanForm::from(schedule.plan())))
+}
+
+impl Session {
+    pub(super) fn propose(&mut self, call: &Call) -> Outcome<Reply> {
+        let no_goals =
+            || Failure::request("there are no goals; start the editor with `--goals FILE`");
+        let goals = Goals::read(self.proposer.path.as_ref().ok_or_else(no_goals)?)?;
+        let mut snapshot = self.snapshot();
+        // The goals were named at launch, and so are the files that they name.
+        snapshot.options = self.file()?.fence.trusting(&call.following(&snapshot.options));
+        self.proposer.latest = Arc::default();
+        let latest = self.proposer.latest.clone();
+        Ok(Reply::later(move || {
+            let (schedule, answer) = run(&goals, &snapshot)?;
+            let (base, plan) = (snapshot.plan, Arc::new(schedule.plan().clone()));
+            let mut gone = BTreeSet::from_iter(Delta::between(&base, &plan).directives());
+            let added =
+                plan.directives.iter().filter(|it| gone.remove(&it.id)).map(DirectiveForm::from);
+            let answer = answer.with("added", Vec::from_iter(added));
+            let data = schedule.results().data_files().to_vec();
+            *locked(&latest) = Some(Proposal { base, data, plan });
+            Ok(answer.with("removed", gone))
+        }))
+    }
+
+    /// The proposed plan, as long as what was checked of it still holds.
+    pub(super) fn proposal(&self) -> Outcome<Arc<Plan>> {
+        let latest = locked(&self.proposer.latest);
+        let Proposal { base, data, plan } =
+            latest.as_ref().ok_or_else(|| Failure::request("nothing has been proposed"))?;
+        if !Delta::between(base, self.plan()).is_empty() || data.iter().any(DataFile::has_changed) {
+            let message = "the plan or its data has changed since the goals ran; run them again";
+            return Err(Failure::new(Kind::Conflict, message));
+        }
+        Ok(plan.clone())
+    }
+
+    pub(super) fn accept(&mut self) -> Outcome {
+        let plan = Plan::clone(&*self.proposal()?);
+        self.step("Accept what the goals propose".into(), plan, None)?;
+        Ok(self.reject())
+    }
+
+    pub(super) fn reject(&mut self) -> Answer {
+        self.proposer.latest = Arc::default();
+        self.status()
+    }
+}

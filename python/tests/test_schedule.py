@@ -1,0 +1,42 @@
+"""Running goals."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pytest
+from programs import HOUR, command
+
+from merlin_mission import Mission, Plan, PlanError
+
+
+def goals(kind: str, hold: object, every: object) -> dict[str, Any]:
+    goal = {"name": "airing", "place": {"type": kind, "arguments": {"hold": hold}}, "every": every}
+    return {"version": 1, "goals": [goal]}
+
+
+def test_it_gives_the_plan_of_the_command(rig: Mission, venting: Plan, tmp_path: Path) -> None:
+    rig.write_plan(venting, tmp_path / "plan.json")
+    (tmp_path / "goals.json").write_text(json.dumps(goals("Vent", "30m", "2h")))
+    files = (tmp_path / "plan.json", "--goals", tmp_path / "goals.json", "--output", tmp_path / "new.json")
+    text = command("rig", "schedule", *map(str, files)).stdout
+
+    schedule = rig.schedule(venting, tmp_path / "goals.json")
+    assert (str(schedule), schedule.plan) == (text, rig.read_plan(tmp_path / "new.json"))
+    assert schedule.satisfied and schedule.unmet.empty and len(venting.directives) == 1
+    assert schedule.goals.loc[0, "placed"] == [directive.id for directive in schedule.plan.directives[1:]]
+
+
+def test_goals_know_their_own_directives_again(rig: Mission, venting: Plan) -> None:
+    plan = rig.schedule(venting, goals("Vent", HOUR / 2, 2 * HOUR)).plan
+    assert rig.schedule(plan, goals("Vent", HOUR / 2, 2 * HOUR)).plan == plan
+    shorter = rig.schedule(plan.with_frame(plan.to_frame()), goals("Vent", HOUR / 4, 2 * HOUR)).plan
+    assert {directive.arguments["hold"] for directive in shorter.directives[1:]} == {HOUR / 4}
+
+
+def test_what_cannot_be_met_or_read_is_explained(rig: Mission, venting: Plan) -> None:
+    venting.remove(1)
+    schedule = rig.schedule(venting, goals("Vent", 6 * HOUR, 10 * HOUR))
+    assert not schedule.satisfied and "short_vents" in str(schedule.unmet.loc[0, "tried"])
+    with pytest.raises(PlanError, match="did you mean `Vent`"):
+        rig.schedule(venting, goals("Vnet", HOUR, HOUR))

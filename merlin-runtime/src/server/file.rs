@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::Deserialize;
@@ -94,9 +94,13 @@ fn unkept(error: &io::Error) -> String {
     )
 }
 
+/// What tells that a file has not changed. One that was written just now has none, since it could be
+/// written again without its time or its length showing that.
 fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    const COARSEST_FILE_TIME: Duration = Duration::from_secs(2);
     let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+    let time = metadata.modified().ok()?;
+    (time.elapsed().ok()? > COARSEST_FILE_TIME).then_some((time, metadata.len()))
 }
 
 impl Session {
@@ -214,7 +218,7 @@ impl Session {
             // The plan may have been refused for the sake of that file.
             file.seen.take_if(|_| file.unreadable.is_some());
             self.follow_plan();
-        } else if stamp(&file.path) != file.stamp {
+        } else if file.stamp.is_none() || stamp(&file.path) != file.stamp {
             self.follow_plan();
         }
     }

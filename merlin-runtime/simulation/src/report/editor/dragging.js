@@ -78,6 +78,7 @@ function beginDrag(press, row, target, id) {
   const [[first, last], grabbed, snap, moveBy] = [chosenStarts(), timeAt(press), snapper(start, length), mover()];
   const [least, most] = [planStart() - first, Math.max(0, whole() - last)];
   holdRest(true);
+  part("chart").classList.add("dragging");
   return {
     /** @param {PointerEvent} event */
     move(event) {
@@ -106,6 +107,7 @@ function beginDrag(press, row, target, id) {
     end(isKept) {
       ghost.hidden = guide.hidden = true;
       holdRest(false);
+      part("chart").classList.remove("dragging");
       if (!isKept) moveBy(0);
     },
   };

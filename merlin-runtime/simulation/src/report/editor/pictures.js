@@ -15,6 +15,8 @@ import { listen, view, whole } from "report/view.js";
 const [SMALL, QUICK] = [4e6, 400];
 /** How many milliseconds to wait for another edit before the whole of a long plan is run. */
 const PAUSE = 250;
+/** How many milliseconds a picture may be out of date before it fades, so that a quick answer does not flicker. */
+const GRACE = 300;
 
 /** @type {{ picture: Run, revision: number, frame: string, isQuick: boolean }} The last of the whole plan. */
 let last;
@@ -24,6 +26,7 @@ let saved = null;
 let proposal = null;
 let [askedFor, aborter, firstPicture] = [0, new AbortController(), Promise.resolve()];
 let isHeld = false;
+let fading = 0;
 
 const pause = () => new Promise((done) => setTimeout(done, PAUSE));
 
@@ -94,7 +97,11 @@ function idleIn(picture) {
 
 /** @param {boolean} stale */
 function markStale(stale) {
+  if (part("chart").ariaBusy === String(stale)) return;
   part("chart").ariaBusy = String(stale);
+  clearTimeout(fading);
+  if (stale) fading = window.setTimeout(() => document.body.classList.add("stale"), GRACE);
+  else document.body.classList.remove("stale");
 }
 
 /** Beyond an excerpt there is only the last whole run to show. */

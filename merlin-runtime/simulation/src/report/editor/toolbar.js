@@ -4,7 +4,7 @@ import { openAdding } from "editor/adding.js";
 import { exportMenu } from "editor/exporting.js";
 import { morph } from "editor/morph.js";
 import { isScheduling, runGoals } from "editor/proposal.js";
-import { change, complain, isOffline, model, status } from "editor/session.js";
+import { change, complain, isOffline, model, plan, status } from "editor/session.js";
 import { areSettingsOpen, toggleSettings } from "editor/settings.js";
 import { isTableOpen, toggleTable } from "editor/table.js";
 import { button, element, notice, part } from "report/dom.js";
@@ -73,7 +73,8 @@ function showToolbar() {
       title: `${file} (Ctrl+S)`,
     }),
   ]);
-  document.title = `${unsaved ? "• " : ""}${part("title").textContent}`;
+  const title = `${unsaved ? "• " : ""}${plan.name}`;
+  if (document.title !== title) document.title = title;
 }
 
 /** @type {(lead: string, cause: string) => Node[]} */
@@ -124,6 +125,6 @@ export function addToolbar() {
     field.matches("select") || field.value === field.defaultValue;
   bind("Undo or redo", { "Ctrl+z": undo, "Ctrl+Shift+z": redo, "Ctrl+y": redo }, isSettled);
   bind("Save", { "Ctrl+s": save }, () => true);
-  listen(["plan", "run"], showToolbar);
+  listen(["plan"], showToolbar);
   listen(["plan"], showNotices);
 }

@@ -32,5 +32,6 @@ const manifest = JSON.parse(part("manifest").textContent);
 const blocks = new Blocks(await inflate(part("blocks").textContent, manifest.size));
 part("blocks").remove();
 
+document.title = manifest.title;
 openPage({ ...manifest, blocks, earlier: manifest.overlay ? earlierOfDiff(manifest.overlay, blocks) : undefined });
 if (manifest.edition !== null) followFile(manifest.edition);

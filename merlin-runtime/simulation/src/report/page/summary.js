@@ -1,7 +1,7 @@
 // The heading: what was simulated, and how it went.
 
 import { run } from "report/data.js";
-import { appendSome, button, definitions, element, notice, part, refill } from "report/dom.js";
+import { appendSome, button, definitions, element, notice, part, refill, setText } from "report/dom.js";
 import { counted, formatLength, formatTime } from "report/format.js";
 import { spanLinks } from "report/selection.js";
 import { frame, listen, view } from "report/view.js";
@@ -43,7 +43,7 @@ function verdict() {
 function showTimes() {
   const clock = view.clock === "elapsed" ? "ordinal" : view.clock;
   const dates = `${formatTime(0, clock)} to ${formatTime(run.duration, clock)}${clock === "mission" ? "" : " UTC"}`;
-  part("window").textContent = [run.model, dates, formatLength(run.duration)].join("  ·  ");
+  setText(part("window"), [run.model, dates, formatLength(run.duration)].join("  ·  "));
   if (run.fault === null) return notice("fault", "bad");
   const outcome = run.conflicts > 0 && run.reached >= run.duration ? "kept going until" : "stopped at";
   const heading = button(
@@ -61,7 +61,11 @@ function sectionOf([heading, lines]) {
   return element("section", {}, element("h2", {}, heading), list);
 }
 
+/** What the sections last showed, since most edits change none of it. */
+let shown = "";
+
 function showSections() {
+  if (shown === (shown = JSON.stringify([run.sections, run.configuration, view.printing]))) return;
   part(run.overlay ? "rules" : "configuration").before(part("notes"));
   refill(part("notes"), run.sections.map(sectionOf));
   refill(part("configuration"), [element("h2", {}, "Configuration"), definitions(run.configuration)]);
@@ -69,7 +73,8 @@ function showSections() {
 }
 
 function showHeading() {
-  document.title = part("title").textContent = part("title").title = run.title;
+  setText(part("title"), run.title);
+  part("title").title = run.title;
   const facts = run.facts.map(([label, value]) =>
     element("div", {}, element("dt", {}, label), element("dd", {}, value)),
   );

@@ -7,6 +7,7 @@ import { eventually, row } from "./browser.js";
 import {
   HOSTILE,
   assertAccessible,
+  bakeOuts,
   eightHours,
   example,
   heating,
@@ -261,3 +262,21 @@ test("both themes meet the guidelines for access", () =>
     await tab.click(".violation .link", "Detector bake-out");
     await assertAccessible(tab);
   }));
+
+test("the report of a schedule shows what each goal placed, and what blocked the rest", () => {
+  const flags = ["--goals", save("goals.json", bakeOuts)];
+  return withReport(
+    "orbiter",
+    orbiterPlan("week"),
+    async (tab) => {
+      await tab.shows("#status", "1 goal not satisfied");
+      await tab.shows("#goals", /warm\s+7 of 7 met\s+Placed 7[^]*<\/script>[^]*0 of 7 met[^]*simulated/);
+      await tab.click("#goals .link", "DrawPower");
+      await tab.shows("#selection", /power\s+10 W/);
+      await tab.clickAt(HOSTILE, 6.5 / 7);
+      await tab.shows("#goals [aria-current]", /2031-012T/);
+      await assertAccessible(tab);
+    },
+    { command: "schedule", flags, status: 1 },
+  );
+});

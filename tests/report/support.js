@@ -125,3 +125,12 @@ export async function assertAccessible(tab) {
     await tab.page.$eval("#theme", (button) => /** @type {HTMLElement} */ (button).click());
   }
 }
+
+/** Goals for the orbiter: one that can be met each day, and one that the battery never allows. */
+export const bakeOuts = {
+  version: 1,
+  goals: [
+    { name: "warm", place: { type: "DrawPower", arguments: { power: 10, duration: "10m" } }, every: "1d" },
+    { name: HOSTILE, place: { type: "DrawPower", arguments: { power: 2000, duration: "4h" } }, every: "1d" },
+  ],
+};

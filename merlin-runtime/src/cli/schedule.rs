@@ -91,8 +91,12 @@ impl Command for Schedule {
             files.push(file);
         }
         let check = schedule.results().check();
-        let written =
-            report.map(|it| it.write(schedule.results(), &check, &mut files)).transpose()?;
+        let written = report.map(|report| {
+            let mut page = check.page();
+            page.goals(schedule.to_value());
+            report.write_page(page, &check, &mut files)
+        });
+        let written = written.transpose()?;
         OutputFile::commit_all(files)?;
         if self.json {
             serde_json::to_writer_pretty(io::stdout().lock(), &schedule.to_value())

@@ -1,8 +1,8 @@
 // Keeps what is drawn in step with the plan. A long plan gets the range in view first, and the rest later.
 
 import { earlierThan } from "editor/baseline.js";
-import { failureOf, request } from "editor/server.js";
-import { complain, directives, lengthOf, plan, planStart, startOf, status } from "editor/session.js";
+import { Failure, failureOf, request } from "editor/server.js";
+import { complain, directives, lengthOf, plan, planStart, preparations, startOf, status } from "editor/session.js";
 import { Blocks, run } from "report/data.js";
 import { part } from "report/dom.js";
 import { between } from "report/format.js";
@@ -17,6 +17,8 @@ const [SMALL, QUICK] = [4e6, 400];
 const PAUSE = 250;
 /** How many milliseconds a picture may be out of date before it fades, so that a quick answer does not flicker. */
 const GRACE = 300;
+/** How many milliseconds an edit waits for its picture, so that both are painted in one frame. */
+const FRAME = 60;
 
 /** @type {{ picture: Run, revision: number, frame: string, isQuick: boolean }} The last of the whole plan. */
 let last;
@@ -25,6 +27,8 @@ let saved = null;
 /** @type {Run | null} What has been put in the plan's place. */
 let proposal = null;
 let [askedFor, aborter, firstPicture] = [0, new AbortController(), Promise.resolve()];
+/** @type {{ revision: number, picture: ReturnType<typeof fetchPicture> } | null} One that was asked for early. */
+let early = null;
 let isHeld = false;
 let fading = 0;
 
@@ -50,10 +54,20 @@ export async function fetchPicture(params, signal) {
   return { ...manifest, revision: result.revision, blocks: new Blocks(bytes.subarray(end)) };
 }
 
+/** @param {number} revision */
+async function askEarly(revision) {
+  if (!last.isQuick) return;
+  early = { revision, picture: fetchPicture({}) };
+  await Promise.race([early.picture.catch(() => {}), new Promise((done) => setTimeout(done, FRAME))]);
+}
+
 /** @param {AbortSignal} [signal] */
 async function fetchWhole(signal) {
   const [began, { revision, saved_revision, unsaved }, frame] = [performance.now(), status, frameOfPlan()];
-  const picture = await fetchPicture({}, signal);
+  const asked = early?.revision === revision ? early.picture : fetchPicture({}, signal);
+  early = null;
+  const picture = await asked;
+  if (signal?.aborted) throw new Failure({ kind: "canceled", message: "There is a later edit." });
   last = {
     picture,
     revision,
@@ -197,4 +211,5 @@ export async function openPictures() {
   refresh(async () => draw(last.picture));
   listen(["plan"], () => status.revision !== askedFor && refresh(drawFirst));
   listen(["range"], keepToExcerpt);
+  preparations.push(askEarly);
 }

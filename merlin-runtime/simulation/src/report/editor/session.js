@@ -83,15 +83,8 @@ export function chainOf(id) {
   return chain;
 }
 
-async function fetchPlan() {
-  const {
-    plan: next,
-    partial,
-    removed,
-    starts: times,
-    problems: failed,
-    ...rest
-  } = await call("plan", status ? { since: status.revision } : {});
+/** @param {any} answer That of the method `plan`. */
+function takePlan({ plan: next, partial, removed, starts: times, problems: failed, ...rest }) {
   if (!partial) directives.clear();
   for (const id of removed) directives.delete(idOf(id));
   for (const { id, anchor, ...fields } of next.directives) {
@@ -107,7 +100,7 @@ async function fetchPlan() {
 
 export async function openSession() {
   model = await call("describe");
-  await fetchPlan();
+  takePlan(await call("plan"));
 }
 
 /** @param {boolean} offline */
@@ -133,10 +126,17 @@ function inTurn(work) {
   return done;
 }
 
+/** @type {((revision: number) => Promise<unknown>)[]} Each is told of a revision early, and is shown along with it. */
+export const preparations = [];
+
 /** @param {number} revision */
 async function catchUp(revision) {
   if (revision <= status.revision) return;
-  await fetchPlan();
+  const [answer] = await Promise.all([
+    call("plan", { since: status.revision }),
+    ...preparations.map((prepare) => prepare(revision)),
+  ]);
+  takePlan(answer);
   update("plan");
 }
 

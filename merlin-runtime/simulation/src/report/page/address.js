@@ -31,6 +31,8 @@ function revealSelection() {
 }
 
 export function writeAddress() {
+  // A page in a notebook's frame has no address to change.
+  if (location.protocol === "about:") return;
   const saved = new URLSearchParams();
   if (view.to - view.from < whole()) {
     saved.set("from", view.from.toFixed(0));

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { TABLET, eventually, row } from "./browser.js";
 import { startEditor } from "./program.js";
-import { HOSTILE, assertAccessible, example, orbiterPlan, print, save, scratch, withTab } from "./support.js";
+import { HOSTILE, assertAccessible, bakeOuts, example, orbiterPlan, print, save, scratch, withTab } from "./support.js";
 
 /** @import { Viewport } from "puppeteer-core" */
 /** @import { Tab } from "./browser.js" */
@@ -418,3 +418,25 @@ test("the editor's panels meet the guidelines for access", () =>
     await tab.click("#open-adding");
     await assertAccessible(tab);
   }));
+
+test("what the goals propose is reviewed, and then rejected, or accepted as one edit", () =>
+  withEditor(
+    "orbiter",
+    orbiterPlan("week"),
+    async (tab, { saved }) => {
+      for (const verdict of ["Reject", "Accept"]) {
+        await tab.click("#run-goals:enabled");
+        await tab.shows("#proposal", /propose to place 7 directives/);
+        await tab.shows("#goals", /7 of 7 met[^]*eclipse_load/);
+        await tab.shows("#save, #inspector", "Saved");
+        await tab.click("#proposal button", verdict);
+        await tab.shows("#proposal, #goals", "");
+      }
+      await tab.shows("#inspector h2", /^7 directives/);
+      const placed = (await saved()).activities.filter((/** @type {any} */ each) => each.metadata?.goal === "warm");
+      assert.equal(placed.length, 7);
+      await tab.click("#undo");
+      await tab.shows(".heading", /power\s*1 activity/);
+    },
+    { flags: ["--goals", save("goals.json", bakeOuts)] },
+  ));

@@ -270,11 +270,14 @@ test("the report of a schedule shows what each goal placed, and what blocked the
     orbiterPlan("week"),
     async (tab) => {
       await tab.shows("#status", "1 goal not satisfied");
-      await tab.shows("#goals", /warm\s+7 of 7 met\s+Placed 7[^]*<\/script>[^]*0 of 7 met[^]*simulated/);
+      await tab.shows(
+        "#goals",
+        /warm\s+7 of 7 met\s+Placed 7[^]*<\/script>[^]*0 of 1 met[^]*simulated\s+broken at 2031-006T/,
+      );
       await tab.click("#goals .link", "DrawPower");
       await tab.shows("#selection", /power\s+10 W/);
       await tab.clickAt(HOSTILE, 6.5 / 7);
-      await tab.shows("#goals [aria-current]", /2031-012T/);
+      await tab.shows("#goals [aria-current]", /to 2031-013T/);
       await assertAccessible(tab);
     },
     { command: "schedule", flags, status: 1 },

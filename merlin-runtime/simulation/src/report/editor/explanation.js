@@ -7,10 +7,9 @@ import { call, failureOf, newId } from "editor/server.js";
 import { directives, model, planStart, status } from "editor/session.js";
 import { run } from "report/data.js";
 import { button, element, note, part, refill } from "report/dom.js";
-import { between, formatTime } from "report/format.js";
 import { bind, focusedContent } from "report/keys.js";
 import { goTo } from "report/navigation.js";
-import { originOf } from "report/parse.js";
+import { redated } from "report/parse.js";
 import { claims, cursorAt } from "report/pointer.js";
 import { spanOf } from "report/spans.js";
 import { listen, place, view } from "report/view.js";
@@ -45,9 +44,7 @@ function linked(piece) {
  */
 function lineOf(text) {
   const [, indent, bullet, words, source = ""] = /^( *)(\* )?(.*?)(?:, at (\S+:\d+:\d+))?:?$/s.exec(text) ?? [];
-  const dated = words.replace(/(?<=\bat )\d{4}-\d\d-\d\dT[\d:.]+Z/gi, (date) =>
-    formatTime(between(run.origin, originOf(date)), view.clock),
-  );
+  const dated = redated(words, view.clock);
   const className = bullet ? "effect soft" : words.includes(" = ") ? "factor" : "soft";
   const line = element("p", { className, title: source }, ...dated.split(/(directive -?\d+):?/).map(linked));
   line.style.marginLeft = `${Math.min(indent.length, 16) * 5}px`;

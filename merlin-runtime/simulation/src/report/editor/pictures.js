@@ -153,7 +153,8 @@ async function drawRest(signal) {
   if (last.revision !== askedFor) {
     do await pause();
     while (isHeld && !signal.aborted);
-    draw(await fetchWhole(signal));
+    await fetchWhole(signal);
+    if (!proposal) draw(last.picture);
     markStale(false);
   }
   const { unsaved, saved_revision } = status;

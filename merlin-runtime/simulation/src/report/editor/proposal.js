@@ -14,6 +14,7 @@ export const isScheduling = () => isSearching || isProposing();
 async function reject() {
   showProposal(null);
   deselect();
+  update("plan");
   await change("reject");
 }
 
@@ -70,8 +71,6 @@ export async function runGoals() {
 }
 
 export function addProposal() {
-  listen(["run"], () => {
-    if (isScheduling()) return;
-    notice("proposal", "info");
-  });
+  // Any edit ends a proposal.
+  listen(["run"], () => isScheduling() || notice("proposal", "info"));
 }

@@ -3,7 +3,7 @@
 import { remembered, run } from "report/data.js";
 import { appendSome, button, element, note, part, refill } from "report/dom.js";
 import { between, counted, formatTime } from "report/format.js";
-import { originOf } from "report/parse.js";
+import { originOf, redated } from "report/parse.js";
 import { backdrop, group, rowFor } from "report/rows.js";
 import { spanLinks } from "report/selection.js";
 import { spanOf, spans } from "report/spans.js";
@@ -34,7 +34,7 @@ const inOrder = remembered((/** @type {Goal} */ goal) =>
 
 /** @param {Goal} goal */
 const placedBy = (goal) =>
-  goal.placed.flatMap((id) => spanOf(String(id)) ?? []).sort((a, b) => spans.start[a] - spans.start[b]);
+  goal.placed.flatMap((id) => spanOf(JSON.stringify(id)) ?? []).sort((a, b) => spans.start[a] - spans.start[b]);
 
 /**
  * @param {Goal} goal
@@ -56,7 +56,11 @@ function attemptEntry({ from, to, count, kind, name, message }) {
   const when = [...new Set(marked.map((time) => formatTime(time, view.clock, 1e6)))].join(" to ");
   const entry = button("", () => update("selection", { marked }), { className: "attempt" });
   const effort = count > 0 ? `${counted(count, "start")} simulated` : "ruled out";
-  entry.append(element("span", { className: "tag" }, name || kind), ` ${when}, ${effort}`, note(message));
+  entry.append(
+    element("span", { className: "tag" }, name || kind),
+    ` ${when}, ${effort}`,
+    note(redated(message, view.clock)),
+  );
   return entry;
 }
 
@@ -68,7 +72,7 @@ function needEntry(goal, need) {
   const entry = element(
     "div",
     { className: "violation" },
-    button(need.need, () => select(goal, need), { className: "need" }),
+    button(redated(need.need, view.clock), () => select(goal, need), { className: "need" }),
   );
   entry.ariaCurrent = need === selected ? "true" : null;
   const batch = view.printing ? Infinity : need === selected ? 20 : 2;
@@ -139,7 +143,7 @@ function goalRow(goal) {
       const need = needs.find((each) => extentOf(each)[0] <= time + slack && extentOf(each)[1] >= time - slack);
       if (!need) return null;
       const [from, to] = extentOf(need);
-      return { tip: `Not met\n${need.need}`, from, to, choose: () => select(goal, need) };
+      return { tip: `Not met\n${redated(need.need, view.clock)}`, from, to, choose: () => select(goal, need) };
     },
     step(direction) {
       const need = needs[nextPlace(needs, direction, extentOf, (each) => each === selected)];

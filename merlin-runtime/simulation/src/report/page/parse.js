@@ -2,7 +2,7 @@
 
 import { timeOfMission } from "report/clock.js";
 import { run } from "report/data.js";
-import { DAY, HOUR, MINUTE, SECOND } from "report/format.js";
+import { DAY, HOUR, MINUTE, SECOND, between, formatTime } from "report/format.js";
 
 /** @type {[RegExp, number][]} */
 const UNITS = [
@@ -69,4 +69,14 @@ export function parseTime(text) {
 export function originOf(date) {
   const [day, clock] = date.slice(0, -1).split("T");
   return [parseDay(day), parseClock(clock)];
+}
+
+/**
+ * The program's own words, with the dates in them on another clock.
+ * @param {string} text
+ * @param {import("report/format.js").Clock} clock
+ */
+export function redated(text, clock) {
+  const dates = /(?<=\b(?:[Aa]t|from|to) )\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z/g;
+  return text.replace(dates, (date) => formatTime(between(run.origin, originOf(date)), clock));
 }

@@ -6,6 +6,10 @@ pub mod imager;
 #[cfg(doctest)]
 mod activities {}
 
+#[doc = include_str!("../../docs/scheduling.md")]
+#[cfg(doctest)]
+mod scheduling {}
+
 #[doc = include_str!("../../docs/values.md")]
 #[cfg(doctest)]
 mod values {}

@@ -14,8 +14,8 @@ export const isFirefox = program.includes("firefox");
 export const LAPTOP = { width: 1500, height: 940 };
 export const TABLET = { width: 820, height: 1180, hasTouch: true };
 
-/** @param {string} [downloads] The folder for them. */
-export function launch(downloads = "") {
+/** @param {{ downloads?: string, networkEnabled?: boolean }} options Their folder, and whether to watch requests, which slows them. */
+export function launch({ downloads = "", networkEnabled = true } = {}) {
   const executablePath = execFileSync("which", [program], { encoding: "utf8" }).trim();
   if (isFirefox) {
     // With no display it would assume that there is no mouse.
@@ -32,6 +32,7 @@ export function launch(downloads = "") {
   return puppeteer.launch({
     executablePath,
     args,
+    networkEnabled,
     ...(downloads && { downloadBehavior: { policy: "allow", downloadPath: downloads } }),
   });
 }

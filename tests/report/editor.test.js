@@ -122,6 +122,8 @@ test("a drag snaps to a neighbour or a window, not with Alt, and Escape takes it
 test("a refusal, a failed validation and a fault each show in place, and editing goes on", () =>
   withEditor("orbiter", orbiterPlan("week"), async (tab) => {
     await tab.fill("#search", "directive 4", "Enter");
+    await tab.fill("#start", "5", "Enter");
+    await tab.shows("#start-field .complaint", /5/);
     await tab.fill("#start", "2031-005", "Enter");
     await tab.shows("#start-field .complaint", /before the plan/);
     await tab.fill("#start", "2031-007T01:00", "Enter");
@@ -188,6 +190,10 @@ test("many are selected, shifted, changed, copied, switched off and deleted, and
     await tab.drag("RunHeater", 0.05, 0.3);
     await tab.page.keyboard.up("Control");
     await tab.shows("#inspector h2", /^2 directives/);
+    await tab.fill("#shift", "30", "Enter");
+    await tab.shows("#shift-field .complaint", /30/);
+    await tab.fill('[id="arguments.duration"]', "90", "Enter");
+    await tab.shows("#arguments .complaint", /90/);
     await tab.fill("#shift", "-30m", "Enter");
     await startsAre(tab, "00:30:00", "02:00:00", "09:00:00");
     await tab.fill('[id="arguments.power"]', "12", "Enter");

@@ -46,7 +46,7 @@ const CASES = [
   ["five years, in the last month", years, 1800, 200],
 ];
 
-const browser = await launch();
+const browser = await launch({ networkEnabled: false });
 for (const [name, plan, day, target] of CASES) {
   const editor = await startEditor(program, plan);
   try {

@@ -15,7 +15,7 @@ import { Tab, launch } from "./browser.js";
 
 export const HOSTILE = `</script><script>alert(1)</script><img src=x onerror=alert(2)><!--`;
 export const scratch = mkdtempSync(join(tmpdir(), "report-"));
-export const browser = await launch(scratch);
+export const browser = await launch({ downloads: scratch });
 after(() => browser.close().then(() => rmSync(scratch, { recursive: true })));
 
 /** @param {string} name */

@@ -121,7 +121,10 @@ function ownFields(directive) {
 function sharedFields(own) {
   const shift = (/** @type {string} */ text) =>
     text && submit("shift", { op: "shift", ids: chosenIds(), by: lengthFrom(text) });
-  return [labelled("Shift by", textField("shift", "", shift, { placeholder: "such as -1h 30m" })), anchorField(own)];
+  return [
+    labelled("Shift by", textField("shift", "", shift, { placeholder: "such as 1h 30m or -90m" })),
+    anchorField(own),
+  ];
 }
 
 function showInspector() {

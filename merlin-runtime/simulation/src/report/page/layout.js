@@ -11,7 +11,7 @@ import { listen, update, view } from "report/view.js";
 
 const [SHORTEST, TALLEST] = [54, 280];
 
-/** @type {Element | null} The row that the reader last pressed. */
+/** @type {Element | null} The row that the reader last pressed, until the pointer leaves the rows. */
 let held = null;
 
 function layOut() {
@@ -57,6 +57,7 @@ export function addLayout() {
     fitHeights();
   });
   part("rows").addEventListener("pointerdown", ({ target }) => (held = /** @type {Element} */ (target)));
+  part("rows").addEventListener("pointerleave", () => (held = null));
   new ResizeObserver(fitHeights).observe(part("scroller"));
   let scrolled = 0;
   addEventListener("beforeprint", () => {

@@ -1,5 +1,6 @@
 //! The kinds of edit, and what each does to a plan.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use merlin_core::time::{Duration, Timestamp};
@@ -341,11 +342,13 @@ impl<'a> Editor<'a> {
     }
 
     fn length(&mut self, id: i64, likely_start: Duration, asker: i64) -> Outcome<Duration> {
-        if !self.lengths.contains_key(&id) {
-            let start = likely_start.saturating_add(self.lead);
-            self.lengths.insert(id, length_of(self.line, id, start)?);
-        }
-        self.lengths[&id].ok_or_else(|| {
+        let length = match self.lengths.entry(id) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(entry) => {
+                *entry.insert(length_of(self.line, id, likely_start.saturating_add(self.lead))?)
+            }
+        };
+        length.ok_or_else(|| {
             let reason = format!("its time depends on the end of directive {id}, which does not end; give it an anchor and an offset");
             Failure::refusal(Some(asker), "anchor_id", reason)
         })

@@ -99,7 +99,10 @@ impl Editor {
     }
 
     fn start(program: &str, folder: Arc<TempDir>, line: &str) -> Self {
-        let mut command = Self::command(program, folder.path(), line);
+        Self::spawn(Self::command(program, folder.path(), line), folder)
+    }
+
+    fn spawn(mut command: Command, folder: Arc<TempDir>) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (host, token) =

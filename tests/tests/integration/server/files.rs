@@ -164,3 +164,20 @@ fn a_sheet_is_saved_as_a_sheet_and_takes_mission_time() {
     let expected = sheet.replace("Sol 1 10:00,2h", "Sol 2 11:30:00,3h");
     assert_eq!(fs::read_to_string(editor.path("week.csv")).unwrap(), expected);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_request_to_end_leaves_a_draft_only_if_something_is_unsaved() {
+    for is_edited in [false, true] {
+        let mut editor = Editor::new(PLAN);
+        if is_edited {
+            editor.edit(json!({"op": "add", "type": "Tick", "start": 0})).result();
+            // The editor is still busy with this endless run when it is asked to end.
+            drop(editor.begin("picture", json!({"window": [0, HOUR]})));
+        }
+        let script = format!("kill {}", editor.child.id());
+        std::process::Command::new("sh").args(["-c", &script]).status().unwrap();
+        assert!(editor.child.wait().unwrap().success());
+        assert_eq!(editor.path(".plan.json.unsaved").exists(), is_edited);
+    }
+}

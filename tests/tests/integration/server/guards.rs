@@ -113,3 +113,31 @@ fn an_edit_can_name_only_data_files_within_the_folder_or_known_at_launch() {
     editor.overwrite("plans/data/sun.csv", &SUN.replace(",1\n", ",15\n"));
     assert_eq!(charge(), 15.0);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_gets_an_address_that_serves_once() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::Command;
+    use std::time::Duration;
+
+    let opener = "#!/bin/sh\necho \"$1\" > opened\n";
+    let folder = Editor::folder(&[("plan.json", PLAN), ("bin/xdg-open", opener)]);
+    let bin = folder.path().join("bin");
+    std::fs::set_permissions(bin.join("xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = Command::new(super::RIG);
+    command.args(["edit", "plan.json"]).env("PATH", bin).current_dir(&*folder);
+    let editor = Editor::spawn(command, folder);
+    let opened = (0..1000).find_map(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        std::fs::read_to_string(editor.path("opened")).ok().filter(|text| text.ends_with('\n'))
+    });
+
+    let address = opened.unwrap();
+    assert!(!address.contains(&editor.token));
+    let path = address.trim().strip_prefix(&format!("http://{}", editor.host)).unwrap();
+    let visit =
+        || response(editor.send(&format!("GET {path} HTTP/1.1\r\nHost: {}", editor.host), "")).0;
+    assert!(visit().contains(&format!("/?token={}", editor.token)));
+    assert!(visit().starts_with("HTTP/1.1 403"));
+}

@@ -115,7 +115,7 @@ impl Reader<'_> {
         {
             return self.refuse(
                 &value,
-                format!("a {own} always runs while it does; to keep them apart, use `apart_from`"),
+                format!("`{own}` would rule itself out; to keep those apart, use `apart_from`"),
             );
         }
         Some(Condition { name, types, limit })

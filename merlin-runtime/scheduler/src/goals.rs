@@ -107,7 +107,8 @@ struct Job<'a> {
 /// What the solver has made of a plan.
 struct Solved {
     placed: Placed,
-    /// That of its last review.
+    /// That of the plan that it was given, and that of its last review.
+    given: Rc<Standing>,
     standing: Rc<Standing>,
     records: Vec<Record>,
     notes: Vec<String>,
@@ -120,6 +121,7 @@ impl Job<'_> {
 
     /// Gives the plan with a stamp on each directive that was placed.
     fn solve(&self, mut solver: Solver) -> (Plan, Solved) {
+        let given = solver.standing.clone();
         solver.take_turns();
         let Solver { bench, standing, records, notes, .. } = solver;
         let (mut plan, placed) = (bench.session.into_plan(), bench.placed);
@@ -130,7 +132,7 @@ impl Job<'_> {
                 stamp::apply(directive, placement.leaf, &self.brief);
             }
         }
-        (plan, Solved { placed, standing, records, notes })
+        (plan, Solved { placed, given, standing, records, notes })
     }
 
     fn verdict(&self, plan: Plan) -> Result<Verdict, Error> {
@@ -141,7 +143,8 @@ impl Job<'_> {
     /// Only a model that keeps state outside its cells runs otherwise from a fresh start.
     fn confirmed(&self, plan: Plan, solved: &Solved) -> Result<Verdict, Error> {
         let verdict = self.verdict(plan)?;
-        match verdict.standing.worsening_from(&solved.standing, &verdict.results) {
+        let worsening = |before| verdict.standing.worsening_from(before, &verdict.results);
+        match worsening(&solved.given).or_else(|| worsening(&solved.standing)) {
             None if !verdict.breaches.iter().any(|(id, _)| solved.placed.contains_key(id)) => {
                 Ok(verdict)
             }

@@ -11,6 +11,7 @@ mod requests;
 mod review;
 mod room;
 mod search;
+mod stepper;
 mod sweep;
 mod turns;
 
@@ -76,6 +77,8 @@ pub(crate) struct Record {
     pub(crate) verdict: Option<bool>,
     pub(crate) unmet: Vec<Unmet>,
     has_competed: bool,
+    /// The plan to which its last turn could add nothing.
+    idle_at: Option<Mark>,
     /// The steps of simulation that it has spent, and those that it may.
     spent: u64,
     allowance: u64,

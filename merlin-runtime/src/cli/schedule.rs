@@ -14,7 +14,7 @@ use super::progress::Bar;
 use super::report::{Report, ReportArgs};
 use super::{Command, CommandResult, PlanArgs, Usage, say};
 use crate::scheduler::Goals;
-use crate::{Error, OutputFile, Simulator};
+use crate::{Error, OutputFile, PlanDocument, RunOptions, Simulator};
 
 /// Place activities to meet goals, without making the plan worse by any constraint
 #[derive(Args)]
@@ -71,6 +71,13 @@ impl Command for Schedule {
         let report = Report::create(&self.report.report)?;
         let goals = Goals::read(goals_path)?;
         let (plan, mut options) = self.input.load(simulator)?;
+        // Keeping the file's layout and unknown fields lets a diff show only what was placed.
+        let document = self
+            .input
+            .path()
+            .is_file()
+            .then(|| PlanDocument::read(self.input.path()))
+            .transpose()?;
         (options.events, options.cancel) = (false, interrupt::catch()?);
 
         let bar = Bar::follow(&mut options, self.verbose, Duration::from_millis(500));
@@ -84,9 +91,19 @@ impl Command for Schedule {
 
         let mut files = Vec::new();
         if let Some((mut file, path)) = output.zip(self.output.as_ref()) {
-            match has_extension(path, "csv") {
-                true => simulator.write_plan_csv(schedule.plan(), &mut file)?,
-                false => schedule.plan().write_json(&mut file)?,
+            let is_sheet = has_extension(path, "csv");
+            match document.filter(|_| is_sheet == has_extension(self.input.path(), "csv")) {
+                // It is read without `--set`, so that it gets the configuration that was checked.
+                Some(document) => {
+                    let mut plain = RunOptions::default();
+                    plain.simulation = options.simulation;
+                    plain.simulation.configuration.clear();
+                    file.write_all(
+                        document.with_plan(schedule.plan(), simulator, &plain)?.bytes(),
+                    )?;
+                }
+                None if is_sheet => simulator.write_plan_csv(schedule.plan(), &mut file)?,
+                None => schedule.plan().write_json(&mut file)?,
             }
             files.push(file);
         }

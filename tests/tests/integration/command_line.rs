@@ -6,6 +6,7 @@ mod diff;
 mod failures;
 mod formats;
 mod saving;
+mod schedule;
 mod steps;
 mod sweep;
 mod verdicts;
@@ -33,6 +34,11 @@ impl Desk {
     /// An empty folder, in which to run the mission of `src/bin/outpost`.
     pub(crate) fn on_mars() -> Self {
         Self(tempfile::tempdir().unwrap(), env!("CARGO_BIN_EXE_outpost"))
+    }
+
+    /// An empty folder, in which to run the mission of `src/imager.rs`.
+    fn of_imager() -> Self {
+        Self(tempfile::tempdir().unwrap(), env!("CARGO_BIN_EXE_imager"))
     }
 
     /// A shell script, in which `rig` is the mission's program.

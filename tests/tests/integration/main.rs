@@ -31,6 +31,7 @@ mod report;
 mod resimulation;
 mod resources;
 mod saved_states;
+mod scheduling;
 mod server;
 mod sheets;
 mod simulator;

@@ -6,6 +6,7 @@ use super::Solver;
 use super::agenda::Slot;
 use super::compose::{Estimate, Shape};
 use super::room::{Request, beyond};
+use super::stepper::{Miss, Stepper, whole_seconds};
 use crate::bench::Mark;
 use crate::goal::Timing;
 use crate::obstacle::{Attempt, ObstacleKind, Trouble, note};
@@ -15,13 +16,7 @@ use crate::stretch::{SECOND, Stretch, TICK};
 const MOST_AIMS: usize = 16;
 
 /// How often the time between a start that failed and one that passed is halved.
-const HALVINGS: usize = 8;
-
-/// After this many steps, a search begins to pass over whole pieces of room.
-const THOROUGH_STEPS: usize = 64;
-
-/// Each step is at least this fraction of the way that the search has come, so that it soon ends.
-const STRIDE: i64 = 8;
+const HALVINGS: usize = 10;
 
 /// How much of the run a sweep has to look at with each step.
 #[derive(Clone, Copy)]
@@ -62,15 +57,6 @@ enum Halt {
     Placed(Found),
     Inherited(Trouble),
     Hopeless,
-}
-
-/// A start that did not pass.
-struct Miss {
-    start: Duration,
-    /// Its shape, if it got as far as ending.
-    shape: Option<Shape>,
-    /// When the trouble showed.
-    time: Stretch,
 }
 
 struct Search<'a> {
@@ -131,9 +117,9 @@ impl Search<'_> {
         let mut open = if is_exact { shape.starts(timing) } else { self.conceivable(timing) };
         let likely =
             Some(shape.starts(timing).and(open)).filter(|it| !it.is_empty()).unwrap_or(open);
-        let (mut ahead, mut steps) =
-            (if is_late { open.not_after(likely.to) } else { open.not_before(likely.from) }, 0);
-        let origin = if is_late { ahead.to } else { ahead.from };
+        let mut ahead =
+            if is_late { open.not_after(likely.to) } else { open.not_before(likely.from) };
+        let mut stepper = Stepper::new(ahead, is_late);
         let fills = self.stretches && self.slot.lacking > Duration::ZERO;
         let request = Request {
             activity_type: &self.slot.template.members[0].pattern.activity_type,
@@ -145,8 +131,6 @@ impl Search<'_> {
             },
             is_late,
         };
-        // The last start that failed, if the next is only a step from it.
-        let (mut neighbour, mut took_hint) = (None, false);
         while let Some((start, piece)) = self.solver.find_room(ahead, request, &mut self.attempts) {
             if self.solver.is_canceled() || self.solver.is_exhausted() {
                 note(&mut self.attempts, Attempt::untried(ahead, self.solver.out_of_effort()));
@@ -160,42 +144,22 @@ impl Search<'_> {
             let miss = match self.aim(timing, start, piece, open) {
                 Err(Halt::Placed(found)) => {
                     let neighbour =
-                        neighbour.filter(|it| piece.contains(*it) && found.start == start);
-                    return Err(neighbour
-                        .map_or(Halt::Placed(found), |it| self.close_in(timing, it, found)));
+                        stepper.neighbour.filter(|it| piece.contains(*it) && found.start == start);
+                    return Err(neighbour.map_or(Halt::Placed(found), |it| {
+                        self.close_in(timing, it, found, stepper.took_hint)
+                    }));
                 }
                 other => other?,
             };
             let passed = if is_late { miss.start.min(start) } else { miss.start.max(start) };
-            let total = miss.shape.unwrap_or(shape).total;
-            let usual = (total / 2).min(open.length() / 4).max(if total > Duration::ZERO {
-                SECOND
-            } else {
-                SECOND * 60
-            });
-            let stride = whole_seconds((passed - origin).abs() / STRIDE);
-            let mut step = whole_seconds(usual).max(stride);
-            // Where the trouble ends is a likely place for a start, and so is the end of the room.
-            let hint =
-                if is_late { passed - (miss.time.from - total) } else { miss.time.to - passed };
-            took_hint =
-                !took_hint && Duration::ZERO < hint && hint < step && steps < THOROUGH_STEPS;
-            if took_hint {
-                step = hint;
-            }
             let usable = piece.not_after(piece.to - request.length).and(open);
-            let left = if is_late { passed - usable.from } else { usable.to - passed };
-            if steps < THOROUGH_STEPS || usable == open {
-                step = step.min(left.max(TICK));
-            }
-            neighbour = (!took_hint).then_some(passed);
+            let step = stepper.step(&miss, passed, usable, open, miss.shape.unwrap_or(shape).total);
             open = beyond(open, passed, is_late);
             ahead = beyond(
                 open,
                 if is_late { passed - step + TICK } else { passed + step - TICK },
                 is_late,
             );
-            steps += 1;
         }
         Ok(())
     }
@@ -262,10 +226,20 @@ impl Search<'_> {
     }
 
     /// Moves a placement as near as it can to a start that has failed.
-    fn close_in(&mut self, timing: Timing, mut failed: Duration, mut best: Found) -> Halt {
+    fn close_in(
+        &mut self,
+        timing: Timing,
+        mut failed: Duration,
+        mut best: Found,
+        may_be_edge: bool,
+    ) -> Halt {
         let mut is_in_plan = true;
-        for _ in 0..HALVINGS {
-            let middle = best.start - whole_seconds((best.start - failed) / 2);
+        for round in 0..HALVINGS {
+            let mut way = whole_seconds((best.start - failed) / 2);
+            if round == 0 && may_be_edge {
+                way = way.clamp(-SECOND, SECOND);
+            }
+            let middle = best.start - way;
             if middle == best.start {
                 break;
             }
@@ -290,15 +264,28 @@ impl Search<'_> {
         *self.watch = watch;
     }
 
+    /// Reviews a placement. If it must be followed far, it looks near first, where trouble is likelier.
+    fn follow(&mut self, start: Duration, ids: &[i64]) -> Result<Stretch, Trouble> {
+        let own = Stretch::new(start, start + self.estimate.shape.total);
+        let (whole, mut reach) = (self.watch.around(own), (own.length() + SECOND) * 8);
+        while start + reach * 4 < whole.to {
+            let clean = self.solver.review(whole.not_after(start + reach), ids, self.slot.leaf)?;
+            if clean.encloses(whole) {
+                return Ok(clean);
+            }
+            reach = reach * 4;
+        }
+        self.solver.review(whole, ids, self.slot.leaf)
+    }
+
     /// Simulates one start. Unless it passes, the plan stays as it was.
     fn attempt(&mut self, timing: Timing, start: Duration) -> Result<Miss, Halt> {
         let mark = self.solver.bench.mark();
         self.trials += 1;
         self.solver.observed.clear();
-        let window = self.watch.around(Stretch::new(start, start + self.estimate.shape.total));
         let added =
             self.solver.compose(self.slot, timing, start).map_err(|it| it.at(Stretch::at(start)));
-        let verdict = added.and_then(|ids| self.solver.review(window, &ids, self.slot.leaf));
+        let verdict = added.and_then(|ids| self.follow(start, &ids));
         let shape = self.solver.measure(self.slot.template);
         self.estimate.shape = shape.filter(|_| !self.stretches).unwrap_or(self.estimate.shape);
         let trouble = match verdict {
@@ -324,8 +311,4 @@ impl Search<'_> {
         );
         Ok(Miss { start, shape, time: trouble.time })
     }
-}
-
-fn whole_seconds(time: Duration) -> Duration {
-    time - time % SECOND
 }

@@ -176,9 +176,12 @@ impl Sweep<'_> {
                     self.place_one(&slot)?;
                 }
             }
-            let is_clean =
-                self.watch.clean == Stretch::ALWAYS.to || self.solver.bench.mark() == origin;
-            if is_clean || !self.is_turn {
+            let mark = self.solver.bench.mark();
+            let is_reviewed = self.solver.reviewed.as_ref().is_some_and(|(plan, _)| *plan == mark);
+            if !self.is_turn
+                || mark == origin
+                || (is_reviewed && self.watch.clean == Stretch::ALWAYS.to)
+            {
                 return Ok(());
             }
             match self.solver.review(Stretch::ALWAYS, &[], self.agenda.leaf) {

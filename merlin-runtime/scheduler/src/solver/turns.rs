@@ -114,17 +114,18 @@ impl Solver {
         self.begin_turn(leaf);
         self.records[leaf].was_taken_back = false;
         match self.brief.leaves[leaf].goal.demand {
-            Demand::Function(place) => self.call(leaf, place),
+            Demand::Function(place) => return self.call(leaf, place),
             Demand::List { effort: Some(effort), .. } if !self.records[leaf].has_competed => {
                 self.records[leaf].has_competed = true;
                 self.compete(leaf, effort);
-                self.records[leaf].attempts =
-                    self.fill(leaf).map(|(need, why)| (need.key(), why)).collect();
             }
-            _ => {
-                self.records[leaf].attempts =
-                    self.fill(leaf).map(|(need, why)| (need.key(), why)).collect()
-            }
+            _ => {}
+        }
+        let mark = Some(self.bench.mark());
+        if self.records[leaf].idle_at != mark {
+            self.records[leaf].attempts =
+                self.fill(leaf).map(|(need, why)| (need.key(), why)).collect();
+            self.records[leaf].idle_at = mark.filter(|mark| *mark == self.bench.mark());
         }
     }
 

@@ -1,0 +1,16 @@
+use merlin_core::prelude::*;
+use merlin_runtime::scheduler::goal;
+
+struct Mission;
+
+#[mission_model]
+impl Mission {
+    fn new(_: &mut Builder) -> Self {
+        Self
+    }
+}
+
+#[goal]
+pub struct Survey;
+
+fn main() {}

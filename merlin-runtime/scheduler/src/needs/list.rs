@@ -52,9 +52,12 @@ pub(super) fn needs(scene: Scene<'_>, goal: &Goal, items: &[Item], compete: bool
     needs
 }
 
-fn types(template: &Template) -> (SmallVec<[(&str, i64); 1]>, Option<usize>) {
+/// The type and the pause of each member, and which is timed.
+type Outline<'a> = (SmallVec<[(&'a str, Duration); 1]>, Option<usize>);
+
+fn types(template: &Template) -> Outline<'_> {
     let members = template.members.iter();
-    let members = members.map(|it| (it.pattern.activity_type.as_str(), it.pause.as_micros()));
+    let members = members.map(|it| (it.pattern.activity_type.as_str(), it.pause));
     (members.collect(), template.timed)
 }
 

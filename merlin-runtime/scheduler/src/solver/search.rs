@@ -301,7 +301,8 @@ impl Search<'_> {
         let is_own =
             matches!(trouble.obstacle.kind, ObstacleKind::Timing | ObstacleKind::Validation);
         let unverified = Stretch::new(self.watch.clean, trouble.extent().to);
-        if !unverified.is_empty() && !(is_own && trouble.time.from >= start) {
+        let may_be_inherited = !is_own || trouble.time.from < start;
+        if may_be_inherited && !unverified.is_empty() {
             self.watch.clean =
                 self.solver.review(unverified, &[], self.slot.leaf).map_err(Halt::Inherited)?.to;
         }

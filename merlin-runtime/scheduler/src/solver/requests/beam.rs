@@ -138,7 +138,7 @@ impl Problem<'_> {
         let Prices { credit, appetite, time } = parent.prices;
         let prices = Prices {
             credit: credit.map(&mut vary),
-            appetite: appetite.map(|it| vary(it)),
+            appetite: appetite.map(&mut vary),
             time: vary(time),
         };
         let order = self.order(parent, random);

@@ -254,9 +254,9 @@ impl<'a> Editor<'a> {
     fn copy(&mut self, ids: &[i64], by: Duration) -> Outcome<()> {
         let mut copies = HashMap::new();
         for &id in ids {
-            if !copies.contains_key(&id) {
+            if let Entry::Vacant(copy) = copies.entry(id) {
                 let original = self.directive(id)?.clone();
-                copies.insert(id, self.insert(original)?);
+                copy.insert(self.insert(original)?);
             }
         }
         for &id in copies.values() {

@@ -409,7 +409,7 @@ test("the edited plan is exported and printed, and a report carries none of the 
     assert.match(readFileSync(join(scratch, "plan.results.csv"), "utf8"), /,77(\.0)?,/);
     assert.ok(!readFileSync(join(scratch, "plan.html"), "utf8").includes("editor/"));
     const text = (await print(tab, "A4")).sheets.join();
-    assert.match(text, /charge[^]*power 77 W/);
+    assert.match(text, /charge[^]*Arguments\s+State[^]*power 77[^]*onerror=alert/);
     assert.doesNotMatch(text, /Undo/);
   }));
 

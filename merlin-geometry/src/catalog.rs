@@ -37,7 +37,7 @@ impl Catalog {
             };
             for summary in summaries.iter().cloned() {
                 centers.push(summary.center);
-                let segment = Segment { source: source.clone(), holds: *holds, summary };
+                let segment = Segment::new(source.clone(), *holds, summary);
                 by_subject.entry(segment.summary.subject).or_default().push(segment);
             }
         }

@@ -10,6 +10,9 @@ use crate::motion::{Motion, Tempo};
 use crate::search::{Level, Reading};
 use crate::vector::{Axes, Vector};
 
+/// No ground is further than this from its ellipsoid, in km. A greater height is surely in metres.
+const HIGHEST_SITE: f64 = 100.0;
+
 impl Body {
     /// A place on this body, such as a station or a lander.
     ///
@@ -17,12 +20,16 @@ impl Body {
     /// height is in km above the ellipsoid.
     ///
     /// # Errors
-    /// If the latitude is beyond a pole, or the body's size or rotation is unknown.
+    /// If the latitude is beyond a pole, the height is over 100 km either way, or the body's size or
+    /// rotation is unknown.
     pub fn site(&self, latitude: f64, longitude: f64, height: f64) -> Result<Self, GeometryError> {
         if !(-90.0..=90.0).contains(&latitude) || !(longitude + height).is_finite() {
             fail!(
                 "{self} has no place at latitude {latitude}, longitude {longitude} and height {height} km"
             );
+        }
+        if height.abs() > HIGHEST_SITE {
+            fail!("a site on {self} cannot have a height of {height} km; is that in metres?");
         }
         let (radii, frame) = (self.radii()?, self.frame()?);
         let level = Axes::SAME

@@ -54,6 +54,8 @@ struct Tangent {
     bend: f64,
     /// The square of the rate at which it may change by its own size.
     quickness: f64,
+    /// How far the square of its distance is below that of the radius, and the rate of that.
+    sunk: (f64, f64),
 }
 
 impl Tangent {
@@ -62,14 +64,15 @@ impl Tangent {
         let squared = point.position.squared() - radius * radius;
         // A point on the surface, or below it, has a plain horizon.
         if squared < 1e-8 * radius * radius {
-            return Self { length: squared.max(0.0).sqrt(), ..Self::default() };
+            let sunk = (-squared, -2.0 * point.position.dot(point.velocity));
+            return Self { length: squared.max(0.0).sqrt(), sunk, ..Self::default() };
         }
         let length = squared.sqrt();
         let inverse = length.recip();
         let rate = point.position.dot(point.velocity) * inverse;
         let outward = point.velocity.squared() + point.position.dot(point.acceleration);
         let bend = (outward.abs() + rate * rate) * inverse;
-        Self { length, rate, bend, quickness: bend * inverse }
+        Self { length, rate, bend, quickness: bend * inverse, sunk: (0.0, 0.0) }
     }
 }
 
@@ -252,9 +255,14 @@ impl Scene {
         let Self { observer, target, .. } = self;
         let turning =
             observer.velocity.dot(target.position) + observer.position.dot(target.velocity);
+        let radii = radii - near.sunk.0 - far.sunk.0;
         Level {
             value: observer.position.dot(target.position) + near.length * far.length - radii,
-            rate: turning + near.rate * far.length + near.length * far.rate,
+            rate: turning
+                + near.rate * far.length
+                + near.length * far.rate
+                + near.sunk.1
+                + far.sunk.1,
         }
     }
 

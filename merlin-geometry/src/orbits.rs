@@ -41,7 +41,8 @@ impl Body {
     /// A spacecraft that orbits this body. The bulge of a planet (J2) turns the orbit steadily.
     ///
     /// # Errors
-    /// If the orbit is no ellipse or dips below the surface, or the body's constants are unknown.
+    /// If the orbit is no ellipse or dips below the surface, if it reaches further than a planet can
+    /// hold it against the Sun, or if the body's constants are unknown.
     pub fn orbiter(&self, elements: &Elements) -> Result<Self, GeometryError> {
         let &Elements { semi_major_axis, eccentricity, inclination, .. } = elements;
         let angles =
@@ -54,6 +55,7 @@ impl Body {
         }
         let radius = self.radius_below(semi_major_axis * (1.0 - eccentricity))?;
         let epoch = self.catalog.scale.ephemeris_time(elements.epoch);
+        self.require_hold(semi_major_axis * (1.0 + eccentricity), epoch)?;
         let (sin, cos) = inclination.to_radians().sin_cos();
         let (motion, roundness) =
             ((self.gm()? / semi_major_axis.powi(3)).sqrt(), 1.0 - eccentricity.powi(2));
@@ -125,6 +127,18 @@ impl Body {
             mean_anomaly: (0.0, motion),
             node_direction: SlowAngle::default(),
         })))
+    }
+
+    /// Fails if an orbit goes beyond a planet's Hill sphere, as any does whose size is in metres.
+    fn require_hold(&self, furthest: f64, epoch: f64) -> Result<(), GeometryError> {
+        let Some(planet) = Planet::with_code(self.code) else { return Ok(()) };
+        let reach = (self.gm()? / (3.0 * planet.orbit(epoch).mean_anomaly.1.powi(2))).cbrt();
+        if furthest > reach {
+            fail!(
+                "the orbit goes {furthest:.0} km from {self}, which holds nothing beyond {reach:.0} km; is its size in metres?"
+            );
+        }
+        Ok(())
     }
 
     /// The equatorial radius, which an orbit that comes this close to the centre must clear.

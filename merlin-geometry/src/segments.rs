@@ -1,6 +1,7 @@
 //! The segments of binary kernels, as NAIF's "SPK Required Reading" and "PCK Required Reading"
 //! define them. Each type is decoded to the same kind of polynomial, a record at a time.
 
+mod burns;
 mod chebyshev;
 mod differences;
 mod numbers;
@@ -8,29 +9,51 @@ mod piece;
 mod tables;
 mod two_body;
 
+use std::ops::Range;
 use std::path::Display;
 use std::rc::Rc;
 
+pub(crate) use burns::Leg;
+use burns::{Records, Survey};
 use numbers::Numbers;
 pub(crate) use piece::Piece;
 
 use crate::kernels::{Holds, Source, Summary};
+use crate::vector::Vector;
+
+/// The SPK type whose records are no polynomials.
+const TWO_BODY: i32 = 5;
 
 #[derive(Clone)]
 pub(crate) struct Segment {
     pub(crate) source: Rc<Source>,
     pub(crate) holds: Holds,
     pub(crate) summary: Summary,
+    survey: Rc<Survey>,
 }
 
 impl Segment {
+    pub(crate) fn new(source: Rc<Source>, holds: Holds, summary: Summary) -> Self {
+        let survey = Rc::new(Survey::new(summary.times, summary.bytes.len() / 8));
+        Self { source, holds, summary, survey }
+    }
+
+    /// The coast or the part of a burn that a time is in.
+    pub(crate) fn leg(&self, time: f64) -> Leg {
+        self.survey.leg(self, time)
+    }
+
+    fn numbers(&self) -> Numbers<'_> {
+        Numbers::new(&self.source.bytes()[self.summary.bytes.clone()])
+    }
+
     pub(crate) fn file(&self) -> Display<'_> {
         self.source.path().display()
     }
 
     /// Makes `piece` the polynomial that holds at `time`. An error says what is wrong with the segment.
     pub(crate) fn decode(&self, time: f64, piece: &mut Piece) -> Result<(), String> {
-        let data = Numbers::new(&self.source.bytes()[self.summary.bytes.clone()]);
+        let data = self.numbers();
         let time = time.clamp(self.summary.times[0], self.summary.times[1]);
         piece.clear();
         let decoded = match (self.holds, self.summary.data_type) {
@@ -40,7 +63,7 @@ impl Segment {
             (Holds::Positions, 14) => chebyshev::uneven(data, time, piece),
             (Holds::Positions, 1) => differences::fixed(data, time, piece),
             (Holds::Positions, 21) => differences::extended(data, time, piece),
-            (Holds::Positions, 5) => two_body::blended(data, time, piece),
+            (Holds::Positions, TWO_BODY) => two_body::blended(data, time, piece),
             (Holds::Positions, 8) => tables::even(data, tables::LAGRANGE, time, piece),
             (Holds::Positions, 12) => tables::even(data, tables::HERMITE, time, piece),
             (Holds::Positions, 9) => tables::uneven(data, tables::LAGRANGE, time, piece),
@@ -61,5 +84,24 @@ impl Segment {
             return Err("is damaged".into());
         }
         Ok(())
+    }
+}
+
+impl Records for Segment {
+    fn record(&self, time: f64, piece: &mut Piece) -> Option<Range<f64>> {
+        self.decode(time, piece).ok()?;
+        let times = match self.summary.data_type {
+            TWO_BODY => two_body::between_rows(self.numbers(), time)?,
+            _ => piece.times.clone(),
+        };
+        let is_last = time >= self.summary.times[1];
+        Some(if is_last { times.start..f64::INFINITY } else { times })
+    }
+
+    fn motion(&self, time: f64, piece: &mut Piece) -> [Vector; 3] {
+        if self.summary.data_type == TWO_BODY && self.decode(time, piece).is_err() {
+            return [Vector::ZERO; 3];
+        }
+        piece.at(time)
     }
 }

@@ -11,7 +11,7 @@ use crate::frames::{Frame, J2000};
 use crate::motion::Motion;
 use crate::names::{BARYCENTER, SUN};
 use crate::planets::Planet;
-use crate::segments::{Piece, Segment};
+use crate::segments::{Leg, Piece, Segment};
 use crate::vector::Vector;
 
 /// A chain that is longer than this must run in a circle.
@@ -39,6 +39,7 @@ struct Link {
     /// Whether the route goes from the body to its center.
     is_reversed: bool,
     piece: Piece,
+    leg: Leg,
 }
 
 enum Source {
@@ -85,11 +86,15 @@ impl Track {
             if !link.piece.times.contains(&time) {
                 link.decode(catalog, time)?;
             }
+            if !link.leg.times.contains(&time) {
+                link.look_ahead(time);
+            }
             let part = match &link.frame {
                 None => Motion::new(link.piece.at(time)).paced(),
                 Some(frame) => in_frame(frame, link.piece.at(time), time)?,
             };
             *motion = if link.is_reversed { *motion - part } else { *motion + part };
+            motion.tempo = motion.tempo.and(link.leg.tempo(time));
         }
         motion.tempo = motion.tempo.lasting(route.times.end - time);
         Ok(())
@@ -112,6 +117,14 @@ fn in_frame(frame: &Frame, vectors: [Vector; 3], time: f64) -> Result<Motion> {
 }
 
 impl Link {
+    #[inline(never)]
+    fn look_ahead(&mut self, time: f64) {
+        self.leg = match &self.source {
+            Source::Segment(segment) => segment.leg(time),
+            Source::Planet(_) => Leg::ENDLESS,
+        };
+    }
+
     #[inline(never)]
     fn decode(&mut self, catalog: &Catalog, time: f64) -> Result<()> {
         match &self.source {
@@ -189,7 +202,8 @@ impl Route {
                     Source::Segment(segment) => frame_of(catalog, segment)?,
                     Source::Planet(_) => None,
                 };
-                route.links.push(Link { source, frame, is_reversed, piece: Piece::default() });
+                let (piece, leg) = Default::default();
+                route.links.push(Link { source, frame, is_reversed, piece, leg });
             }
         }
         Ok(route)

@@ -3,7 +3,7 @@
 //! From the value, its rate and a bound on its second derivative follows the earliest time at which
 //! it can have crossed zero twice. A step that is no longer cannot hide an event. The bound comes
 //! from the motion at the start of the step, so the step is kept within the pace of that motion, and
-//! is halved unless its far end bears the bound out. That is how a manoeuvre is noticed.
+//! is halved unless its far end bears the bound out. The pace also ends it before any burn in a kernel.
 
 use crate::days::SHORT_OF_A_SEAM;
 use crate::error::{Result, fail};

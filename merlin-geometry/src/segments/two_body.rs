@@ -1,6 +1,7 @@
 //! States that are carried along conics and blended: SPK type 5.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
 use super::numbers::Numbers;
 use super::piece::Piece;
@@ -17,18 +18,30 @@ pub(super) fn blended(data: Numbers, time: f64, piece: &mut Piece) -> Option<()>
         Some((epoch, propagate(gm, state.vector(0, 1)?, state.vector(3, 1)?, time - epoch)))
     };
     let (start, [mut position, mut velocity]) = from(reached.saturating_sub(1))?;
+    let mut blending = Vector::ZERO;
     if (1..count).contains(&reached) {
         let (end, later) = from(reached)?;
         let rate = PI / (end - start);
         let (sin, cos) = (rate * (time - start)).sin_cos();
         let (share, apart) = (0.5 - 0.5 * cos, later[0] - position);
+        blending = (later[1] - velocity) * (rate * sin) + apart * (0.5 * rate * rate * cos);
         position = position + apart * share;
         velocity = velocity + (later[1] - velocity) * share + apart * (0.5 * rate * sin);
     }
-    let acceleration = position * (-gm / position.length().powi(3));
+    let acceleration = position * (-gm / position.length().powi(3)) + blending;
     piece.epoch = time;
     piece.position.set_powers([position, velocity, acceleration * 0.5]);
     Some(())
+}
+
+/// The times of the rows on either side of a time.
+pub(super) fn between_rows(data: Numbers, time: f64) -> Option<Range<f64>> {
+    let [count] = data.trailer()?;
+    let count = data.count(count)?;
+    let epochs = data.part(count.checked_mul(6)?, count)?;
+    let reached = epochs.up_to(time);
+    let start = reached.checked_sub(1).and_then(|row| epochs.get(row));
+    Some(start.unwrap_or(f64::NEG_INFINITY)..epochs.get(reached).unwrap_or(f64::INFINITY))
 }
 
 /// The state after some seconds on any conic, by the universal form of Kepler's equation.

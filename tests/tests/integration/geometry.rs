@@ -3,6 +3,7 @@
 mod bad_input;
 mod elements;
 mod kernels;
+mod manoeuvres;
 mod missions;
 mod searches;
 mod writing;

@@ -145,6 +145,8 @@ fn impossible_orbits_and_questions_are_refused() {
         (mars.orbiter(&ellipse(5000.0, 1.0, 0.0)).err(), "eccentricity"),
         (mars.orbiter(&ellipse(f64::NAN, 0.0, 0.0)).err(), "finite"),
         (mars.sun_synchronous_orbiter(1.days(), 15.0, START).err(), "too high"),
+        (mars.orbiter(&ellipse(3.7e6, 0.0, 0.0)).err(), "goes 3700000 km from MARS (499)"),
+        (mars.site(0.0, 0.0, -4500.0).err(), "-4500 km; is that in metres?"),
         (mars.site(91.0, 0.0, 0.0).err(), "latitude 91"),
         (probe.site(0.0, 0.0, 0.0).err(), "an orbiter of MARS (499) is a point"),
         (probe.toward(&sun).elevation().at(START).err(), "no horizon"),

@@ -56,6 +56,30 @@ fn a_segment_is_in_its_own_frame() {
 }
 
 #[test]
+fn an_orientation_may_be_given_by_its_rates() {
+    // Type 20, in units of 2 radians and 1000 s. Each of two records lasts a day, and has for each
+    // angle two coefficients of its rate, and then its value in the middle.
+    let mut turning = Segment::still(3000, 0, [0.0, 172_800.0], [0.0; 3]);
+    let record = |middle: f64| [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.01, 0.002, middle];
+    let days = turning.times[0] / 86_400.0;
+    let trailer = [2.0, 1000.0, 2_451_545.0 + days.floor(), days.fract(), 1.0, 9.0, 2.0];
+    turning.numbers = [&record(0.1)[..], &record(0.964), &trailer].concat();
+    turning.data_type = 20;
+    let probe = Segment::still(-9, 499, [0.0, 172_800.0], [1000.0, 0.0, 0.0]);
+    let shelf = Shelf::with_probe(&[Segment { frame: 13_000, ..probe }]);
+    let sky = shelf.with("earth.bpc", binary_pck(&[turning])).sky().unwrap();
+    let sight = sky.body("Mars").unwrap().toward(&sky.body("-9").unwrap());
+    for (seconds, middle, x) in [(21_600.0, 0.1, -0.5_f64), (162_000.0, 0.964, 0.75)] {
+        let angle = 2.0 * (middle + 43.2 * (0.01 * x + 0.001 * x * x));
+        let (speed, (sin, cos)) = (2.0 * (0.01 + 0.002 * x), angle.sin_cos());
+        let state = sight.state(after(seconds)).unwrap();
+        assert_near(state.position[0], 1000.0 * cos, 1e-2);
+        assert_near(state.position[1], 1000.0 * sin, 1e-2);
+        assert_near(state.velocity[1], speed * cos, 1e-6);
+    }
+}
+
+#[test]
 fn each_form_of_a_station_frame_gives_the_same_horizon() {
     // The station is on the equator, on the x axis. So north is z, west is -y and up is x.
     let forms = [

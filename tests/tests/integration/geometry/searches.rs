@@ -204,3 +204,19 @@ proptest! {
         assert_agrees_with_samples(probe.over(&earth).climbing());
     }
 }
+
+#[test]
+fn a_lander_below_the_ellipsoid_has_a_plain_horizon() {
+    let [probe, _, mars] =
+        probe_sun_and_mars(&[Segment::circle([0.0, 6000.0], ORBIT, RATE, 0.0, 1000.0)]);
+    let lander = mars.site(10.0, 90.0, -7.0).unwrap();
+    let [pass] = seconds(&lander.toward(&probe).above(0.0), true, 6000.0)[..] else {
+        panic!("expected one pass")
+    };
+    for sight in [lander.toward(&probe), probe.toward(&lander)] {
+        let seen = seconds(&sight.hidden_by(&mars), false, 6000.0);
+        assert_eq!(seen.len(), 1);
+        assert_near(seen[0][0], pass[0], 2e-3);
+        assert_near(seen[0][1], pass[1], 2e-3);
+    }
+}

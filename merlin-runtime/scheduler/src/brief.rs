@@ -10,6 +10,7 @@ use merlin_simulation::{Conditions, Error, RunOptions, Simulator, wording};
 
 use crate::condition::Condition;
 use crate::goal::{Demand, Goal};
+use crate::pattern::Pattern;
 use crate::stretch::Stretch;
 
 #[derive(Clone)]
@@ -69,8 +70,18 @@ pub(crate) struct Frame {
 /// What the saved state tells of the time before the run.
 pub(crate) struct Past {
     pub(crate) saved: Conditions,
-    /// The start, type and arguments of each directive that it knows of.
-    pub(crate) started: Vec<(Duration, String, Value)>,
+    /// The time, type and arguments of each directive that it knows to have ended.
+    pub(crate) ended: Vec<(Stretch, String, Value)>,
+}
+
+impl Past {
+    pub(crate) fn matching(&self, pattern: &Pattern) -> Vec<(Stretch, &Value)> {
+        let of_type = self.ended.iter().filter(|it| it.1 == pattern.activity_type);
+        of_type
+            .filter(|it| pattern.admits(&it.2))
+            .map(|(time, _, arguments)| (*time, arguments))
+            .collect()
+    }
 }
 
 impl Frame {
@@ -87,14 +98,14 @@ impl Frame {
         let mut past = None;
         if let Some(saved) = &options.resume {
             run = run.not_before(time(saved.date()));
-            let started = saved.started().map(|mut it| {
+            let ended = saved.started().filter_map(|mut it| {
                 if let Some((_, kind)) = simulator.model_type().directive_type(&it.activity_type) {
                     it.activity_type = kind.name().into();
                     kind.input().update_names(&mut it.arguments);
                 }
-                (time(it.start), it.activity_type, it.arguments)
+                Some((Stretch::new(time(it.start), time(it.end?)), it.activity_type, it.arguments))
             });
-            past = Some(Past { started: started.collect(), saved: simulator.conditions(saved)? });
+            past = Some(Past { ended: ended.collect(), saved: simulator.conditions(saved)? });
         }
         let plan_start = time(plan.start);
         let (simulator, clock) = (simulator.clone(), simulator.clock(plan)?);

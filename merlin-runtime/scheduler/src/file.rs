@@ -99,6 +99,9 @@ impl Reader<'_> {
         let types = self.required(field, "activities").and_then(|it| self.activity_types(&it));
         let (key, value) = self.one_of(field, &["only_when", "apart_from"])?;
         let limit = match key {
+            "only_when" if self.frame.past.is_some() => {
+                Limit::OnlyWhen(self.when(&value)?.resumed(self.frame.run.from, false))
+            }
             "only_when" => Limit::OnlyWhen(self.when(&value)?),
             _ => Limit::ApartFrom(self.activity_types(&value)?),
         };

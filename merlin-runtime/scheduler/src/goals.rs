@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use merlin_core::protocol::ModelError;
+use merlin_core::time::Duration;
 use merlin_core::value::Value;
 use merlin_simulation::plan::{Plan, PlanError, Problem, read_text};
 use merlin_simulation::{Error, RunOptions, Simulator};
@@ -17,8 +18,11 @@ use crate::bench::Placed;
 use crate::brief::{Brief, Frame};
 use crate::schedule::{Schedule, Verdict};
 use crate::solver::{Function, Record, Solver, quiet};
-use crate::standing::Standing;
+use crate::standing::{Standing, binding_findings};
 use crate::{file, renumbering, stamp};
+
+/// Each goal whose earlier output is tried for keeping costs a whole run of the scheduler.
+const MOST_RETRIES: usize = 8;
 
 /// The goals and conditions of a goals file.
 #[derive(Clone, Debug)]
@@ -54,11 +58,16 @@ impl Goals {
         options: &RunOptions,
     ) -> Result<Schedule, Error> {
         let (job, plan) = self.job(simulator, plan, options)?;
-        let stamped = stamp::stamped(&plan, &job.brief);
-        if stamped.is_empty() {
-            return job.add_to(plan, Placed::default());
-        }
-        job.replace_in(plan, &stamped)
+        let notes = earlier::notes(&plan, &job.brief);
+        let starts_late = options.resume.is_none() && plan.window().start > plan.start;
+        let given = starts_late.then(|| plan.clone());
+        let mut schedule = match stamp::stamped(&plan, &job.brief).is_empty() {
+            true => job.add_to(plan, Placed::default())?,
+            false => job.replace_in(plan)?,
+        };
+        given.map_or(Ok(()), |given| job.check_whole(given, &schedule))?;
+        schedule.notes.extend(notes);
+        Ok(schedule)
     }
 
     /// Says how far a plan meets the goals as it is, and changes nothing.
@@ -72,13 +81,13 @@ impl Goals {
         job.judge(plan)
     }
 
-    fn job<'a>(
+    fn job(
         &self,
         simulator: &Simulator,
         plan: Plan,
-        options: &'a RunOptions,
-    ) -> Result<(Job<'a>, Plan), Error> {
-        let plan = simulator.configured(plan, options)?;
+        options: &RunOptions,
+    ) -> Result<(Job, Plan), Error> {
+        let mut plan = simulator.configured(plan, options)?;
         let frame = Frame::new(simulator, &plan, options)?;
         let description = simulator.describe(&plan, &quiet(options))?;
         let events = |name: &str| simulator.outside_events(&plan, &quiet(options), name);
@@ -89,6 +98,14 @@ impl Goals {
                     None => error,
                 }
             })?;
+        // An early end limits where activities are placed, but not where they can do harm.
+        let mut options = options.clone();
+        if let Some(window) = &mut plan.simulation_window {
+            window.duration =
+                window.duration.max(plan.duration - Duration::between(plan.start, window.start));
+            let config = &mut options.simulation;
+            (config.end, config.mission_end, config.duration) = (None, None, Some(window.duration));
+        }
         Ok((Job { brief, functions: functions.into(), options }, plan))
     }
 }
@@ -98,10 +115,10 @@ fn parse(json: &str) -> Result<Value, PlanError> {
         .map_err(|error| Problem::new(None, "", format!("bad JSON: {error}")).into())
 }
 
-struct Job<'a> {
+struct Job {
     brief: Brief,
     functions: Rc<[Function]>,
-    options: &'a RunOptions,
+    options: RunOptions,
 }
 
 /// What the solver has made of a plan.
@@ -114,9 +131,9 @@ struct Solved {
     notes: Vec<String>,
 }
 
-impl Job<'_> {
+impl Job {
     fn solver(&self, plan: Plan, placed: Placed) -> Result<Solver, Error> {
-        Solver::new(plan, placed, &self.brief, &self.functions, self.options)
+        Solver::new(plan, placed, &self.brief, &self.functions, &self.options)
     }
 
     /// Gives the plan with a stamp on each directive that was placed.
@@ -136,7 +153,7 @@ impl Job<'_> {
     }
 
     fn verdict(&self, plan: Plan) -> Result<Verdict, Error> {
-        let results = self.brief.frame.simulator.simulation(plan, &quiet(self.options))?.run()?;
+        let results = self.brief.frame.simulator.simulation(plan, &quiet(&self.options))?.run()?;
         Ok(Verdict::of(results, &self.brief))
     }
 
@@ -198,61 +215,117 @@ impl Job<'_> {
     }
 
     /// Schedules afresh a plan that holds earlier output.
-    fn replace_in(&self, plan: Plan, stamped: &Placed) -> Result<Schedule, Error> {
+    fn replace_in(&self, mut plan: Plan) -> Result<Schedule, Error> {
         let given = self.verdict(plan.clone()).ok();
-        let stripped = earlier::replaceable(&plan, stamped, given.as_ref(), &self.brief);
-        let mut bare = plan.clone();
-        bare.directives.retain(|directive| !stripped.contains_key(&directive.id));
-        let mut solver = match (self.solver(bare, Placed::default()), &given) {
-            (Ok(solver), _) => solver,
-            (Err(error), Some(given)) => return self.keep_earlier(plan, given, &error),
+        let adopted =
+            given.as_ref().map(|it| earlier::adopt(&mut plan, it, &self.brief)).unwrap_or_default();
+        let mut schedule = match (self.replace(&plan, given.as_ref(), None), &given) {
+            (Ok(schedule), _) => schedule,
             (Err(error), None) => return Err(error),
+            (Err(_), Some(_)) if self.options.is_canceled() => {
+                let mut schedule = self.judge(plan.clone())?;
+                schedule.is_canceled = true;
+                schedule
+            }
+            (Err(reason), Some(given)) => self.keep_earlier(&plan, given, &reason)?,
         };
-        solver.earlier =
-            given.as_ref().map(|it| earlier::selections(it, &self.brief)).unwrap_or_default();
-        let (fresh, solved) = self.solve(solver);
-        if self.options.is_canceled() && given.is_some() {
-            let mut schedule = self.judge(plan)?;
-            schedule.is_canceled = true;
-            return Ok(schedule);
-        }
-
-        // Ids decide random numbers and the order in pools, so other ids need another check.
-        let overlaid = self.verdict(renumbering::overlay(
-            &plan,
-            &stripped,
-            &fresh,
-            &solved.placed,
-            &self.brief,
-        ));
-        let verdict =
-            match overlaid.ok().filter(|it| it.is_as_good_as(&solved.standing, &stripped, stamped))
-            {
-                Some(verdict) => verdict,
-                None => self.confirmed(fresh, &solved)?,
-            };
-        if let Some(given) = &given
-            && let Some(trouble) =
-                verdict.standing.worsening_from(&given.standing, &verdict.results)
-        {
-            return self.keep_earlier(plan, given, &trouble.obstacle);
-        }
-        let mut schedule = self.report(verdict, solved);
         schedule.compare_with(&plan);
+        if !adopted.is_empty() {
+            let ids = Vec::from_iter(adopted.iter().map(i64::to_string)).join(", ");
+            schedule
+                .notes
+                .push(format!("The directives that you have changed are now yours: {ids}."));
+        }
         Ok(schedule)
     }
 
+    /// Places afresh the output of every goal but the one that is `kept`. It fails if that is worse
+    /// than the `given` plan.
+    fn replace(
+        &self,
+        plan: &Plan,
+        given: Option<&Verdict>,
+        kept: Option<usize>,
+    ) -> Result<Schedule, Error> {
+        let stripped = earlier::replaceable(plan, given, &self.brief, &|entry| Some(entry) == kept);
+        let mut bare = plan.clone();
+        bare.directives.retain(|directive| !stripped.contains_key(&directive.id));
+        let staying = stamp::stamped(&bare, &self.brief);
+        let mut solver = self.solver(bare, Placed::default())?;
+        solver.earlier = given.map(|it| earlier::selections(it, &self.brief)).unwrap_or_default();
+        let (fresh, solved) = self.solve(solver);
+        if self.options.is_canceled() && given.is_some() {
+            return Err(Error::Canceled);
+        }
+        // Ids decide random numbers and the order in pools, so other ids need another check.
+        let overlaid = renumbering::overlay(plan, &stripped, &fresh, &solved.placed, &self.brief);
+        let verdict = match self
+            .verdict(overlaid)
+            .ok()
+            .filter(|it| it.is_as_good_as(&solved.standing, &staying))
+        {
+            Some(verdict) => verdict,
+            None => self.confirmed(fresh, &solved)?,
+        };
+        match given.and_then(|it| verdict.standing.worsening_from(&it.standing, &verdict.results)) {
+            Some(trouble) => Err(Error::Options(trouble.obstacle.to_string())),
+            None => Ok(self.report(verdict, solved)),
+        }
+    }
+
+    /// Keeps the earlier output of one stock goal, or else of all, since the plan cannot do without it.
     fn keep_earlier(
         &self,
-        plan: Plan,
+        plan: &Plan,
         given: &Verdict,
-        reason: &dyn std::fmt::Display,
+        reason: &Error,
     ) -> Result<Schedule, Error> {
-        let mut schedule = self.add_to(plan.clone(), self.of_functions(given))?;
-        schedule.compare_with(&plan);
+        let entries = self.brief.entries.iter().enumerate().filter(|(_, entry)| {
+            let leaves = &entry.node.leaves;
+            given.stamped.values().any(|it| leaves.contains(&it.leaf))
+                && !leaves.clone().any(|it| self.brief.is_function(it))
+        });
+        let mut keeping_one = entries.take(MOST_RETRIES).filter_map(|(place, entry)| {
+            Some((self.replace(plan, Some(given), Some(place)).ok()?, format!("`{}`", entry.name)))
+        });
+        let (mut schedule, whose) = match keeping_one.next() {
+            Some(found) => found,
+            None => (self.add_to(plan.clone(), self.of_functions(given))?, "the goals".into()),
+        };
         schedule.notes.push(format!(
-            "What earlier runs placed has been kept, since the plan would be worse without it ({reason})."
+            "What {whose} placed before has been kept, since the plan would be worse without it ({reason})."
         ));
         Ok(schedule)
+    }
+
+    /// A window that starts late leaves directives out, but the plan that is written has them all.
+    fn check_whole(&self, given: Plan, schedule: &Schedule) -> Result<(), Error> {
+        let mut options = quiet(&self.options);
+        (options.simulation.start, options.simulation.mission_start) = (None, None);
+        let run = |mut plan: Plan| {
+            plan.simulation_window = None;
+            self.brief.frame.simulator.simulation(plan, &options)?.run()
+        };
+        let Ok(before) = run(given) else { return Ok(()) };
+        let trouble = match run(schedule.plan().clone()) {
+            Ok(after) => {
+                let before = Standing::with(
+                    binding_findings(&before),
+                    &before,
+                    &self.brief,
+                    &Placed::default(),
+                );
+                before
+                    .worsening(&binding_findings(&after), &after)
+                    .map(|it| it.obstacle.to_string())
+            }
+            Err(error) => Some(error.to_string()),
+        };
+        trouble.map_or(Ok(()), |trouble| {
+            Err(Error::Options(format!(
+                "what suits the window from its late start would make the whole plan worse ({trouble}); \
+                 resume from a saved state, or limit the goals with `during`"
+            )))
+        })
     }
 }

@@ -175,6 +175,11 @@ impl Scene<'_> {
             let total =
                 lengths.fold(total, |lacking, length| (lacking - length).max(Duration::ZERO));
             let count = count.saturating_sub(inside.len());
+            // Pieces that stretch to fill the room follow each other, and do not pile up.
+            let taken = inside.iter().filter(|it| {
+                goal.templates[0].stretches() && it.ids().any(|id| self.placed.contains_key(&id))
+            });
+            let starts = taken.filter_map(|it| it.end).fold(starts, Stretch::not_before);
             let timing = Timing { starts, ..Timing::within(within) };
             let is_met = count == 0 && total == Duration::ZERO;
             Need {

@@ -67,17 +67,11 @@ impl Verdict {
         Self { results, stamped, standing, breaches }
     }
 
-    /// Whether it keeps the rules and meets the needs as well as another, and the directives that
-    /// were placed afresh keep their conditions.
-    pub(crate) fn is_as_good_as(
-        &self,
-        other: &Standing,
-        stripped: &Placed,
-        given: &Placed,
-    ) -> bool {
-        let has_stayed = |id| given.contains_key(id) && !stripped.contains_key(id);
+    /// Whether it keeps the rules and meets the needs as well as another, and no directive breaks a
+    /// condition but those that are `excused`.
+    pub(crate) fn is_as_good_as(&self, other: &Standing, excused: &Placed) -> bool {
         let lacks_no_more = |leaf| self.standing.unmet(leaf).count() <= other.unmet(leaf).count();
-        self.breaches.iter().all(|(id, _)| has_stayed(id))
+        self.breaches.iter().all(|(id, _)| excused.contains_key(id))
             && (0..self.standing.needs.len()).all(lacks_no_more)
             && self.standing.worsening_from(other, &self.results).is_none()
     }

@@ -14,11 +14,7 @@ const FIELDS: [&str; 3] = ["goal", "part", "placed"];
 
 pub(crate) fn apply(directive: &mut Directive, leaf: usize, brief: &Brief) {
     let entry = &brief.entries[brief.leaves[leaf].entry];
-    let mut fields = match std::mem::take(&mut directive.metadata) {
-        Value::Struct(fields) => fields,
-        _ => Vec::new(),
-    };
-    fields.retain(|(name, _)| !FIELDS.contains(&name.as_str()));
+    let mut fields = other_fields(directive);
     fields.push(("goal".into(), Value::String(entry.name.clone())));
     if entry.node.leaves.len() > 1 {
         fields.push(("part".into(), Value::Int((leaf - entry.node.leaves.start) as i128)));
@@ -27,10 +23,28 @@ pub(crate) fn apply(directive: &mut Directive, leaf: usize, brief: &Brief) {
     directive.metadata = Value::Struct(fields);
 }
 
+pub(crate) fn remove(directive: &mut Directive) -> &Directive {
+    directive.metadata = Value::Struct(other_fields(directive));
+    directive
+}
+
+fn other_fields(directive: &mut Directive) -> Vec<(String, Value)> {
+    let Value::Struct(mut fields) = std::mem::take(&mut directive.metadata) else {
+        return Vec::new();
+    };
+    fields.retain(|(name, _)| !FIELDS.contains(&name.as_str()));
+    fields
+}
+
+/// A planner's own note that happens to be called `goal` is no stamp.
+pub(crate) fn goal_of(directive: &Directive) -> Option<&str> {
+    directive.metadata.get("placed").and(directive.metadata.get("goal"))?.as_str()
+}
+
 /// The directives that carry the name of one of these goals.
 pub(crate) fn stamped(plan: &Plan, brief: &Brief) -> Placed {
     let placement = |directive: &Directive| {
-        let name = directive.metadata.get("goal")?.as_str()?;
+        let name = goal_of(directive)?;
         let leaves = &brief.entries.iter().find(|entry| entry.name == name)?.node.leaves;
         let part = directive.metadata.get("part").and_then(Value::as_f64).unwrap_or(0.0) as usize;
         Some((directive.id, Placement::free(leaves.start + part.min(leaves.len() - 1))))
@@ -40,7 +54,7 @@ pub(crate) fn stamped(plan: &Plan, brief: &Brief) -> Placed {
 
 pub(crate) fn is_as_placed(directive: &Directive) -> bool {
     let noted = directive.metadata.get("placed").and_then(Value::as_f64);
-    directive.enabled && noted == Some(checksum(directive).into())
+    noted == Some(checksum(directive).into())
 }
 
 /// It is the same after a spreadsheet or PlanDev has respelt the numbers and renumbered the ids.

@@ -81,7 +81,7 @@ impl Scale {
         if self.into == Number::Other {
             Value::Real(scaled)
         } else {
-            Value::Int(scaled.round() as i128)
+            Value::Int(scaled.round().min(self.at_most.floor()) as i128)
         }
     }
 }

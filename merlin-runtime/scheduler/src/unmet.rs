@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use merlin_core::time::Duration;
+use merlin_core::value::Value;
 use merlin_simulation::wording::grouped;
 
 use crate::brief::Frame;
@@ -33,6 +34,9 @@ impl Unmet {
             (Demand::Each { source, .. }, _) => match source {
                 Source::Activity(it) => format!("{what} for the {} at {from}", it.activity_type),
                 Source::Window(_) => format!("{what} for the window {during}"),
+                Source::Events(all) if all.iter().take(1).all(|it| it.1 == Value::Null) => {
+                    format!("{what} for the window {during}")
+                }
                 Source::Events(_) => format!("{what} for the event {during}"),
             },
             (Demand::List { items, .. }, _) => match &items[need.item].name {

@@ -8,7 +8,7 @@ use merlin_core::value::Value;
 use merlin_simulation::results::{Span, ValueError};
 use merlin_simulation::{Conditions, Results};
 
-use crate::stretch::TICK;
+use crate::stretch::{Stretch, TICK};
 
 /// A recipe for windows, which any results can be put into.
 #[derive(Clone, Debug)]
@@ -85,6 +85,51 @@ impl When {
             }
             Self::Shifted(inner, start, end) => inner.margin() + start.abs().max(end.abs()),
             Self::LongerThan(inner, length) => inner.margin() + *length + TICK,
+        }
+    }
+
+    /// The same, worked out once and for all if it depends on no run.
+    pub(crate) fn simplified(self) -> Self {
+        let fixed = |when: &Self| match when {
+            Self::Fixed(all) => Some(Windows::new(Stretch::ALWAYS.range(), all.iter().copied())),
+            _ => None,
+        };
+        let windows = match &self {
+            Self::Not(inner) => fixed(inner).map(|it| !it),
+            Self::All(parts) => parts.iter().map(fixed).reduce(|a, b| Some(a? & b?)).flatten(),
+            Self::Any(parts) => parts.iter().map(fixed).reduce(|a, b| Some(a? | b?)).flatten(),
+            Self::Shifted(inner, start, end) => fixed(inner).map(|it| it.shift(*start, *end)),
+            Self::LongerThan(inner, length) => fixed(inner).map(|it| it.longer_than(*length)),
+            _ => None,
+        };
+        windows.map_or(self, |windows| Self::Fixed(windows.iter().collect()))
+    }
+
+    /// The same for a run that resumes at `save`, and so cannot see the time before. Where the answer
+    /// depends on that time it is `doubt`.
+    pub(crate) fn resumed(self, save: Duration, doubt: bool) -> Self {
+        let parts =
+            |parts: Vec<Self>| parts.into_iter().map(|it| it.resumed(save, doubt)).collect();
+        let soon = |length: Duration| Self::Fixed([Interval::from(save..save + length)].into());
+        match self {
+            Self::Not(inner) => Self::Not(inner.resumed(save, !doubt).into()),
+            Self::All(all) => Self::All(parts(all)),
+            Self::Any(any) => Self::Any(parts(any)),
+            Self::Shifted(inner, start, end) => {
+                let shifted = Self::Shifted(inner.resumed(save, doubt).into(), start, end);
+                match doubt {
+                    true => Self::Any(vec![shifted, soon(start.max(end))]),
+                    false => Self::All(vec![shifted, Self::Not(soon(start).into())]),
+                }
+            }
+            Self::LongerThan(inner, length) => {
+                let inner = inner.resumed(save, doubt);
+                let perhaps = doubt.then(|| Self::All(vec![inner.clone(), soon(length)]));
+                Self::Any(
+                    perhaps.into_iter().chain([Self::LongerThan(inner.into(), length)]).collect(),
+                )
+            }
+            plain => plain,
         }
     }
 

@@ -12,6 +12,8 @@ use super::reader::{Field, Reader};
 use crate::pattern::Pattern;
 use crate::template::{Derived, Edge, Member, Number, Origin, Scale, Template};
 
+const MOST_MEMBERS: usize = 100;
+
 /// What a goal's kind offers for arguments to be worked out from.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Offer<'a> {
@@ -69,6 +71,9 @@ impl<'a> Reader<'a> {
         }
         match template.members.first() {
             None => self.refuse(field, "it lists no activity"),
+            Some(_) if template.members.len() > MOST_MEMBERS => {
+                self.refuse(field, format!("a group has at most {MOST_MEMBERS} members"))
+            }
             Some(first) if first.pause != Duration::ZERO => {
                 self.refuse(&items[0], "the first of a group has no `pause`")
             }

@@ -11,6 +11,7 @@ use crate::goal::{Demand, Goal, Item, Point, Source, Timing};
 use crate::registration::GoalFunction;
 use crate::stretch::{Stretch, bounded};
 use crate::template::{Edge, Template};
+use crate::when::When;
 
 /// No goal may ask outright for more activities than this.
 const MOST_PLACEMENTS: usize = 1_000_000;
@@ -95,7 +96,13 @@ impl Reader<'_> {
             }
             "window" => {
                 *fields = Some(Vec::new());
-                self.when(&value).map(Source::Window)
+                // Windows that depend on no run are known beyond its edges too.
+                self.when(&value).map(|when| match when {
+                    When::Fixed(all) => {
+                        Source::Events(all.iter().map(|it| ((*it).into(), Value::Null)).collect())
+                    }
+                    other => Source::Window(other),
+                })
             }
             _ => {
                 let name = self.text(&value)?;
@@ -108,9 +115,7 @@ impl Reader<'_> {
                 let events = events
                     .into_iter()
                     .map(|it| (Stretch::new(time(it.start), time(it.end)), it.data));
-                Some(Source::Events(
-                    events.filter(|(time, _)| time.overlaps(self.frame.run)).collect(),
-                ))
+                Some(Source::Events(events.collect()))
             }
         }
     }

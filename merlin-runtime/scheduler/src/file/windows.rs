@@ -1,5 +1,6 @@
 //! The windows of a goals file.
 
+use merlin_core::clock::ClockTime;
 use merlin_core::constraints::{Interval, Windows};
 use merlin_core::protocol::{ProfileKind, ResourceType};
 use merlin_core::time::{Duration, TimeUnits};
@@ -9,6 +10,9 @@ use merlin_simulation::wording::unknown;
 use super::reader::{Field, Reader};
 use crate::stretch::Stretch;
 use crate::when::{Comparison, When};
+
+/// Daily windows are worked out this far beyond the run, for goals that count from them.
+const DAYS_AROUND: i64 = 30;
 
 const FORMS: [&str; 7] = ["resource", "running", "between", "daily", "not", "all", "any"];
 
@@ -41,13 +45,14 @@ impl<'a> Reader<'a> {
         };
         let length = field.get("longer_than").and_then(|it| self.length(&it));
         let shift = field.get("shift").and_then(|it| self.pair(&it, Self::duration));
-        let when =
-            length.into_iter().fold(when?, |when, length| When::LongerThan(when.into(), length));
-        Some(
-            shift
-                .into_iter()
-                .fold(when, |when, [start, end]| When::Shifted(when.into(), start, end)),
-        )
+        let mut when = when?.simplified();
+        if let Some(length) = length {
+            when = When::LongerThan(when.into(), length).simplified();
+        }
+        if let Some([start, end]) = shift {
+            when = When::Shifted(when.into(), start, end).simplified();
+        }
+        Some(when)
     }
 
     /// Two times, or a list of such pairs. They come in order.
@@ -119,13 +124,20 @@ impl<'a> Reader<'a> {
 
     fn daily(&mut self, field: &Field<'_>) -> Option<When> {
         let [from, to] = self.pair(field, Self::length)?;
-        if from == to || (self.frame.clock.is_none() && from.max(to) > 24.hours()) {
+        let is_in_a_day = |time: Duration| {
+            let clock = self.frame.clock.as_ref();
+            let today = clock.map(|clock| (clock, clock.time_at(self.frame.epoch).day));
+            time <= 24.hours()
+                || today
+                    .is_some_and(|(clock, day)| clock.date_of(ClockTime::new(day, time)).is_some())
+        };
+        if from == to || !is_in_a_day(from.max(to)) {
             return self.refuse(
                 field,
                 "expected two different times of day, such as [\"06:00:00\", \"10:00:00\"]",
             );
         }
-        let scope = self.frame.run.widened(1.seconds(), Duration::ZERO).range().into();
+        let scope = self.frame.run.widened(DAYS_AROUND.days(), DAYS_AROUND.days()).range().into();
         let windows = Windows::daily(self.frame.clock.as_ref(), self.frame.epoch, scope, from..to);
         Some(When::Fixed(windows.iter().collect()))
     }

@@ -1,7 +1,10 @@
 //! What a run makes of the directives that earlier runs have placed.
 
+use std::collections::BTreeMap;
+
 use merlin_core::time::Duration;
 use merlin_simulation::plan::{Directive, Plan};
+use merlin_simulation::wording::counted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bench::Placed;
@@ -10,55 +13,93 @@ use crate::goal::Demand;
 use crate::schedule::Verdict;
 use crate::stamp;
 
+/// Takes the stamp off each directive that the planner has changed and that still does its job, and
+/// off the rest of its group. Gives their ids. `given` is the verdict on the plan.
+pub(super) fn adopt(plan: &mut Plan, given: &Verdict, brief: &Brief) -> Vec<i64> {
+    let strays = FxHashSet::from_iter(given.breaches.iter().map(|(id, _)| *id));
+    let changed = plan
+        .directives
+        .iter()
+        .filter(|it| given.stamped.contains_key(&it.id) && !stamp::is_as_placed(it));
+    let changed = FxHashSet::from_iter(changed.map(|it| it.id));
+    let mut adopted = FxHashSet::default();
+    for (leaf, needs) in given.standing.needs.iter().enumerate() {
+        let members = brief.leaves[leaf].goal.templates.first().map_or(1, |it| it.members.len());
+        let is_own = |id: &i64| given.stamped.get(id).is_some_and(|it| it.leaf == leaf);
+        // Only an amount has more than one placement for a need.
+        let is_amount = matches!(brief.leaves[leaf].goal.demand, Demand::Amount { .. });
+        let placements = needs
+            .iter()
+            .flat_map(|it| it.servers.chunks(if is_amount { members } else { usize::MAX }));
+        for ids in placements {
+            if ids.iter().any(|id| changed.contains(id))
+                && !ids.iter().any(|id| strays.contains(id))
+            {
+                adopted.extend(ids.iter().copied().filter(is_own));
+            }
+        }
+    }
+    let directives = plan.directives.iter_mut().filter(|it| adopted.contains(&it.id));
+    directives.map(|directive| stamp::remove(directive).id).collect()
+}
+
 /// Those of the stamped directives that a run may place afresh. `given` is the verdict on the plan,
 /// if it runs.
 ///
-/// One stays if the planner has switched it off, or has changed it and it still does its job. So do
-/// those outside the simulated window, and whatever a directive that stays is anchored to.
+/// One stays if it is switched off, lies outside the simulated window, or is `wanted`. So does
+/// whatever a directive that stays is anchored to.
 pub(super) fn replaceable(
     plan: &Plan,
-    stamped: &Placed,
     given: Option<&Verdict>,
     brief: &Brief,
+    wanted: &dyn Fn(usize) -> bool,
 ) -> Placed {
     let by_id = FxHashMap::from_iter(plan.directives.iter().map(|it| (it.id, it)));
-    let needs = given.iter().flat_map(|it| it.standing.needs.iter().flatten());
-    let servers = FxHashSet::from_iter(needs.flat_map(|need| need.servers.iter().copied()));
-    let strays = FxHashSet::from_iter(given.iter().flat_map(|it| &it.breaches).map(|(id, _)| *id));
     let frame = &brief.frame;
     let is_whole =
         frame.run.from <= frame.plan_start && frame.run.to >= frame.plan_start + plan.duration;
-
-    let stays = |directive: &Directive, leaf: usize| {
-        let has_anchor = directive.anchor.directive().is_none_or(|id| by_id.contains_key(&id));
-        let Some(given) = given else { return has_anchor && !stamp::is_as_placed(directive) };
-        let span = given.results.span_of_directive(directive.id);
-        let is_in_window = is_whole || span.is_some_and(|span| frame.run.contains(span.start()));
-        let does_its_job = !strays.contains(&directive.id)
-            && (servers.contains(&directive.id) || brief.is_function(leaf));
-        !directive.enabled || !is_in_window || (does_its_job && !stamp::is_as_placed(directive))
+    let is_in_window = |directive: &Directive| {
+        let start = match given {
+            Some(given) => given.results.span_of_directive(directive.id).map(|span| span.start()),
+            None => {
+                directive.anchor.directive().is_none().then(|| frame.plan_start + directive.offset)
+            }
+        };
+        is_whole || start.is_some_and(|start| frame.run.contains(start))
     };
-    let mut replaceable = stamped.clone();
-    replaceable.retain(|id, placement| !stays(by_id[id], placement.leaf));
+    let mut replaceable = stamp::stamped(plan, brief);
+    replaceable.retain(|id, it| {
+        by_id[id].enabled && is_in_window(by_id[id]) && !wanted(brief.leaves[it.leaf].entry)
+    });
     let mut staying =
         Vec::from_iter(plan.directives.iter().filter(|it| !replaceable.contains_key(&it.id)));
-    // A group that the planner has moved goes on following its first member.
-    let mut followers = FxHashMap::<i64, Vec<&Directive>>::default();
-    for directive in plan.directives.iter().filter(|it| replaceable.contains_key(&it.id)) {
-        let leaf_of = |id| stamped.get(&id).map(|it| it.leaf);
-        if let Some(anchor) =
-            directive.anchor.directive().filter(|id| leaf_of(*id) == leaf_of(directive.id))
-        {
-            followers.entry(anchor).or_default().push(directive);
-        }
-    }
     while let Some(directive) = staying.pop() {
-        let anchor = directive.anchor.directive().and_then(|id| by_id.get(&id).copied());
-        let linked =
-            anchor.into_iter().chain(followers.remove(&directive.id).into_iter().flatten());
-        staying.extend(linked.filter(|it| replaceable.remove(&it.id).is_some()));
+        let anchor = directive.anchor.directive().filter(|id| replaceable.remove(id).is_some());
+        staying.extend(anchor.map(|id| by_id[&id]));
     }
     replaceable
+}
+
+/// What a planner should know of directives that look like a goal's, and are left alone.
+pub(super) fn notes(plan: &Plan, brief: &Brief) -> Vec<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for directive in &plan.directives {
+        let Some(goal) = stamp::goal_of(directive) else { continue };
+        let is_known = brief.entries.iter().any(|entry| entry.name == goal);
+        if !is_known || !directive.enabled {
+            *counts.entry((goal, is_known)).or_default() += 1;
+        }
+    }
+    let note = |((goal, is_known), count): ((&str, bool), usize)| {
+        let directives = counted(count, "directive", "directives");
+        match is_known {
+            true => format!("What is switched off does not count for `{goal}`: {directives}."),
+            false => format!(
+                "This file has no goal `{goal}`, so what that has placed is left alone: {directives}."
+            ),
+        }
+    };
+    counts.into_iter().map(note).collect()
 }
 
 /// For each leaf of requests, the item and the start of those that it has placed, in order of time.

@@ -48,8 +48,10 @@ struct Found<'a> {
     directive: Option<i64>,
     span: Option<usize>,
     data: &'a dyn AnyValue,
-    /// Whether it began before the save that the run resumes.
+    /// Whether it is a window that opened before the save that the run resumes.
     is_continued: bool,
+    /// Whether it is an activity that outlasts the run, so that nothing can count from its end.
+    is_unfinished: bool,
 }
 
 pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
@@ -70,25 +72,30 @@ pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
 
     let mut needs = Vec::new();
     for found in sources(scene, leaf, source).into_iter().filter(|it| trusted.encloses(it.time)) {
-        for &within in overlapping(&windows, found.time) {
-            let mut time = found.time.and(within);
+        for &within in
+            overlapping(&windows, Stretch::new(found.time.from, found.time.to.max(run.from)))
+        {
+            // A goal's window cuts a source short, but the edges of the run do not.
+            let cut = Stretch::new(
+                if within.from == run.from { Stretch::ALWAYS.from } else { within.from },
+                if within.to == run.to { Stretch::ALWAYS.to } else { within.to },
+            );
+            let time = found.time.and(cut);
             if time.length() == Duration::ZERO && found.time.length() > Duration::ZERO {
                 continue;
             }
-            let is_continued = found.is_continued && scene.continues(within, goal.during.as_ref());
-            if is_continued {
-                time.from = found.time.from.min(run.from - TICK);
-            }
+            let extent = if found.is_unfinished { Stretch::new(time.from, cut.to) } else { time };
             let range = |points: &Option<[Point; 2]>| {
-                points
-                    .map_or(Stretch::ALWAYS, |[from, to]| Stretch::new(from.of(time), to.of(time)))
+                points.map_or(Stretch::ALWAYS, |[from, to]| {
+                    Stretch::new(from.of(extent), to.of(extent))
+                })
             };
             let timing = Timing { starts: range(starts), ends: range(ends), within };
-            let is_past =
-                timing.starts.to.min(timing.ends.to) < run.from && scene.frame.past.is_some();
+            // What was due before the run, for a source that began before it, was another plan's business.
+            let due = timing.starts.to.min(timing.ends.to);
+            let is_past = due < run.from && (time.from < run.from || scene.frame.past.is_some());
             // A saved state does not say when a window opened.
-            let lacks_start = is_continued
-                && matches!(source, Source::Window(_))
+            let lacks_start = found.is_continued
                 && starts.iter().chain(ends).any(|[_, latest]| latest.edge == Edge::Start);
             if is_past || lacks_start || !trusted.encloses(timing.focus()) {
                 continue;
@@ -124,14 +131,15 @@ pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
 }
 
 fn sources<'a>(scene: Scene<'a>, leaf: &Leaf, source: &'a Source) -> Vec<Found<'a>> {
-    let (run, is_resumed) = (scene.frame.run, scene.frame.past.is_some());
+    let run = scene.frame.run;
     let found = |time: Stretch, data| Found {
         time,
         item: 0,
         directive: None,
         span: None,
         data,
-        is_continued: is_resumed && time.from < run.from,
+        is_continued: false,
+        is_unfinished: false,
     };
     let mut all = match source {
         Source::Window(when) => {
@@ -155,11 +163,17 @@ fn sources<'a>(scene: Scene<'a>, leaf: &Leaf, source: &'a Source) -> Vec<Found<'
             let spans = spans.filter(|span| {
                 pattern.admits(span.arguments()) && !span.root_directive().is_some_and(is_own)
             });
-            Vec::from_iter(spans.map(|span| Found {
+            let past = scene.frame.past.iter().flat_map(|past| past.matching(pattern));
+            let past = past.map(|(time, arguments)| found(time, arguments));
+            Vec::from_iter(past.chain(spans.map(|span| Found {
+                is_unfinished: span.end().is_none(),
                 directive: span.directive(),
                 span: Some(span.index()),
-                ..found(Stretch::new(span.start(), span.end().unwrap_or(run.to)), span.arguments())
-            }))
+                ..found(
+                    Stretch::new(span.start(), span.end().unwrap_or(run.to.max(span.start()))),
+                    span.arguments(),
+                )
+            })))
         }
     };
     all.retain(|it| it.time.from < run.to);

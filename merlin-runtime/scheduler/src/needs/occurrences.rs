@@ -1,14 +1,14 @@
 //! The activities in some results that count as a goal's own would.
 
 use merlin_core::time::Duration;
-use merlin_core::value::{AnyValue, Value};
+use merlin_core::value::AnyValue;
 use smallvec::{SmallVec, smallvec};
 
 use super::Scene;
 use crate::goal::Timing;
 use crate::pattern::Pattern;
 use crate::stretch::Stretch;
-use crate::template::{Template, examine};
+use crate::template::Template;
 
 /// An activity in the results, or a directive that started before them.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub(super) struct Occurrence<'a> {
     /// These are the times of the part to which the goal's times apply.
     pub(super) start: Duration,
     pub(super) end: Option<Duration>,
-    pub(super) members: SmallVec<[Sighting<'a>; 1]>,
+    pub(super) members: Members<'a>,
     /// Whether it counts by the goal's pattern for existing activities, and not by its template.
     pub(super) is_stand_in: bool,
 }
@@ -75,30 +75,13 @@ impl<'a> Scene<'a> {
         let later_members = template.members[1..].iter();
         let later = Vec::from_iter(later_members.map(|it| (it.pause, self.sightings(&it.pattern))));
         let (first, last) = template.timed_members();
-        let complete = |head: Sighting<'a>| {
-            let mut members: SmallVec<[Sighting<'a>; 1]> = smallvec![head];
-            for (pause, candidates) in &later {
-                let previous = members[members.len() - 1];
-                let from = candidates.partition_point(|it| it.start < previous.start);
-                let mut others = candidates[from..].iter().filter(|it| {
-                    !members
-                        .iter()
-                        .any(|member| (member.start, member.index) == (it.start, it.index))
-                });
-                let next = match previous.end {
-                    // A saved state does not say when a directive ended.
-                    _ if previous.index.is_none() => others.next()?,
-                    end => {
-                        let due = end? + *pause;
-                        others.find(|it| it.start >= due).filter(|it| it.start == due)?
-                    }
-                };
-                members.push(*next);
-            }
+        let group = |head: Sighting<'a>| {
+            let mut members: Members<'a> = smallvec![head];
+            complete(&mut members, &later).then_some(())?;
             let (start, end) = (members[first].start, members[last].end);
             Some(Occurrence { start, end, members, is_stand_in: false })
         };
-        self.sightings(&template.members[0].pattern).into_iter().filter_map(complete).collect()
+        self.sightings(&template.members[0].pattern).into_iter().filter_map(group).collect()
     }
 
     /// In the order of their starts.
@@ -114,22 +97,37 @@ impl<'a> Scene<'a> {
         }));
         let is_at_the_start = *self.results.window().start() <= self.frame.run.from;
         if let Some(past) = self.frame.past.as_ref().filter(|_| is_at_the_start) {
-            let resumed = all.iter().filter(|it| it.start < self.frame.run.from);
-            let running = Vec::from_iter(resumed.map(|it| it.start));
-            let ended = past.started.iter().filter(|(start, name, arguments)| {
-                *name == pattern.activity_type
-                    && pattern.admits(arguments)
-                    && !running.contains(start)
-            });
-            all.extend(ended.map(|(start, name, arguments)| self.ended(*start, name, arguments)));
+            all.extend(past.matching(pattern).into_iter().map(|(time, arguments)| Sighting {
+                start: time.from,
+                end: Some(time.to),
+                index: None,
+                root: None,
+                arguments,
+            }));
         }
         all.sort_by_key(|it| it.start);
         all
     }
+}
 
-    fn ended(self, start: Duration, activity_type: &str, arguments: &'a Value) -> Sighting<'a> {
-        let declared = examine(self.frame.simulator.model_type(), activity_type, arguments);
-        let end = start + declared.ok().flatten().unwrap_or_default();
-        Sighting { start, end: Some(end), index: None, root: None, arguments }
+type Members<'a> = SmallVec<[Sighting<'a>; 1]>;
+
+/// Adds to a group the members that follow its last. `later` has the pause before each of those,
+/// and the activities that could be it. Says whether it found them all.
+fn complete<'a>(members: &mut Members<'a>, later: &[(Duration, Vec<Sighting<'a>>)]) -> bool {
+    let Some(((pause, candidates), rest)) = later.split_first() else { return true };
+    let Some(due) = members.last().and_then(|last| last.end).map(|end| end + *pause) else {
+        return false;
+    };
+    let from = candidates.partition_point(|it| it.start < due);
+    for next in candidates[from..].iter().take_while(|it| it.start == due) {
+        if next.index.is_none() || members.iter().all(|member| member.index != next.index) {
+            members.push(*next);
+            if complete(members, rest) {
+                return true;
+            }
+            members.pop();
+        }
     }
+    false
 }

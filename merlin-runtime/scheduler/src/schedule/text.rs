@@ -39,6 +39,13 @@ impl Schedule {
     fn write_goal(&self, out: &mut Formatter<'_>, goal: &GoalReport) -> fmt::Result {
         let verdict = if goal.is_satisfied { "satisfied" } else { "not satisfied" };
         let needs = counted(goal.met + goal.unmet.len(), "need", "needs");
+        if goal.met == 0 && goal.is_satisfied && goal.placed.is_empty() {
+            return writeln!(
+                out,
+                "{}: needs nothing, since it has no source or window in this plan",
+                printable(&goal.name)
+            );
+        }
         let placed = counted(goal.placed.len(), "directive", "directives");
         write!(
             out,

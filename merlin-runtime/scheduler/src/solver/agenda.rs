@@ -14,6 +14,9 @@ use crate::template::Template;
 /// A recurrence with very little slack among many obstacles is not worth planning ahead.
 const MOST_STRETCHES: usize = 1_000_000;
 
+/// A total is not made up of scraps: each piece is at least this fraction of it.
+const MOST_PIECES: i64 = 20;
+
 pub(super) struct Agenda {
     pub(super) leaf: usize,
     pub(super) goal: Rc<Goal>,
@@ -47,8 +50,8 @@ pub(super) struct Slot<'a> {
     pub(super) prefers_late: bool,
     /// How much of a total is lacking.
     pub(super) lacking: Duration,
-    /// Whether it is of use only if it takes some time.
-    pub(super) must_last: bool,
+    /// It is of no use if it takes less time than this.
+    pub(super) least: Duration,
 }
 
 impl Slot<'_> {
@@ -82,7 +85,7 @@ impl Agenda {
             chances: SmallVec::new(),
             prefers_late: false,
             lacking: Duration::ZERO,
-            must_last: false,
+            least: Duration::ZERO,
         };
         match *need.want.as_deref()? {
             Want::One { ref chances, ref cause } => {
@@ -91,10 +94,16 @@ impl Agenda {
             Want::Amount { count, total, timing } => {
                 let starts =
                     timing.starts.not_before(cursor.previous.unwrap_or(timing.starts.from));
+                let lacking = (total - cursor.total).max(Duration::ZERO);
+                let least = match (&goal.demand, plain.template.stretches()) {
+                    (Demand::Amount { total, .. }, true) => lacking.min(*total / MOST_PIECES),
+                    _ if cursor.count >= count => TICK,
+                    _ => Duration::ZERO,
+                };
                 let slot = Slot {
                     chances: smallvec![Timing { starts, ..timing }],
-                    lacking: (total - cursor.total).max(Duration::ZERO),
-                    must_last: cursor.count >= count,
+                    lacking,
+                    least,
                     ..plain
                 };
                 (cursor.count < count || cursor.total < total).then_some(slot)
@@ -126,7 +135,11 @@ impl Agenda {
     pub(super) fn advance(&self, cursor: Cursor, placed: Option<Stretch>) -> Cursor {
         match (self.needs[cursor.need].want.as_deref(), placed) {
             (Some(Want::Amount { .. } | Want::Chain { .. }), Some(placed)) => Cursor {
-                previous: Some(placed.from),
+                previous: Some(if self.goal.templates[0].stretches() {
+                    placed.to
+                } else {
+                    placed.from
+                }),
                 is_overdue: false,
                 count: cursor.count + 1,
                 total: cursor.total + placed.length(),

@@ -11,7 +11,7 @@ use crate::bench::Placement;
 use crate::goal::{Demand, Timing};
 use crate::needs::Want;
 use crate::obstacle::{Obstacle, ObstacleKind};
-use crate::stretch::{Stretch, TICK};
+use crate::stretch::Stretch;
 use crate::template::{Edge, Member, Origin, Template, examine};
 
 pub(super) type Ids = SmallVec<[i64; 2]>;
@@ -187,8 +187,8 @@ fn allowed_ends(slot: &Slot<'_>, timing: Timing, start: Duration, place: usize) 
     let ends = Stretch::ALWAYS.not_after(timing.within.to);
     if place + 1 == first {
         ends.and(timing.starts.shifted(-slot.template.members[first].pause))
-    } else if place == last && slot.must_last {
-        ends.and(timing.ends).not_before(start + TICK)
+    } else if place == last && slot.least > Duration::ZERO {
+        ends.and(timing.ends).not_before(start + slot.least)
     } else if place == last {
         ends.and(timing.ends)
     } else {

@@ -8,7 +8,7 @@ use super::compose::{Estimate, Shape};
 use super::room::{Request, beyond};
 use super::stepper::{Miss, Stepper, whole_seconds};
 use crate::bench::Mark;
-use crate::goal::Timing;
+use crate::goal::{Demand, Timing};
 use crate::obstacle::{Attempt, ObstacleKind, Trouble, note};
 use crate::stretch::{SECOND, Stretch, TICK};
 
@@ -99,11 +99,9 @@ impl Solver {
             Err(Halt::Placed(found)) => Outcome::Placed(found),
             Err(Halt::Inherited(trouble)) => Outcome::Inherited(trouble),
             _ if search.attempts.is_empty() => {
-                let why = "no start lies within the plan and the goal's windows, and has the goal's times";
-                Outcome::Blocked(vec![Attempt::untried(
-                    slot.starts(),
-                    ObstacleKind::Timing.because(why),
-                )])
+                let obstacle =
+                    ObstacleKind::Timing.because(lack_of_starts(slot, estimate.shape, run));
+                Outcome::Blocked(vec![Attempt::untried(slot.starts(), obstacle)])
             }
             _ => Outcome::Blocked(search.attempts),
         }
@@ -123,7 +121,7 @@ impl Search<'_> {
         let fills = self.stretches && self.slot.lacking > Duration::ZERO;
         let request = Request {
             activity_type: &self.slot.template.members[0].pattern.activity_type,
-            length: if fills { TICK } else { head },
+            length: if fills { self.slot.least } else { head },
             foresight: if fills {
                 self.slot.lacking.min(timing.within.length())
             } else {
@@ -141,10 +139,16 @@ impl Search<'_> {
             } else {
                 timing
             };
-            let miss = match self.aim(timing, start, piece, open) {
+            let outcome = if fills {
+                self.shorten(timing, start)
+            } else {
+                self.aim(timing, start, piece, open)
+            };
+            let miss = match outcome {
                 Err(Halt::Placed(found)) => {
-                    let neighbour =
-                        stepper.neighbour.filter(|it| piece.contains(*it) && found.start == start);
+                    let neighbour = stepper
+                        .neighbour
+                        .filter(|it| piece.contains(*it) && found.start == start && !fills);
                     return Err(neighbour.map_or(Halt::Placed(found), |it| {
                         self.close_in(timing, it, found, stepper.took_hint)
                     }));
@@ -153,7 +157,13 @@ impl Search<'_> {
             };
             let passed = if is_late { miss.start.min(start) } else { miss.start.max(start) };
             let usable = piece.not_after(piece.to - request.length).and(open);
-            let step = stepper.step(&miss, passed, usable, open, miss.shape.unwrap_or(shape).total);
+            let step = stepper.step(
+                &miss,
+                passed,
+                usable,
+                open,
+                if fills { self.slot.least } else { miss.shape.unwrap_or(shape).total },
+            );
             open = beyond(open, passed, is_late);
             ahead = beyond(
                 open,
@@ -222,6 +232,27 @@ impl Search<'_> {
                 return Ok(miss);
             }
             start = next;
+        }
+    }
+
+    /// Tries ever shorter pieces at a start, down to the least that is of use.
+    fn shorten(&mut self, timing: Timing, start: Duration) -> Result<Miss, Halt> {
+        let mut length = self.slot.lacking.min(timing.within.to - start).max(self.slot.least);
+        loop {
+            let within = timing.within.not_after(start + length);
+            let miss = self.attempt(Timing { within, ..timing }, start)?;
+            if length == self.slot.least {
+                return Ok(miss);
+            }
+            // It may do to end before the trouble begins.
+            let until_trouble = whole_seconds(miss.time.from - start - TICK);
+            let is_within =
+                self.slot.least <= until_trouble && until_trouble < length - length / 16;
+            length = if is_within {
+                until_trouble
+            } else {
+                whole_seconds(length / 2).max(self.slot.least)
+            };
         }
     }
 
@@ -311,5 +342,23 @@ impl Search<'_> {
             Attempt { starts: start..=start, count: 1, obstacle: trouble.obstacle },
         );
         Ok(Miss { start, shape, time: trouble.time })
+    }
+}
+
+/// Why a slot has no start to try.
+fn lack_of_starts(slot: &Slot<'_>, shape: Shape, run: Stretch) -> &'static str {
+    let fits = |within: &dyn Fn(Timing) -> Stretch| {
+        slot.chances
+            .iter()
+            .any(|it| !shape.starts(Timing { within: within(*it), ..*it }).is_empty())
+    };
+    match slot.goal.demand {
+        _ if fits(&|_| run) || slot.chances.is_empty() => {
+            "it would not lie wholly within one of the goal's windows"
+        }
+        _ if fits(&|_| Stretch::ALWAYS) => "it would not lie wholly within the plan",
+        Demand::Every { .. } => "it would come too close to the next one",
+        Demand::Amount { .. } => "no time is left for it",
+        _ => "no start gives it the goal's times",
     }
 }

@@ -30,6 +30,7 @@ impl Solver {
                 return;
             }
         }
+        (0..self.records.len()).for_each(|leaf| self.judge_function(leaf));
         self.notes.push(format!(
             "The goals were still making needs for each other after {MOST_ROUNDS} rounds, and were stopped."
         ));

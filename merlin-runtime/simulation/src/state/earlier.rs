@@ -22,6 +22,8 @@ pub struct StartedDirective {
     pub arguments: Value,
     /// When it started.
     pub start: Timestamp,
+    /// When it ended, unless it is still running.
+    pub end: Option<Timestamp>,
 }
 
 impl State {
@@ -37,6 +39,7 @@ impl State {
             activity_type: saved.activity_type.clone(),
             arguments: saved.arguments.value(),
             start: stream::date(self.epoch(), Duration::from_micros(start)),
+            end: saved.end.map(|end| stream::date(self.epoch(), Duration::from_micros(end))),
         })
     }
 

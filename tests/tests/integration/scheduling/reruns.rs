@@ -50,12 +50,13 @@ fn what_has_lost_its_source_or_its_room_goes() {
 }
 
 #[test]
-fn a_directive_that_the_planner_has_moved_stays_while_it_does_its_job() {
+fn a_directive_that_the_planner_has_moved_becomes_theirs_if_it_does_its_job() {
     let mut plan = scheduled();
     plan.directive_mut(3).unwrap().offset += 5.minutes();
     plan.directive_mut(4).unwrap().offset += 1.hours();
     let again = schedule(&calibrations(), plan);
     assert_eq!(starts(&again, "Calibrate"), [5700, 12_600]);
+    assert_eq!(again.goals()[0].placed, [4]);
     assert_eq!(schedule(&calibrations(), again.plan().clone()).plan(), again.plan());
 }
 
@@ -149,4 +150,47 @@ fn the_planners_own_rhythm_is_as_good_as_any() {
         (starts(&schedule, "Calibrate"), schedule.is_satisfied()),
         (vec![1200, 4800, 8400], true)
     );
+}
+
+fn resuming(plan: Plan) -> RunOptions {
+    let (mut options, mut outputs) = (RunOptions::default(), Outputs::default());
+    outputs.state = true;
+    options.resume = imager().simulation(plan, &options).unwrap().stream(outputs).unwrap().state;
+    options
+}
+
+#[test]
+fn the_last_plan_still_makes_needs_and_holds_conditions() {
+    let mut last = empty(6);
+    last.add(5.hours(), Pass::default());
+    let not_lately = json!({"not": {"running": "Pass", "shift": ["0h", "2h"]}});
+    let goals = goals(
+        json!([{"activities": "Observe", "only_when": not_lately}]),
+        json!([
+            {"name": "a", "place": "Calibrate", "for_each": {"activity": "Pass"}, "starts": "end + 1h"},
+            {"name": "b", "place": "Observe", "count": 1},
+        ]),
+    );
+    let next = Plan::new(last.start + 6.hours(), 6.hours());
+    let schedule = goals.schedule(&imager(), next, &resuming(last)).unwrap();
+    assert_eq!(starts(&schedule, "Calibrate"), [6 * 3600 + 1800]);
+    assert!(starts(&schedule, "Observe")[0] >= 7 * 3600 + 1800);
+}
+
+#[test]
+fn a_window_of_the_run_does_not_excuse_the_rest_of_the_plan() {
+    let goals = goals(
+        json!([]),
+        json!([{"name": "a", "place": {"type": "Observe", "arguments": {"size": 5}}, "every": "1h"}]),
+    );
+    let mut plan = empty(12);
+    plan.add(1.minutes(), Observe::default());
+    plan.add(11.hours(), Observe::default());
+    let mut early = limits(&["most_stored=30"]);
+    early.simulation.duration = Some(6.hours());
+    assert_eq!(goals.schedule(&imager(), plan.clone(), &early).unwrap().goals()[0].placed.len(), 2);
+    let mut late = limits(&["most_stored=30"]);
+    late.simulation.start = Some(plan.start + 6.hours());
+    let refusal = goals.schedule(&imager(), plan, &late).unwrap_err().to_string();
+    assert!(refusal.contains("would make the whole plan worse (rule `storage`"), "{refusal}");
 }

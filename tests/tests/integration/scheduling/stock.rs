@@ -225,3 +225,47 @@ fn a_canceled_run_keeps_what_it_has_checked() {
         Some(&Argument::String("a".into()))
     );
 }
+
+#[test]
+fn the_edges_of_the_plan_do_not_pass_for_those_of_a_source() {
+    let night = json!({"window": {"daily": ["22:00:00", "02:00:00"]}});
+    let goals = goals(
+        json!([]),
+        json!([
+            {"name": "a", "place": "Calibrate", "for_each": night, "starts": "start"},
+            {"name": "b", "place": "Dump", "for_each": night, "ends": "end"},
+            {"name": "c", "place": "SetMode", "for_each": {"activity": "Pass"}, "starts": "end - 1m"},
+        ]),
+    );
+    let mut plan = empty(24);
+    plan.add(23.hours() + 50.minutes(), Pass::default());
+    let schedule = schedule(&goals, plan);
+    assert_eq!(
+        (starts(&schedule, "Calibrate"), starts(&schedule, "Dump")),
+        (vec![22 * 3600], vec![7180])
+    );
+    assert_eq!(Vec::from_iter(schedule.goals().iter().map(|goal| goal.unmet.len())), [0, 1, 1]);
+    assert_eq!(obstacle(&schedule, 1), "timing: it would not lie wholly within the plan");
+}
+
+#[test]
+fn the_pieces_of_a_total_are_cut_to_keep_a_rule_and_do_not_pile_up() {
+    let stretching =
+        json!({"type": "Observe", "arguments_from": {"duration": {"length": "needed"}}});
+    let goals = goals(json!([]), json!([{"name": "a", "place": stretching, "total": "1h"}]));
+    let schedule = goals.schedule(&imager(), empty(6), &limits(&["least_energy=0"])).unwrap();
+    let pieces = Vec::from_iter(
+        schedule.results().spans_of_type("Observe").map(|it| (it.start(), it.end().unwrap())),
+    );
+    assert!(schedule.is_satisfied() && pieces.len() <= 20, "{pieces:?}");
+    assert_eq!(pieces[0], (0.seconds(), 1333.seconds()));
+    assert!(pieces.array_windows().all(|[one, next]| one.1 <= next.0));
+}
+
+#[test]
+fn a_whole_argument_keeps_to_its_cap() {
+    let capped = json!({"type": "Dump", "arguments_from": {"amount": {"resource": "energy", "at_most": 7.6}}});
+    let schedule =
+        schedule(&goals(json!([]), json!([{"name": "a", "place": capped, "count": 1}])), empty(1));
+    assert_eq!(schedule.results().activities::<Dump>().next().unwrap().arguments.amount, 7);
+}

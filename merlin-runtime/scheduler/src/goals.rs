@@ -301,7 +301,8 @@ impl Job {
     /// A window that starts late leaves directives out, but the plan that is written has them all.
     fn check_whole(&self, given: Plan, schedule: &Schedule) -> Result<(), Error> {
         let mut options = quiet(&self.options);
-        (options.simulation.start, options.simulation.mission_start) = (None, None);
+        let window = &mut options.simulation;
+        (window.start, window.mission_start, window.duration) = (None, None, None);
         let run = |mut plan: Plan| {
             plan.simulation_window = None;
             self.brief.frame.simulator.simulation(plan, &options)?.run()

@@ -165,11 +165,11 @@ fn conditions_reach_the_children_of_what_is_placed() {
 
 #[test]
 fn windows_can_be_daily_shifted_and_long() {
-    let night =
-        json!({"daily": ["22:00:00", "02:00:00"], "longer_than": "3h", "shift": ["10m", "0s"]});
+    let daily = json!([{"daily": ["18:00:00", "22:00:00"]}, {"daily": ["06:00:00", "07:00:00"]}]);
+    let night = json!({"any": daily, "longer_than": "3h", "shift": ["10m", "0s"]});
     let goals =
         goals(json!([]), json!([{"name": "a", "place": "Calibrate", "count": 1, "during": night}]));
-    assert_eq!(starts(&schedule(&goals, empty(48)), "Calibrate"), [22 * 3600 + 600]);
+    assert_eq!(starts(&schedule(&goals, empty(24)), "Calibrate"), [18 * 3600 + 600]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ def test_a_frame_of_ones_own_makes_a_plan(orbiter: Mission, week: Plan) -> None:
     assert result.spans("ImageStrip").loc[0, "attributes.taken"] == 3
     downlink = result.spans("Downlink").iloc[0]
     assert (downlink["start"], downlink["duration"]) == (week.start + 7 * HOUR, 1.5 * HOUR)
-    with pytest.raises(RequestError, match="row 0: give either"):
+    with pytest.raises(RequestError, match="row 0: `start` is the text"):
         week.with_frame(frame.assign(start="noon"))
 
 

@@ -40,11 +40,11 @@ def test_ctrl_c_cancels_long_work_which_has_shown_a_bar(
     rig: Mission, endless: Plan, capsys: pytest.CaptureFixture[str]
 ) -> None:
     session = rig.resimulation(endless)
-    for work, seconds in ((lambda: rig.simulate(endless), 1.5), (session.profiles, 0.2)):
+    for work, seconds in ((lambda: rig.simulate(endless), 1.5), (session.profiles, 1.5)):
         later(seconds, os.getpid(), signal.SIGINT)
         with pytest.raises(KeyboardInterrupt):
             work()
-    assert "simulate:  10%" in capsys.readouterr().err
+        assert ":  10%" in capsys.readouterr().err
     session.remove(1)
     assert session.value("ticks", 2 * HOUR) == 0
 

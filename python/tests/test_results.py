@@ -137,3 +137,11 @@ def test_a_notebook_gets_the_report_and_plots(rig: Mission, venting: Plan) -> No
     assert (axes.get_ylabel(), list(np.asarray(axes.lines[0].get_ydata()))) == ("tank/level (kg)", [8, -17_992])
     assert list(np.asarray(result.plot("tank/open").lines[0].get_ydata())) == [0, 0, 1, 1, 0, 0]
     assert len(result.plot("label").get_yticklabels()) == 2
+
+
+def test_every_table_keeps_the_digits_of_a_large_integer(rig: Mission, venting: Plan, tmp_path: Path) -> None:
+    large = 2**60 + 1
+    rig.simulate(venting, until=HOUR).save_state(tmp_path / "state.json")
+    result = rig.simulate(venting, resume=tmp_path / "state.json", corrections={"ticks": large})
+    assert result.profiles().query("resource == 'ticks'")["text"].tolist() == [str(large)]
+    assert result.profile("ticks")["value"].tolist() == [large] == [result.grid("1h")["ticks"].iloc[-1]]

@@ -48,6 +48,26 @@ struct Ticket {
     id: Option<Box<RawValue>>,
     cancel: Arc<AtomicBool>,
     yields_to_edits: bool,
+    client: Weak<dyn Client>,
+    /// When the client last heard of any progress.
+    told: Mutex<Instant>,
+}
+
+impl Ticket {
+    fn report(&self, progress: Progress) {
+        let share = match progress {
+            Progress::Time { share, .. } => share,
+            Progress::Runs { done, total } => done as f64 / total as f64,
+            _ => return,
+        };
+        if let Ok(mut told) = self.told.try_lock()
+            && told.elapsed() >= BETWEEN_REPORTS
+            && let Some(client) = self.client.upgrade()
+        {
+            *told = Instant::now();
+            client.tell_progress(Message::progress(self.id.as_deref(), share));
+        }
+    }
 }
 
 /// A request that is owed an answer. Even dropping it gives one.
@@ -67,6 +87,14 @@ impl Inbox {
         self.desk_flag.clone()
     }
 
+    /// A re-simulation outlasts its calls, so its progress is that of whichever is at the desk.
+    pub(super) fn report_from_desk(&self, progress: Progress) {
+        let at_desk = self.state().at_desk.clone();
+        if let Some(ticket) = at_desk {
+            ticket.report(progress);
+        }
+    }
+
     /// Takes the text of a request. Only `wait` keeps the caller waiting.
     pub(super) fn submit(&self, text: &[u8], client: Arc<dyn Client>) {
         let Request { version, id, method, params } = match serde_json::from_slice(text) {
@@ -75,7 +103,13 @@ impl Inbox {
         };
         let method = method.unwrap_or_default();
         let yields_to_edits = method == "picture" && !is_of_saved_plan(params.as_deref());
-        let ticket = Arc::new(Ticket { id, cancel: Arc::default(), yields_to_edits });
+        let ticket = Arc::new(Ticket {
+            id,
+            cancel: Arc::default(),
+            yields_to_edits,
+            client: Arc::downgrade(&client),
+            told: Mutex::new(Instant::now()),
+        });
         let call = Call { method, params, ticket, client: Some(client) };
         let version = version.as_deref().map_or("none", RawValue::get);
         let outcome = match &*call.method {
@@ -200,22 +234,12 @@ impl Call {
 
     /// The options for work that this call cancels, and whose progress it reports.
     pub(super) fn following(&self, options: &RunOptions) -> RunOptions {
-        let (ticket, client) = (Arc::downgrade(&self.ticket), self.client.clone());
-        let told = Mutex::new(Instant::now());
+        let ticket = Arc::downgrade(&self.ticket);
         let mut options = options.clone();
         options.cancel = self.ticket.cancel.clone();
         options.progress = Some(Arc::new(move |progress| {
-            let share = match progress {
-                Progress::Time { share, .. } => share,
-                Progress::Runs { done, total } => done as f64 / total as f64,
-                _ => return,
-            };
-            if let Ok(mut told) = told.try_lock()
-                && told.elapsed() >= BETWEEN_REPORTS
-                && let (Some(ticket), Some(client)) = (ticket.upgrade(), &client)
-            {
-                *told = Instant::now();
-                client.tell_progress(Message::progress(ticket.id.as_deref(), share));
+            if let Some(ticket) = ticket.upgrade() {
+                ticket.report(progress);
             }
         }));
         options

@@ -226,5 +226,9 @@ impl From<&Fault> for FaultForm {
 /// Reads a request's parameters. A mistake is named with the path to it.
 pub(super) fn parse<'a, T: Deserialize<'a>>(params: Option<&'a RawValue>) -> Outcome<T> {
     let mut json = serde_json::Deserializer::from_str(params.map_or("{}", RawValue::get));
-    serde_path_to_error::deserialize(&mut json).map_err(Failure::request)
+    serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        // Whoever uses a client has never seen the text in which the column counts.
+        let place = format!(" at line {} column {}", error.inner().line(), error.inner().column());
+        Failure::request(error.to_string().trim_end_matches(&place))
+    })
 }

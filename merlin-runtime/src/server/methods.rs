@@ -1,5 +1,7 @@
 //! Which handler each method has, and what it works on.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use super::forms::{OptionsForm, PlanForm};
@@ -154,7 +156,8 @@ impl Server {
 
     fn open(&mut self, call: &Call) -> Outcome {
         let Snapshot { simulator, plan, mut options } = self.snapshot(call)?;
-        options.progress = None;
+        let inbox = self.inbox.clone();
+        options.progress = Some(Arc::new(move |progress| inbox.report_from_desk(progress)));
         let session = Session::new(&simulator, Plan::clone(&plan), self.on_desk(options))?;
         self.last_number += 1;
         let answer = session.status().with("session", self.last_number);

@@ -57,12 +57,14 @@ impl Run {
         let (start, end) = results.window().into_inner();
         let skipped =
             results.skipped().iter().map(|it| (it.directive, it.reason.worded(results.clock())));
+        let files = results.data_files().iter().map(|file| file.path.to_string_lossy());
         (Answer::default().with("complete", results.is_complete()))
             .with("start", Date(results.date(start)))
             .with("end", Date(results.date(end)))
             .with("fault", results.fault().map(FaultForm::from))
             .with("problems", results.warnings())
             .with("skipped", Vec::from_iter(skipped))
+            .with("data_files", Vec::from_iter(files))
             .with("notes", results.notes())
     }
 

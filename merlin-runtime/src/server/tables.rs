@@ -92,6 +92,11 @@ fn profiles(results: &Results, call: &Call) -> Outcome {
                 Value::Null => rows.push(&[start, end, Datum::Null, Datum::Null, Datum::Null]),
                 Value::Bool(truth) => rows.push(&number(truth.into(), 0.0)),
                 Value::Int(micros) if is_duration => rows.push(&number(micros as f64 / 1e6, 0.0)),
+                // A real cannot hold all of its digits.
+                Value::Int(whole) if whole.unsigned_abs() > 1 << 53 => {
+                    let (near, digits) = (Datum::Real(whole as f64), whole.to_string());
+                    rows.push(&[start, end, near, Datum::Real(0.0), Datum::Text(&digits)])
+                }
                 Value::Int(whole) => rows.push(&number(whole as f64, 0.0)),
                 Value::Real(real) => rows.push(&number(real, 0.0)),
                 Value::String(text) => {

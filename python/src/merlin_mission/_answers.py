@@ -3,11 +3,11 @@
 import html
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ._files import Inputs
 from ._values import StrPath
 
 DATE = "datetime64[us, UTC]"
@@ -81,6 +81,7 @@ class Diff(Worded):
     """How a second run differs from a first. A notebook shows both in one report."""
 
     _page: Callable[[], memoryview]
+    _inputs: Inputs
 
     @property
     def worse(self) -> bool:
@@ -117,7 +118,7 @@ class Diff(Worded):
         return frame_of(rows, {"rule": "string", "change": "string", "start": DATE, "end": DATE} | _WORST)
 
     def write_report(self, path: StrPath) -> None:
-        Path(path).write_bytes(self._page())
+        self._inputs.output(path).write_bytes(self._page())
 
     def _repr_html_(self) -> str:
         return embedded(self._page())

@@ -12,7 +12,7 @@ import pandas as pd
 from ._connection import Connection
 from ._directives import Activity
 from ._errors import RequestError, UnknownNameError
-from ._values import MICROSECOND, Schema, note, typed
+from ._values import ANY_VALUE, MICROSECOND, Schema, check_arguments, note, typed
 
 
 @dataclass(frozen=True)
@@ -54,17 +54,22 @@ class ActivityType:
         self.subsystem: str | None = form["subsystem"]
         self.description: str | None = form["description"]
         self.parameters = _parameters(connection, form["parameters"])
-        self._connection = connection
+        self._connection, self._schema = connection, _struct_of(self.parameters)
         # A notebook takes its help and its completion of arguments from these two.
         self.__doc__ = self.description
         self.__signature__ = _signature(self.parameters)
 
     def __call__(self, /, **arguments: Any) -> Activity:
+        check_arguments(arguments, self._schema, "arguments")
         self._connection.call("arguments", {"type": self.name, "arguments": arguments})
         return Activity(self.name, arguments)
 
     def __repr__(self) -> str:
         return f"{self.name}{self.__signature__}"
+
+
+def _struct_of(parameters: Iterable[Parameter]) -> Schema:
+    return {"type": "struct", "items": {it.name: it.schema for it in parameters}}
 
 
 def _signature(parameters: Iterable[Parameter]) -> inspect.Signature:
@@ -171,15 +176,20 @@ class Model:
         self.constraints = Catalog(connection, "constraint", (Constraint(**it) for it in form["constraints"]))
         self._durations: dict[str, timedelta] = {}
 
+    def schema(self, kind: str | None) -> Schema:
+        """The arguments of an activity type, or else of the configuration, as one struct."""
+        if kind is None:
+            return _struct_of(self.configuration)
+        return self.activities[kind]._schema if kind in self.activities else ANY_VALUE
+
     def typed(self, kind: str | None, arguments: dict[str, Any]) -> dict[str, Any]:
-        """The arguments of an activity type, or else of the configuration, in Python's types."""
-        if kind is not None and kind not in self.activities:
-            return arguments
-        known = self.configuration if kind is None else self.activities[kind].parameters
-        return {
-            name: typed(value, known[name].schema, self._duration) if name in known else value
-            for name, value in arguments.items()
-        }
+        """Those arguments in Python's types."""
+        known = self.schema(kind)["items"]
+        return {name: typed(it, known[name], self._duration) if name in known else it for name, it in arguments.items()}
+
+    def check(self, kind: str | None, arguments: Mapping[str, Any], place: str) -> None:
+        """Refuses those of them that the program would misread."""
+        check_arguments(arguments, self.schema(kind), place)
 
     def _duration(self, text: str) -> timedelta | str:
         """Text that is no duration stays as it is, for the mission to refuse in its place."""

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal, Self
 
+from ._errors import RequestError
+from ._values import native
+
 
 @dataclass(frozen=True)
 class Activity:
@@ -42,7 +45,7 @@ class Tag:
     color: str | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Directive:
     """A request to start one activity. With no name, it is called after its type."""
 
@@ -58,4 +61,14 @@ class Directive:
 
 
 def id_of(directive: Directive | int) -> int:
-    return directive.id if isinstance(directive, Directive) else int(directive)
+    return directive.id if isinstance(directive, Directive) else whole_id(directive)
+
+
+def whole_id(id: Any) -> int:
+    """pandas turns a column of ids with gaps into floats, which from 2^53 on may stand for another id."""
+    id = native(id)
+    if isinstance(id, float) and abs(id) >= 2**53:
+        raise RequestError(f"the id {id} may have been rounded; keep ids as integers, in a column of type `Int64`")
+    if not isinstance(id, int | float) or id % 1 != 0:
+        raise RequestError(f"the id {id!r} is not a whole number")
+    return int(id)

@@ -12,6 +12,7 @@ from ._answers import Check, Diff, Explanation
 from ._catalog import ActivityType, Catalog, Constraint, Model, Parameter, Resource, resources_of
 from ._connection import Connection
 from ._errors import ModelError, Problem, RequestError
+from ._files import Inputs
 from ._options import Options, options_json
 from ._plan import Plan, plan_json, plan_of
 from ._resimulation import Resimulation
@@ -19,14 +20,15 @@ from ._results import Result
 from ._schedule import Schedule
 from ._sweep import Sweep, sweep_here, sweep_on
 from ._tables import name_of
-from ._values import MICROSECOND, StrPath, Time, to_json
+from ._values import MICROSECOND, StrPath, Time, to_json, utc, with_unit
 
 if TYPE_CHECKING:
     from distributed import Client
 
 
-def _subject(plan: Plan, options: Options) -> dict[str, Any]:
-    return {"plan": plan_json(plan), "options": options_json(options)}
+def _inputs(plan: Plan, options: Options) -> Inputs:
+    form = options_json(options)
+    return Inputs(state=form.get("resume")).including(plan.path, *form.get("correction_files", ()))
 
 
 class Mission:
@@ -48,6 +50,15 @@ class Mission:
         self.configuration: Catalog[Parameter] = self._model.configuration
         self.constraints: Catalog[Constraint] = self._model.constraints
 
+    def _subject(self, plan: Plan, options: Options) -> dict[str, Any]:
+        if not isinstance(plan, Plan):
+            raise RequestError(f"{plan!r:.80} is not a `Plan`; `read_plan` makes one of a file")
+        for configuration in (plan.configuration, options.get("configuration") or {}):
+            self._model.check(None, configuration, "configuration")
+        for it in plan.directives:
+            self._model.check(it.type, it.arguments, f"directive {it.id}: arguments")
+        return {"plan": plan_json(plan), "options": options_json(options)}
+
     @cached_property
     def resources(self) -> Catalog[Resource]:
         """The resources in the default configuration."""
@@ -55,7 +66,7 @@ class Mission:
 
     def resources_for(self, plan: Plan) -> Catalog[Resource]:
         """The resources as a plan configures them."""
-        return self._resources(_subject(plan, {}))
+        return self._resources(self._subject(plan, {}))
 
     def _resources(self, subject: Mapping[str, Any]) -> Catalog[Resource]:
         answer = self._connection.call("describe", subject)
@@ -77,20 +88,22 @@ class Mission:
         """
         is_alike = plan.path is not None and plan.path.suffix == Path(path).suffix
         files = {"path": os.path.abspath(path), "like": plan.path if is_alike else None}
-        self._connection.call("write", _subject(plan, {}) | files)
+        self._connection.call("write", self._subject(plan, {}) | files)
 
     def date(self, plan: Plan, time: Time) -> datetime:
         """The date of a mission time, such as `Sol 12 06:00`, on the clock that the plan configures."""
-        micros: int = self._connection.call("time", _subject(plan, {}) | {"time": time})["time"]
-        return plan.start + micros * MICROSECOND
+        micros: int = self._connection.call("time", self._subject(plan, {}) | {"time": with_unit(time, "time")})["time"]
+        return utc(plan.start) + micros * MICROSECOND
 
     def validate(self, plan: Plan, **options: Unpack[Options]) -> list[Problem]:
         """Every problem of a plan, without simulating it."""
-        problems = self._connection.call("validate", _subject(plan, options))["problems"]
+        problems = self._connection.call("validate", self._subject(plan, options))["problems"]
         return [Problem._from_json(problem) for problem in problems]
 
     def _run(self, plan: Plan, options: Options) -> Result:
-        return Result(self._connection, self._connection.call("simulate", _subject(plan, options)))
+        return Result(
+            self._connection, self._connection.call("simulate", self._subject(plan, options)), _inputs(plan, options)
+        )
 
     def simulate(self, plan: Plan, **options: Unpack[Options]) -> Result:
         """Runs a plan. If it halts, the `FaultError` has the results so far."""
@@ -106,16 +119,19 @@ class Mission:
 
     def explain(self, plan: Plan, resource: Resource | str, at: Time, **options: Unpack[Options]) -> Explanation:
         """Says what gives a resource its value at some time."""
-        answer = self._connection.call("explain", _subject(plan, options) | {"resource": name_of(resource), "time": at})
+        answer = self._connection.call(
+            "explain", self._subject(plan, options) | {"resource": name_of(resource), "time": with_unit(at, "at")}
+        )
         return Explanation(answer["text"], answer["explanation"])
 
     def resimulation(self, plan: Plan, **options: Unpack[Options]) -> Resimulation:
         """Opens a copy of the plan for editing."""
-        return Resimulation(self._model, self._connection.call("open", _subject(plan, options))["session"], plan)
+        session = self._connection.call("open", self._subject(plan, options))["session"]
+        return Resimulation(self._model, session, plan, _inputs(plan, options))
 
     def schedule(self, plan: Plan, goals: Mapping[str, Any] | StrPath, **options: Unpack[Options]) -> Schedule:
         """Runs goals, given as a file or as its contents, and gives the plan that they make of this one."""
-        answer = self._connection.call("schedule", _subject(plan, options) | {"goals": _text_of(goals)})
+        answer = self._connection.call("schedule", self._subject(plan, options) | {"goals": _text_of(goals)})
         return Schedule(answer["text"], answer["account"], plan_of(answer["plan"], plan.path, self._model.typed))
 
     def sweep(
@@ -133,12 +149,13 @@ class Mission:
         With a `journal`, an interrupted sweep goes on where it stopped. With a Dask `client` it runs on that
         cluster, whose workers must find the program, the working directory and all files at the same paths.
         """
-        params = _subject(plan, options) | {"spec": _text_of(spec), "threads": threads or 0}
+        params = self._subject(plan, options) | {"spec": _text_of(spec), "threads": threads or 0}
+        inputs = _inputs(plan, options).including(journal, None if isinstance(spec, Mapping) else spec)
         if client is None:
-            return sweep_here(self._connection, params, journal)
+            return Sweep(sweep_here(self._connection, params, journal), inputs)
         if journal is not None:
             raise RequestError("a sweep on a cluster keeps no `journal`")
-        return sweep_on(client, self._connection, params)
+        return Sweep(sweep_on(client, self._connection, params), inputs)
 
     def close(self) -> None:
         """Ends the program. Frames that have been taken stay valid."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, TypedDict
 
-from ._values import StrPath, Time
+from ._values import StrPath, Time, with_unit
 
 
 class Options(TypedDict, total=False):
@@ -20,13 +20,16 @@ class Options(TypedDict, total=False):
     """A file that `Result.save_state` or `--save` has written."""
     corrections: Mapping[str, Any] | StrPath
     """Values that replace those of that state, or a file of them."""
-    restart: Sequence[str]
+    restart: Sequence[str] | str
     keep_going: bool
 
 
 def options_json(options: Options) -> dict[str, Any]:
     """Paths become absolute, since the program keeps the working directory in which it was started."""
     form: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    with_unit(form.get("until"), "until")
+    if isinstance(form.get("restart"), str):
+        form["restart"] = [form["restart"]]
     if "resume" in form:
         form["resume"] = os.path.abspath(form["resume"])
     if not isinstance(form.get("corrections", {}), Mapping):

@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +13,7 @@ import pandas as pd
 from ._directives import PLAN_START, Activity, Anchor, Directive, Tag, id_of
 from ._errors import RequestError
 from ._plan_frames import directives_of, to_frame
-from ._values import MICROSECOND, utc
+from ._values import MICROSECOND, native, utc, with_unit
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Waiver:
     reason: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Plan:
     """Activities to start, the time that they lie in, and the model's configuration.
 
@@ -47,18 +47,21 @@ class Plan:
     _highest: tuple[int, int] = field(default=(0, 0), init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        self.start, self.duration = native(self.start), native(self.duration)
+        if not isinstance(self.start, datetime) or not isinstance(self.duration, timedelta):
+            raise RequestError(f"a plan needs a datetime and a timedelta, not {self.start!r} and {self.duration!r}")
         self.start = utc(self.start)
 
     @property
     def end(self) -> datetime:
-        return self.start + self.duration
+        return utc(self.start) + self.duration
 
     def __getitem__(self, id: int) -> Directive:
         """The directive with this id."""
         for directive in self.directives:
             if directive.id == id:
                 return directive
-        raise KeyError(id)
+        raise KeyError(f"the plan has no directive with the id {id!r}")
 
     # Without this, Python would iterate by asking for the ids from 0 on.
     __iter__ = None
@@ -67,6 +70,9 @@ class Plan:
         self, activity: Activity, at: datetime | timedelta, *, anchor: Anchor = PLAN_START, name: str | None = None
     ) -> Directive:
         """Adds a directive at a date, or this long after its anchor. Its id is above all the others."""
+        at = native(at)
+        if not isinstance(at, datetime | timedelta):
+            raise RequestError(f"{at!r} is no datetime or timedelta; `Mission.date` makes one of text")
         if isinstance(at, datetime):
             if anchor != PLAN_START:
                 raise RequestError("a date cannot be anchored; give a timedelta")
@@ -74,7 +80,8 @@ class Plan:
         # Unless the list has changed since the last call, there is no need to search it.
         count, highest = self._highest
         if count != len(self.directives) or (count and self.directives[-1].id != highest):
-            highest = max([0, *(directive.id for directive in self.directives)])
+            # An anchor to a directive that has been removed must not come to mean the new one.
+            highest = max([0, *(max(it.id, it.anchor.id or 0) for it in self.directives)])
         arguments = copy.deepcopy(dict(activity.arguments))
         self.directives.append(Directive(highest + 1, activity.type, at, arguments, anchor, name))
         self._highest = (len(self.directives), highest + 1)
@@ -103,17 +110,23 @@ class Plan:
 
 
 def plan_json(plan: Plan) -> dict[str, Any]:
+    names = [it.name for it in fields(Directive)]
+
     def directive(it: Directive) -> dict[str, Any]:
-        return vars(it) | {"anchor": vars(it.anchor), "tags": [vars(tag) for tag in it.tags]}
+        with_unit(it.offset, f"directive {it.id}: offset")
+        return {name: getattr(it, name) for name in names} | {
+            "anchor": vars(it.anchor),
+            "tags": [vars(tag) for tag in it.tags],
+        }
 
     return {
         "name": plan.name,
         "start": plan.start,
-        "duration": plan.duration,
+        "duration": with_unit(plan.duration, "duration"),
         "configuration": plan.configuration,
         "tags": [vars(tag) for tag in plan.tags],
         "waivers": [vars(waiver) for waiver in plan.waivers],
-        "window": plan.window and {"start": plan.window[0], "duration": plan.window[1]},
+        "window": plan.window and {"start": plan.window[0], "duration": with_unit(plan.window[1], "window")},
         "folder": os.path.abspath(plan.path.parent if plan.path else "."),
         "directives": [directive(it) for it in plan.directives],
     }

@@ -1,18 +1,19 @@
 """Directives as the rows of a data frame, and back."""
 
+import contextlib
 import copy
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ._directives import PLAN_START, Anchor, Directive, Tag
+from ._directives import PLAN_START, Anchor, Directive, Tag, whole_id
 from ._errors import RequestError
-from ._values import utc
+from ._values import native, utc
 
 _OWN = {
     "id": "int64",
@@ -69,7 +70,7 @@ def _plain(cell: Any) -> Any:
         case pd.Timedelta():
             return cell.round("us").to_pytimedelta()
         case np.generic():
-            return cell.item()
+            return native(cell)
     return None if isinstance(cell, dict) and cell == _ABSENT else copy.deepcopy(cell)
 
 
@@ -82,7 +83,12 @@ def _anchor(cell: Anchor | str) -> Anchor:
 
 def _directive(row: dict[str, Any], id: int, start: datetime) -> Directive:
     anchor, date, offset = _anchor(row.get("anchor", PLAN_START)), row.get("start"), row.get("offset")
-    if isinstance(date, datetime) and offset is None and anchor == PLAN_START:
+    for name, cell, reader in (("start", date, "to_datetime"), ("offset", offset, "to_timedelta")):
+        if isinstance(cell, str):
+            raise RequestError(f"`{name}` is the text {cell!r}; convert the column with `pandas.{reader}`")
+    if isinstance(date, timedelta) and offset is None and anchor == PLAN_START:
+        offset = date
+    elif isinstance(date, datetime) and offset is None and anchor == PLAN_START:
         offset = utc(date) - start
     elif date is not None or not isinstance(offset, timedelta):
         raise RequestError("give either a datetime as `start`, or a timedelta as `offset` with any `anchor`")
@@ -90,6 +96,8 @@ def _directive(row: dict[str, Any], id: int, start: datetime) -> Directive:
         raise RequestError("it has no `type`")
     if row.get("enabled", True) not in (True, False):
         raise RequestError(f"`enabled` is {row['enabled']!r}, and must be True or False")
+    if not isinstance(row.get("metadata", {}), Mapping):
+        raise RequestError("`metadata` must be a dictionary; to keep a plan as CSV, use `write_plan` and `read_plan`")
     tags = row.get("tags", [])
     return Directive(
         id=id,
@@ -113,13 +121,28 @@ def directives_of(frame: pd.DataFrame, start: datetime) -> list[Directive]:
         {str(name): _plain(cell) for name, cell in row.items() if not (pd.api.types.is_scalar(cell) and pd.isna(cell))}
         for row in frame.to_dict("records")
     ]
-    # pandas turns a column of ids with gaps into floats.
-    ids = [int(row["id"]) if "id" in row else None for row in rows]
-    free = itertools.count(max([0, *filter(None, ids)]) + 1)
+    taken: set[int] = set()
+    anchors = []
+    for label, row in zip(frame.index, rows, strict=True):
+        with _in_row(label):
+            anchors.append(_anchor(row.get("anchor", PLAN_START)).id or 0)
+            if "id" in row:
+                row["id"] = whole_id(row["id"])
+                if row["id"] in taken:
+                    raise RequestError(f"the id {row['id']} is there twice; leave it empty to get a new one")
+                taken.add(row["id"])
+    # An anchor to a row that has been dropped must not come to mean a new one. With no ids, rows count from 1.
+    free = itertools.count(max([0, *taken, *anchors]) + 1 if taken else 1)
     directives = []
-    for label, row, id in zip(frame.index, rows, ids, strict=True):
-        try:
-            directives.append(_directive(row, next(free) if id is None else id, start))
-        except RequestError as error:
-            raise RequestError(f"row {label}: {error}") from None
+    for label, row in zip(frame.index, rows, strict=True):
+        with _in_row(label):
+            directives.append(_directive(row, row["id"] if "id" in row else next(free), start))
     return directives
+
+
+@contextlib.contextmanager
+def _in_row(label: object) -> Iterator[None]:
+    try:
+        yield
+    except RequestError as error:
+        raise RequestError(f"row {label}: {error}") from None

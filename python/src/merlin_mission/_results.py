@@ -12,9 +12,10 @@ from ._answers import Check, Diff, Explanation, embedded
 from ._catalog import ActivityType, Resource
 from ._connection import Answer, Connection
 from ._errors import Problem, RequestError, fault_error
+from ._files import Inputs
 from ._plot import plot
 from ._tables import Tables, name_of, to_frame
-from ._values import StrPath, Time, typed
+from ._values import StrPath, Time, typed, with_unit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +38,7 @@ class Queries:
 
     def value(self, resource: Resource | str, at: Time) -> Any:
         """A resource's value once all that happens at that instant has."""
-        answer = self._ask("value", {"resource": name_of(resource), "time": at})
+        answer = self._ask("value", {"resource": name_of(resource), "time": with_unit(at, "at")})
         return typed(answer["value"], answer["schema"])
 
     def profile(self, resource: Resource | str) -> pd.DataFrame:
@@ -47,7 +48,7 @@ class Queries:
     def profiles(self) -> pd.DataFrame:
         """The segments of all resources. A number is in `value`, with true as 1 and a duration in seconds.
 
-        Anything else is in `text`.
+        Anything else is in `text`, and so are the digits of an integer beyond 2^53.
         """
         return to_frame(self.arrow.profiles())
 
@@ -72,7 +73,7 @@ class Queries:
         return Check(answer["text"], answer["check"])
 
     def explain(self, resource: Resource | str, at: Time) -> Explanation:
-        answer = self._ask("explain", {"resource": name_of(resource), "time": at})
+        answer = self._ask("explain", {"resource": name_of(resource), "time": with_unit(at, "at")})
         return Explanation(answer["text"], answer["explanation"])
 
     def plot(self, resource: Resource | str, axes: "Axes | None" = None, **style: Any) -> "Axes":
@@ -83,8 +84,9 @@ class Queries:
 class Result(Queries):
     """One run of a plan. A notebook shows its report. It can be asked for as long as its mission is open."""
 
-    def __init__(self, connection: Connection, answer: Answer) -> None:
+    def __init__(self, connection: Connection, answer: Answer, inputs: Inputs) -> None:
         super().__init__(connection, {"run": answer["run"]})
+        self._inputs = inputs.including(*(os.path.join(connection.cwd, it) for it in answer["data_files"]))
         self.start = datetime.fromisoformat(answer["start"])
         self.end = datetime.fromisoformat(answer["end"])
         self.complete: bool = answer["complete"]
@@ -113,7 +115,8 @@ class Result(Queries):
             return self._connection.call("diff", runs | {"report": report})
 
         answer = ask(report=False)
-        return Diff(answer["text"], answer["diff"], lambda: ask(report=True).attachments[0])
+        inputs = self._inputs.including(*after._inputs.files, after._inputs.state)
+        return Diff(answer["text"], answer["diff"], lambda: ask(report=True).attachments[0], inputs)
 
     def write(
         self,
@@ -122,17 +125,23 @@ class Result(Queries):
         step: timedelta | str | None = None,
     ) -> None:
         """Writes the file that `simulate --output` would."""
-        self._ask("export", {"path": os.path.abspath(path), "format": format, "step": step})
+        whole = self._inputs.output(path)
+        # A table of spans goes beside it, and an incomplete run under another name.
+        for infix in (".spans", ".partial", ".spans.partial"):
+            self._inputs.output(whole.parent / f"{whole.stem}{infix}{whole.suffix}")
+        self._ask("export", {"path": whole, "format": format, "step": with_unit(step, "step")})
 
     def write_report(self, path: StrPath) -> None:
-        self._ask("export", {"path": os.path.abspath(path), "format": "report"})
+        self._ask("export", {"path": self._inputs.output(path), "format": "report"})
 
     def save_state(self, path: StrPath) -> None:
         """Writes the final conditions, from which another run can `resume`."""
-        self._ask("export", {"path": os.path.abspath(path), "format": "state"})
+        self._ask("export", {"path": self._inputs.output(path, is_state=True), "format": "state"})
 
     def __repr__(self) -> str:
-        return f"<Result from {self.start} to {self.end}{'' if self.complete else ', incomplete'}>"
+        counts = {"skipped": self.skipped, "warnings": self.warnings, "notes": self.notes}
+        remarks = "".join(f", {name}: {len(items)}" for name, items in counts.items() if items)
+        return f"<Result from {self.start} to {self.end}{'' if self.complete else ', incomplete'}{remarks}>"
 
     def _repr_html_(self) -> str:
         return embedded(self._ask("export", {"format": "report"}).attachments[0])

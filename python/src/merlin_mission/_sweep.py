@@ -13,6 +13,7 @@ import pyarrow as pa
 from ._answers import embedded
 from ._connection import Answer, Connection, progress_bar
 from ._errors import RequestError
+from ._files import Inputs
 from ._tables import read_arrow, to_frame
 from ._values import StrPath, to_json
 
@@ -36,7 +37,8 @@ def _frame(table: pa.Table) -> pd.DataFrame:
 class Sweep:
     """What the runs of a sweep came to. It prints as the command's summary, and outlasts its mission."""
 
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: Answer, inputs: Inputs) -> None:
+        self._inputs = inputs
         runs, probabilities, self._runs_csv, self._probabilities_csv, *self._page = answer.attachments
         self.runs_arrow: pa.Table = read_arrow(runs)
         self.probabilities_arrow: pa.Table = read_arrow(probabilities)
@@ -56,17 +58,17 @@ class Sweep:
 
     def write_runs(self, path: StrPath) -> None:
         """Writes the CSV that `sweep --output` would."""
-        Path(path).write_bytes(self._runs_csv)
+        self._inputs.output(path).write_bytes(self._runs_csv)
 
     def write_probabilities(self, path: StrPath) -> None:
         """Writes the CSV that `sweep --probabilities` would."""
-        Path(path).write_bytes(self._probabilities_csv)
+        self._inputs.output(path).write_bytes(self._probabilities_csv)
 
     def write_report(self, path: StrPath) -> None:
         """Writes the page of percentile bands."""
         if not self._page:
             raise RequestError("a report needs the spec to list resources in `bands`")
-        Path(path).write_bytes(self._page[0])
+        self._inputs.output(path).write_bytes(self._page[0])
 
     def __repr__(self) -> str:
         return self._text
@@ -75,13 +77,13 @@ class Sweep:
         return embedded(self._page[0]) if self._page else None
 
 
-def sweep_here(connection: Connection, params: Mapping[str, Any], journal: StrPath | None) -> Sweep:
+def sweep_here(connection: Connection, params: Mapping[str, Any], journal: StrPath | None) -> Answer:
     with tempfile.TemporaryDirectory(prefix="merlin-") as folder:
         path = os.path.abspath(journal or Path(folder, "journal"))
-        return Sweep(connection.call("sweep", {**params, "journal": path}))
+        return connection.call("sweep", {**params, "journal": path})
 
 
-def sweep_on(client: "Client", connection: Connection, params: Mapping[str, Any]) -> Sweep:
+def sweep_on(client: "Client", connection: Connection, params: Mapping[str, Any]) -> Answer:
     """Each task makes one shard, and gives its journal. Dask makes a shard again if its worker dies."""
     from distributed import as_completed
 
@@ -99,7 +101,7 @@ def sweep_on(client: "Client", connection: Connection, params: Mapping[str, Any]
                 for path, shard in zip(paths, as_completed(shards, loop=client.loop), strict=True):
                     path.write_bytes(shard.result())
                     bar.update()
-            return Sweep(connection.call("sweep", {**params, "merge": paths}))
+            return connection.call("sweep", {**params, "merge": paths})
     finally:
         client.cancel([job, *shards])
 

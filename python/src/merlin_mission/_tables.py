@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ._catalog import ActivityType, Resource
 from ._connection import Answer
-from ._values import typed
+from ._values import typed, with_unit
 
 Ask = Callable[[str, Mapping[str, Any]], Answer]
 
@@ -86,7 +86,7 @@ class Tables:
     def grid(self, step: timedelta | str, resources: Sequence[Resource | str] | None = None) -> pa.Table:
         chosen = [resources] if isinstance(resources, str) else resources
         names = None if chosen is None else [name_of(resource) for resource in chosen]
-        return _table(self._ask("table", {"kind": "grid", "step": step, "resources": names}))
+        return _table(self._ask("table", {"kind": "grid", "step": with_unit(step, "step"), "resources": names}))
 
     def spans(self, activity_type: ActivityType | str | None = None) -> pa.Table:
         kind = None if activity_type is None else name_of(activity_type)

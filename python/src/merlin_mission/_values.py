@@ -1,11 +1,13 @@
 """Python's values as JSON, and back."""
 
 import json
+import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from enum import Enum
-from typing import Any
+from numbers import Real
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,8 +18,11 @@ Time = datetime | timedelta | str
 
 StrPath = str | os.PathLike[str]
 Schema = Mapping[str, Any]
+_Time = TypeVar("_Time")
 
 MICROSECOND = timedelta(microseconds=1)
+ANY_VALUE: Schema = {"type": "struct", "items": {}}
+_OPTION = {"present", "value"}
 
 
 def utc(date: datetime) -> datetime:
@@ -25,9 +30,24 @@ def utc(date: datetime) -> datetime:
     return date.replace(tzinfo=UTC) if date.tzinfo is None else date.astimezone(UTC)
 
 
+def native(value: Any) -> Any:
+    """One of NumPy's scalars as Python's. By itself, NumPy would turn nanoseconds into an integer."""
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return value.astype(f"{value.dtype.char}8[us]").item()
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def with_unit(time: _Time, place: str) -> _Time:
+    """Refuses a bare number, which the program would take for microseconds where seconds or hours were meant."""
+    number = native(time)
+    if isinstance(number, Real) and number != 0:
+        raise RequestError(f"{place}: {number} has no unit; give a timedelta")
+    return time
+
+
 def _plain(value: object) -> object:
     if isinstance(value, np.datetime64 | np.timedelta64):
-        value = value.astype(f"{value.dtype.char}8[us]").item()
+        value = native(value)
     match value:
         case timedelta():
             return value // MICROSECOND
@@ -59,21 +79,70 @@ def to_json(value: object, *, units: bool = False) -> str:
         raise RequestError(str(error)) from None
 
 
-def typed(value: Any, schema: Schema, read_duration: Callable[[str], object] | None = None) -> Any:
-    """The value with a `timedelta` wherever its schema has a duration."""
+def _map_leaves(value: Any, schema: Schema, place: str, change: Callable[[Any, str, str], Any]) -> Any:
+    """Gives `change` each innermost value, with its type and its place."""
     match schema["type"], value:
-        case "duration", int():
-            return value * MICROSECOND
-        case "duration", str() if read_duration:
-            return read_duration(value)
-        case "series", list():
-            return [typed(item, schema["items"], read_duration) for item in value]
-        case "struct", dict():
+        case "series", list() | tuple() | np.ndarray():
+            return [_map_leaves(it, schema["items"], f"{place}[{at}]", change) for at, it in enumerate(value)]
+        case "struct", _ if schema["items"].keys() == _OPTION and not (
+            isinstance(value, Mapping) and "present" in value
+        ):
+            # An `Option` may be written as its content alone.
+            return _map_leaves(value, schema["items"]["value"], place, change)
+        case "struct", Mapping():
             fields = schema["items"]
             return {
-                name: typed(it, fields[name], read_duration) if name in fields else it for name, it in value.items()
+                name: _map_leaves(it, fields[name], f"{place}.{name}", change) if name in fields else it
+                for name, it in value.items()
             }
-    return value
+    return change(value, schema["type"], place)
+
+
+def typed(value: Any, schema: Schema, read_duration: Callable[[str], object] | None = None) -> Any:
+    """The value with a `timedelta` wherever its schema has a duration."""
+
+    def change(leaf: Any, kind: str, _: str) -> Any:
+        match kind, leaf:
+            case "duration", int() | float() if leaf == int(leaf):
+                return int(leaf) * MICROSECOND
+            case "duration", str() if read_duration:
+                return read_duration(leaf)
+        return leaf
+
+    return _map_leaves(value, schema, "", change)
+
+
+def check_arguments(arguments: Mapping[str, Any], schema: Schema, place: str) -> None:
+    """Refuses what JSON would misstate: a duration with no unit, and a number that is not finite."""
+
+    def check(leaf: Any, kind: str, place: str) -> None:
+        if isinstance(leaf, float | np.floating) and not math.isfinite(leaf):
+            raise RequestError(f"{place}: {leaf} is not a finite number")
+        if kind == "duration":
+            with_unit(leaf, place)
+
+    for path, value in arguments.items():
+        _map_leaves(value, schema_at(schema, str(path)), f"{place}.{path}", check)
+
+
+def schema_at(schema: Schema, path: str) -> Schema:
+    """The schema of a field, where dots lead into structs. The program refuses a path that leads nowhere."""
+    fields: Mapping[str, Schema] = schema["items"] if schema["type"] == "struct" else {}
+    if path in fields:
+        return fields[path]
+    outer, _, rest = path.partition(".")
+    return schema_at(fields[outer], rest) if outer in fields else ANY_VALUE
+
+
+def given_fields(path: str, value: Any, schema: Schema) -> Iterator[tuple[str, Any]]:
+    """Splits a struct into the paths of the fields that it gives. An `Option` or an enum stays whole."""
+    fields = schema["items"] if schema["type"] == "struct" else {}
+    is_whole = fields.keys() == _OPTION or fields.get("kind", ANY_VALUE)["type"] == "variant"
+    if isinstance(value, Mapping) and value and not is_whole and all(it in fields and "." not in it for it in value):
+        for name, inner in value.items():
+            yield from given_fields(f"{path}.{name}", inner, fields[name])
+    else:
+        yield path, value
 
 
 def note(schema: Schema, name: str) -> str | None:

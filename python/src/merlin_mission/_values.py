@@ -79,16 +79,21 @@ def to_json(value: object, *, units: bool = False) -> str:
         raise RequestError(str(error)) from None
 
 
+def _fields(schema: Schema) -> Mapping[str, Schema]:
+    fields: Mapping[str, Schema] = schema["items"] if schema["type"] == "struct" else {}
+    return fields
+
+
 def _map_leaves(value: Any, schema: Schema, place: str, change: Callable[[Any, str, str], Any]) -> Any:
     """Gives `change` each innermost value, with its type and its place."""
     match schema["type"], value:
         case "series", list() | tuple() | np.ndarray():
             return [_map_leaves(it, schema["items"], f"{place}[{at}]", change) for at, it in enumerate(value)]
-        case "struct", _ if schema["items"].keys() == _OPTION and not (
-            isinstance(value, Mapping) and "present" in value
-        ):
-            # An `Option` may be written as its content alone.
-            return _map_leaves(value, schema["items"]["value"], place, change)
+        case _, Mapping() if value.keys() == _OPTION and _fields(schema).keys() != _OPTION:
+            # An `Option` has the schema of its content, even where it is spelled out.
+            return {**value, "value": _map_leaves(value["value"], schema, place, change)}
+        case "struct", list() | tuple() if list(schema["items"]) == [str(at) for at in range(len(value))]:
+            return [_map_leaves(it, schema["items"][str(at)], f"{place}[{at}]", change) for at, it in enumerate(value)]
         case "struct", Mapping():
             fields = schema["items"]
             return {
@@ -127,20 +132,29 @@ def check_arguments(arguments: Mapping[str, Any], schema: Schema, place: str) ->
 
 def schema_at(schema: Schema, path: str) -> Schema:
     """The schema of a field, where dots lead into structs. The program refuses a path that leads nowhere."""
-    fields: Mapping[str, Schema] = schema["items"] if schema["type"] == "struct" else {}
+    fields = _fields(schema)
     if path in fields:
         return fields[path]
     outer, _, rest = path.partition(".")
     return schema_at(fields[outer], rest) if outer in fields else ANY_VALUE
 
 
+def _is_partial(value: Any, schema: Schema) -> bool:
+    """Whether it is a struct that leaves out fields, at any depth. An enum with data leaves out its other variants."""
+    fields = _fields(schema)
+    is_enum = fields.get("kind", ANY_VALUE)["type"] == "variant" and fields.keys() - {"kind"} <= {
+        variant["key"] for variant in fields["kind"]["variants"]
+    }
+    if not isinstance(value, Mapping) or is_enum or any(name not in fields or "." in name for name in value):
+        return False
+    return len(value) < len(fields) or any(_is_partial(it, fields[name]) for name, it in value.items())
+
+
 def given_fields(path: str, value: Any, schema: Schema) -> Iterator[tuple[str, Any]]:
-    """Splits a struct into the paths of the fields that it gives. An `Option` or an enum stays whole."""
-    fields = schema["items"] if schema["type"] == "struct" else {}
-    is_whole = fields.keys() == _OPTION or fields.get("kind", ANY_VALUE)["type"] == "variant"
-    if isinstance(value, Mapping) and value and not is_whole and all(it in fields and "." not in it for it in value):
+    """Splits a partial struct into the paths of the fields that it gives."""
+    if _is_partial(value, schema):
         for name, inner in value.items():
-            yield from given_fields(f"{path}.{name}", inner, fields[name])
+            yield from given_fields(f"{path}.{name}", inner, schema["items"][name])
     else:
         yield path, value
 

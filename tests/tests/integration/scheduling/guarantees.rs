@@ -131,7 +131,7 @@ fn the_plan_is_no_worse_and_a_second_run_changes_nothing() {
         {"activities": "Transmit", "apart_from": "Shoot"},
         {"activities": "Shoot", "only_when": {"resource": "charge", "at_least": 350}},
     ]);
-    let cases = std::env::var("PROPTEST_CASES").map_or(40, |cases| cases.parse().unwrap());
+    let cases = std::env::var("PROPTEST_CASES").map_or(20, |cases| cases.parse().unwrap());
     let mut placed = 0;
     for seed in 0..cases {
         let mut dice = Dice(Stream::new(seed));

@@ -12,6 +12,9 @@ const WORK_PER_SNAPSHOT: u64 = 8;
 /// The least work between checkpoints while memory lasts, in steps.
 const FIRST_SPACING: u64 = 2048;
 
+/// A search goes back and forth among a few nearby times.
+const BOOKMARKS: usize = 4;
+
 struct Checkpoint {
     snapshot: Snapshot,
     /// How much the results held. A point that a detour has passed does not know.
@@ -24,8 +27,8 @@ struct Checkpoint {
 pub(super) struct Checkpoints {
     /// In the order of time. The first, before anything has run, is always kept.
     list: Vec<Checkpoint>,
-    /// Where the last detour began, so that the next can go on from there.
-    bookmark: Option<Checkpoint>,
+    /// Where the last few detours began, so that the next can go on from one of them.
+    bookmarks: Vec<Checkpoint>,
     pub(super) budget: usize,
     bytes: usize,
     /// What other runs on this thread had in histories before this one began.
@@ -39,7 +42,7 @@ impl Checkpoints {
     pub(super) fn new(budget: usize, engine: &mut Engine, results: &Results) -> Self {
         let mut checkpoints = Self {
             list: Vec::new(),
-            bookmark: None,
+            bookmarks: Vec::new(),
             budget,
             bytes: 0,
             foreign_bytes: History::bytes_in_use(),
@@ -84,7 +87,7 @@ impl Checkpoints {
         }
     }
 
-    /// Moves the bookmark to where the engine is, just before `time`. The results are given if they
+    /// Puts a bookmark where the engine is, just before `time`. The results are given if they
     /// end there.
     pub(super) fn bookmark(
         &mut self,
@@ -93,17 +96,21 @@ impl Checkpoints {
         results: Option<&Results>,
     ) {
         let (extent, gap) = (results.map(Results::extent), engine.work() - self.work_at_last);
-        self.bookmark = Some(Checkpoint { snapshot: engine.snapshot(time), extent, gap, bytes: 0 });
+        self.bookmarks.retain(|other| other.snapshot.time != time);
+        if self.bookmarks.len() == BOOKMARKS {
+            self.bookmarks.remove(0);
+        }
+        self.bookmarks.push(Checkpoint { snapshot: engine.snapshot(time), extent, gap, bytes: 0 });
     }
 
     /// The last point that is not after `time`.
     fn latest(&self, time: Duration, needs_extent: bool) -> &Checkpoint {
         let listed = &self.list[self.count_until(time) - 1];
-        let bookmark = self.bookmark.as_ref().filter(|bookmark| {
+        let bookmarks = self.bookmarks.iter().filter(|bookmark| {
             (listed.snapshot.time..=time).contains(&bookmark.snapshot.time)
                 && (bookmark.extent.is_some() || !needs_extent)
         });
-        bookmark.unwrap_or(listed)
+        bookmarks.max_by_key(|bookmark| bookmark.snapshot.time).unwrap_or(listed)
     }
 
     fn count_until(&self, time: Duration) -> usize {
@@ -120,7 +127,7 @@ impl Checkpoints {
     ) -> bool {
         let dropped = self.list.drain(self.count_until(time)..);
         self.bytes -= dropped.map(|checkpoint| checkpoint.bytes).sum::<usize>();
-        self.bookmark.take_if(|bookmark| bookmark.snapshot.time > time);
+        self.bookmarks.retain(|bookmark| bookmark.snapshot.time <= time);
 
         let Checkpoint { snapshot, extent, gap, .. } = self.latest(time, true);
         let open = snapshot.groups.iter().filter_map(|(_, group)| group.span);

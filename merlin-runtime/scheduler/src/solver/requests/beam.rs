@@ -24,6 +24,9 @@ const PASSES: u64 = 8;
 /// How many partial selections a pass keeps, for how many generations, and how far prices stray.
 const STAGES: [(usize, f64, f64); 3] = [(16, 24.0, 0.4), (96, 6.0, 0.15), (512, 2.0, 0.08)];
 
+/// A problem with fewer requests than this gets more generations, since each choice in it weighs more.
+const FULL_SIZE: f64 = 600.0;
+
 /// A pass remembers at most about this many choices, which bounds its memory.
 const MOST_CHOICES: usize = 2_000_000;
 
@@ -109,7 +112,9 @@ pub(super) fn search(
     let prices =
         Prices { credit, appetite: [2.0; MOST_GAUGES], time: share / problem.typical_length };
     let mut best = Solution { value: 0.0, prices, starts: vec![None; candidates.len()] };
-    let mut passes = 0;
+    // A handful of requests have so few selections that more generations would find nothing.
+    let size = candidates.len() as f64;
+    let (mut passes, effort) = (0, effort * (FULL_SIZE / size).min(size / 6.0).max(1.0));
     for (width, generations, spread) in STAGES {
         let width = width.min(MOST_CHOICES / candidates.len().max(1)).max(4);
         for _ in 0..(generations * effort).ceil() as u64 {

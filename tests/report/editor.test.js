@@ -298,6 +298,75 @@ test("a finger pans, until it has tapped a directive, which it then moves", () =
     { viewport: TABLET },
   ));
 
+test("a search finds an anchor beyond the nearest", () => {
+  const many = Array.from({ length: 80 }, (_, at) =>
+    heat(at + 1, `${at + 1}m`, { arguments: { duration: "1s", power: 1 } }),
+  );
+  return withEditor("heater", tenHours(...many, heat(99, "9h", { name: "Far away" })), async (tab) => {
+    await tab.press("t");
+    await tab.click("#row-1 td:nth-child(3)");
+    await tab.find("#anchor-search");
+    assert.equal(await tab.page.$('#anchor [value="99"]'), null);
+    await tab.fill("#anchor-search", "away far");
+    await tab.shows("#save", "Saved");
+    await tab.page.select("#anchor", "99");
+    await tab.shows("#offset", "-8 h 59 min");
+    await tab.click("#row-2 td:nth-child(3)");
+    await tab.shows("#anchor-search", "");
+  });
+});
+
+test("what is still being typed counts as unsaved, and a click on Save saves it", () =>
+  withEditor("heater", pair, async (tab, { path }) => {
+    const mayLeave = () => tab.page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    await tab.clickAt("RunHeater", 0.15);
+    await tab.fill("#name", "Typed");
+    await tab.shows("#save", "Save");
+    assert.equal(await mayLeave(), false);
+    await tab.click("#save");
+    await eventually(() => assert.match(readFileSync(path, "utf8"), /Typed/));
+    await tab.shows("#save", "Saved");
+    assert.equal(await mayLeave(), true);
+  }));
+
+test("the key that saves does not work the control that has the focus", () =>
+  withEditor(
+    "heater",
+    tenHours(heat(1, "1h"), heat(2, "4h", { anchor_id: 1, anchored_to_start: true })),
+    async (tab, { saved }) => {
+      await tab.press("t");
+      await tab.click("#choose-1");
+      await tab.click("#choose-2");
+      await tab.press("]");
+      await saved();
+      await tab.shows("#inspector h2", /^2 directives/);
+      await tab.press("]");
+      await (await tab.find("#anchor")).focus();
+      assert.equal((await saved()).activities[1].anchor_id, 1);
+    },
+  ));
+
+test("a deletion that is saved and then undone leaves the file as it was", () =>
+  withEditor("heater", tenHours(heat(1, "1h", { _owner: "Kim" }), heat(2, "4h")), async (tab, { path, saved }) => {
+    const text = readFileSync(path, "utf8");
+    await tab.clickAt("RunHeater", 0.15);
+    await tab.click("#inspector button", "Delete");
+    assert.equal((await saved()).activities.length, 1);
+    await tab.click("#undo");
+    await saved();
+    assert.equal(readFileSync(path, "utf8"), text);
+  }));
+
+test("the table gives units to the arguments of a directive that does not run", () =>
+  withEditor(
+    "heater",
+    tenHours(heat(1, "1h", { enabled: false, arguments: { duration: 36e8, power: 30 } })),
+    async (tab) => {
+      await tab.press("t");
+      await tab.shows("#row-1 td:nth-child(8)", "duration 1 h, power 30 W");
+    },
+  ));
+
 test("unsaved edits outlast a reload and a killed program, and two tabs stay in step", () =>
   withEditor("heater", pair, async (tab, { path, address, kill }) => {
     await tab.clickAt("RunHeater", 0.15);

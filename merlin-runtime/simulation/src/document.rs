@@ -3,12 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision, respelt};
+use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision, between, respelt};
 use crate::simulator::{accept, draft};
 use crate::{Error, RunOptions, Simulator};
 
 /// A new start or a new clock gives the dates in a file another meaning, which a second pass mends.
-const PASSES: usize = 2;
+/// It takes one before those to find that a plan which has grown to hold early directives needs a new start.
+const PASSES: usize = 3;
 
 /// The contents of a JSON or CSV plan file.
 ///
@@ -53,12 +54,14 @@ impl PlanDocument {
         };
         let (clock, model) = (simulator.clock(plan).ok().flatten(), Some(simulator));
         let (mut file, mut passes) = (self.file.clone(), 0);
+        let mut as_written = options.clone();
+        as_written.simulation.keeps_plan_start = true;
         loop {
-            let (old, problems, places) = draft(&file, &self.path, options, model, model)?;
+            let (old, problems, _) = draft(&file, &self.path, options, model, model)?;
             if let Some(problem) = problems.iter().find(|problem| problem.is_error()) {
                 return Err(refusal(problem));
             }
-            let plan = respelt(plan, &old, simulator.model_type());
+            let mut plan = respelt(plan, &old, simulator.model_type());
             let revision = Revision::new(&old, &plan, simulator.model_type(), clock.as_ref());
             match revision.first_difference() {
                 None => return Ok(Self { path: self.path.clone(), file }),
@@ -66,6 +69,13 @@ impl PlanDocument {
                     return Err(refusal(&format_args!("{part} would be read back otherwise")));
                 }
                 Some(_) => {
+                    // The file's offsets count from its own start, however the plan has grown.
+                    let (own, _, places) = draft(&file, &self.path, &as_written, model, model)?;
+                    if plan.start == old.start && own.start != old.start {
+                        plan.start_earlier(between(own.start, old.start));
+                    }
+                    let revision =
+                        Revision::new(&own, &plan, simulator.model_type(), clock.as_ref());
                     file = file.revised(&revision, places.as_ref()).map_err(|it| refusal(&it))?;
                     passes += 1;
                 }

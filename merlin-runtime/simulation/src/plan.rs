@@ -252,7 +252,7 @@ impl Plan {
     }
 
     /// Moves the plan's start back, while its window, its end and its directives keep their dates.
-    fn start_earlier(&mut self, lead: Duration) {
+    pub(crate) fn start_earlier(&mut self, lead: Duration) {
         self.simulation_window = Some(self.window());
         self.start = merlin_engine::stream::date(self.start, -lead);
         self.duration = self.duration.saturating_add(lead);

@@ -23,6 +23,9 @@ pub(super) struct PlanFile {
     path: PathBuf,
     /// The last contents of the file that could be followed, and their plan.
     document: PlanDocument,
+    /// The last such contents that someone else wrote. Each save starts from them, so that a
+    /// directive that is deleted, saved and brought back regains its place and its unknown fields.
+    original: PlanDocument,
     pub(super) saved: Baseline,
     pub(super) saved_revision: u64,
     /// What the file held when it was last read, whatever that was worth.
@@ -128,6 +131,7 @@ impl Session {
         session.file = Some(PlanFile {
             path: path.into(),
             seen: Some(document.clone()),
+            original: document.clone(),
             document,
             saved: Baseline::new(plan),
             saved_revision: session.revision,
@@ -254,7 +258,9 @@ impl Session {
         let clashes = self.merge(&base, &mine, &theirs)?;
         let delta = Delta::between(&mine, self.plan());
         self.history.record(Step { label: "Follow the change on disk".into(), delta }, None);
-        self.file()?.conflicts.extend(clashes);
+        let file = self.file()?;
+        file.conflicts.extend(clashes);
+        file.original = document.clone();
         self.rest_on(document, theirs)
     }
 
@@ -282,7 +288,7 @@ impl Session {
             return Err(conflict(&format!("{key} has changed on disk too")));
         }
         let document =
-            file.document.clone().with_plan(self.plan(), &self.simulator, &self.options)?;
+            file.original.clone().with_plan(self.plan(), &self.simulator, &self.options)?;
         let saved = document.plan(&self.simulator, &self.options)?;
         let file = self.file()?;
         if file.seen.as_ref() != Some(&document) {

@@ -11,7 +11,17 @@ use crate::support::outpost::Outpost;
 /// The file after an edit. Reading it again must give the directives their ids, times and anchors.
 #[track_caller]
 fn saved(name: &str, bytes: &[u8], edit: impl FnOnce(&mut Plan)) -> Vec<u8> {
-    let (simulator, options) = (Simulator::new::<Outpost>().unwrap(), RunOptions::default());
+    saved_with(RunOptions::default(), name, bytes, edit)
+}
+
+#[track_caller]
+fn saved_with(
+    options: RunOptions,
+    name: &str,
+    bytes: &[u8],
+    edit: impl FnOnce(&mut Plan),
+) -> Vec<u8> {
+    let simulator = Simulator::new::<Outpost>().unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
@@ -53,6 +63,26 @@ fn set(plan: &mut Plan, id: i64, name: &str, value: impl ValueMapper) {
 
 fn shift(plan: &mut Plan, id: i64, by: Duration) {
     plan.directive_mut(id).unwrap().offset += by;
+}
+
+#[test]
+fn a_plan_that_has_grown_to_hold_early_directives_is_saved_in_the_terms_of_its_file() {
+    let json = r#"{"start_time": "2031-03-05T00:00:00Z", "duration": "3d", "activities": [
+        {"id": 1, "type": "Log", "start_offset": "-6h"},
+        {"id": 2, "type": "Log", "start_offset": "5h"}]}"#;
+    let sheet = "plan start,2031-03-05\nplan duration,3d\nid,type,start\n1,Log,-6h\n2,Log,5h\n";
+    let mut options = RunOptions::default();
+    options.simulation.start = Some("2031-03-05T01:00:00Z".parse().unwrap());
+    for (name, text) in [("plan.json", json), ("plan.csv", sheet)] {
+        let after = |edit: fn(&mut Plan)| {
+            String::from_utf8(saved_with(options.clone(), name, text.as_bytes(), edit)).unwrap()
+        };
+        assert_eq!(after(|plan| shift(plan, 2, 2.hours())), text.replace("5h", "7h"));
+        assert_eq!(after(|plan| plan.duration += 1.days()), text.replace("3d", "4d"));
+        // With nothing left at the earlier start, the file has to state it.
+        assert!(after(|plan| shift(plan, 1, 1.hours())).contains("2031-03-04"));
+        assert!(after(|plan| drop(plan.remove(1))).contains("2031-03-04"));
+    }
 }
 
 const TYPED: &str = r#"{

@@ -38,6 +38,8 @@ pub struct SimulationConfig {
     /// Configuration arguments. A struct changes only the fields that it gives.
     pub configuration: Vec<(String, Value)>,
     folders: Folders,
+    /// Whether a plan keeps the start that its file gives, even if directives come before it.
+    pub(crate) keeps_plan_start: bool,
 }
 
 impl SimulationConfig {
@@ -111,7 +113,9 @@ impl SimulationConfig {
     /// Gives this window to a plan that has just been read. Whoever names its start means to leave
     /// out what comes before, so the plan grows to hold directives that would be too early.
     pub(super) fn frame(&self, plan: &mut Plan) {
-        if let Some(lead) = self.start.and_then(|_| anchors::lead(plan)) {
+        if let Some(lead) =
+            self.start.filter(|_| !self.keeps_plan_start).and_then(|_| anchors::lead(plan))
+        {
             plan.start_earlier(lead);
         }
         plan.simulation_window = self.window_of(plan);

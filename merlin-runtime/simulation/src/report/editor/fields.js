@@ -15,6 +15,14 @@ const refusals = new Map();
 
 export const forgetRefusals = () => refusals.clear();
 
+/** Whether a field holds an edit that has not been committed yet. */
+export function isTyping() {
+  const field = /** @type {HTMLInputElement | null} */ (
+    document.querySelector("#side :is([type=text], textarea):focus")
+  );
+  return field !== null && field.value !== field.defaultValue;
+}
+
 /**
  * @param {string} id
  * @param {string} message
@@ -138,7 +146,7 @@ export function labelled(label, control, { unit, hint, warnings, extra } = {}) {
     element("label", { htmlFor: id }, label),
     element(
       "div",
-      { className: control.matches("[type=text]") ? "control boxed" : "control" },
+      { className: control.matches("[type=text], [type=search]") ? "control boxed" : "control" },
       control,
       unit ? element("span", { className: "unit" }, unit) : "",
     ),

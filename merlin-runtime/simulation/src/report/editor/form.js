@@ -98,7 +98,7 @@ export function replaced(whole, [name, ...rest], part, usual = undefined) {
  * @param {unknown} value
  * @param {Schema} schema
  */
-function textOf(value, schema) {
+export function textOf(value, schema) {
   if (value === undefined) return "";
   if (value === null) return "none";
   if (schema.type === "duration" && typeof value === "number") return lengthText(value);

@@ -13,8 +13,10 @@ import { listen, view } from "report/view.js";
 
 /** @import { Directive } from "editor/session.js" */
 
-/** How many of the nearest directives are offered as anchors. */
+/** How many of the nearest directives are offered as anchors. A search reaches the rest. */
 const MOST_ANCHORS = 60;
+
+let anchorSearch = "";
 
 const panel = element("section", { id: "inspector", className: "editing", hidden: true });
 
@@ -27,12 +29,36 @@ export const titleOf = ({ id, name }) => `${name} (${id})`;
  */
 function possibleAnchors(own) {
   const [time] = chosenStarts();
-  const others = [...directives.values()].map((directive) => ({ directive, start: startOf(directive.id) ?? Infinity }));
-  const nearest = others
+  const words = anchorSearch.toLowerCase().split(/\s+/);
+  const isCurrent = (/** @type {Directive} */ { id }) => id === own[0].anchor.id;
+  const matches = (/** @type {Directive} */ each) =>
+    words.every((word) => `${each.type} ${titleOf(each)}`.toLowerCase().includes(word));
+  const nearest = [...directives.values()]
+    .filter((directive) => isCurrent(directive) || matches(directive))
+    .map((directive) => ({ directive, start: startOf(directive.id) ?? Infinity }))
     .sort((a, b) => Math.abs(a.start - time) - Math.abs(b.start - time))
-    .filter(({ directive }, place) => place <= MOST_ANCHORS || directive.id === own[0].anchor.id);
+    .filter(
+      ({ directive }, place) => place <= MOST_ANCHORS || isCurrent(directive) || directive.id === anchorSearch.trim(),
+    );
   const free = nearest.filter(({ directive }) => !chainOf(directive.id).some((id) => view.chosen.has(id)));
   return free.sort((a, b) => a.start - b.start).map(({ directive }) => directive);
+}
+
+/** Narrows the list of anchors, in a plan that has too many to list. */
+function anchorSearchField() {
+  if (directives.size <= MOST_ANCHORS + 1 && !anchorSearch) return null;
+  const field = element("input", {
+    id: "anchor-search",
+    type: "search",
+    defaultValue: anchorSearch,
+    placeholder: "name, type or id",
+    autocomplete: "off",
+  });
+  field.oninput = () => {
+    anchorSearch = field.value;
+    showInspector();
+  };
+  return labelled("Find anchor", field, { hint: `The list has the ${MOST_ANCHORS} nearest that match.` });
 }
 
 /** @param {Directive[]} own */
@@ -109,6 +135,7 @@ function ownFields(directive) {
       textField("start", startText, (text) => set("start", { start: timeFrom(text) }), { placeholder: "not known" }),
     ),
     anchorField([directive]),
+    anchorSearchField(),
     isAnchored &&
       labelled(
         "Offset",
@@ -124,6 +151,7 @@ function sharedFields(own) {
   return [
     labelled("Shift by", textField("shift", "", shift, { placeholder: "such as 1h 30m or -90m" })),
     anchorField(own),
+    anchorSearchField(),
   ];
 }
 
@@ -149,6 +177,7 @@ function showInspector() {
   );
   // What is being typed for one directive must not be left standing in the form of the next.
   const body = element("div", { id: `directive-${first.id}-of-${own.length}` });
+  if (!document.getElementById(body.id)) anchorSearch = "";
   morph(body, [...(isOne ? ownFields(first) : sharedFields(own)), ...argumentsForm(own), buttons]);
   const close = button("×", () => choose([]), { className: "close", ariaLabel: "Close" });
   morph(panel, [element("h2", {}, title, close), description ? note(description) : null, body]);

@@ -2,10 +2,11 @@
 
 import { choose, toggle } from "editor/choice.js";
 import { checkField, lengthText } from "editor/fields.js";
+import { textOf } from "editor/form.js";
 import { titleOf } from "editor/inspector.js";
 import { morph } from "editor/morph.js";
 import { idOf } from "editor/server.js";
-import { directives, lengthOf, problems, startOf } from "editor/session.js";
+import { directives, lengthOf, problems, startOf, typeNamed } from "editor/session.js";
 import { run } from "report/data.js";
 import { button, element, part } from "report/dom.js";
 import { formatRoughly, formatTime } from "report/format.js";
@@ -33,13 +34,25 @@ function anchorText({ anchor, offset }) {
   return `${anchor.edge} of ${other ? titleOf(other) : "the plan"} ${offset < 0 ? "" : "+"}${lengthText(offset)}`;
 }
 
+/**
+ * An argument as its form shows it, for a directive that the run says nothing about.
+ * @param {string} type
+ * @param {string} name
+ * @param {unknown} value
+ */
+function givenText(type, name, value) {
+  const schema = typeNamed(type)?.parameters.find((parameter) => parameter.name === name)?.schema;
+  if (!schema) return JSON.stringify(value);
+  return `${textOf(value, schema)} ${schema.metadata?.unit?.value ?? ""}`.trim();
+}
+
 /** @param {Directive} directive */
-function argumentsText({ id, arguments: given }) {
+function argumentsText({ id, type, arguments: given }) {
   const span = spanOf(id);
   const ran = span !== null && span < spans.firstIdle;
   const fields = ran
     ? detailsOf(span).given
-    : Object.entries(given).map(([name, value]) => [name, JSON.stringify(value)]);
+    : Object.entries(given).map(([name, value]) => [name, givenText(type, name, value)]);
   return fields
     .filter(([, value]) => value)
     .map(([name, value]) => `${name.trim()} ${value}`)

@@ -2,6 +2,7 @@
 
 import { openAdding } from "editor/adding.js";
 import { exportMenu } from "editor/exporting.js";
+import { isTyping } from "editor/fields.js";
 import { morph } from "editor/morph.js";
 import { isScheduling, runGoals } from "editor/proposal.js";
 import { change, complain, isOffline, model, plan, status } from "editor/session.js";
@@ -18,7 +19,7 @@ const redo = () => status.redo && change("redo");
 
 function save() {
   // What is still being typed is part of what the user means to save.
-  document.activeElement?.dispatchEvent(new Event("change"));
+  if (isTyping()) document.activeElement?.dispatchEvent(new Event("change"));
   change("save", {}, (failure) => complain("Nothing was saved.", failure));
 }
 
@@ -26,7 +27,8 @@ function save() {
 const joined = (...buttons) => element("div", { className: "buttons" }, ...buttons.filter((each) => each !== false));
 
 function showToolbar() {
-  const { unsaved, file } = status;
+  const { file } = status;
+  const unsaved = status.unsaved || isTyping();
   const exporter = element("button", { id: "export" }, "Export");
   exporter.setAttribute("popovertarget", exportMenu.id);
   morph(toolbar, [
@@ -62,7 +64,7 @@ function showToolbar() {
       exporter,
       button("Revert", () => change("revert"), {
         id: "revert",
-        disabled: !unsaved,
+        disabled: !status.unsaved,
         title: "Go back to the saved plan. This can be undone.",
       }),
     ),
@@ -125,6 +127,9 @@ export function addToolbar() {
     field.matches("select") || field.value === field.defaultValue;
   bind("Undo or redo", { "Ctrl+z": undo, "Ctrl+Shift+z": redo, "Ctrl+y": redo }, isSettled);
   bind("Save", { "Ctrl+s": save }, () => true);
+  part("side").addEventListener("input", showToolbar);
+  // The program keeps every other edit, but knows nothing yet of this one.
+  addEventListener("beforeunload", (event) => isTyping() && event.preventDefault());
   listen(["plan"], showToolbar);
   listen(["plan"], showNotices);
 }

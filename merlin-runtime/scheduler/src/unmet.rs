@@ -30,6 +30,9 @@ impl Unmet {
             (template.label(), frame.when(need.time.from), frame.when(need.time.to));
         let during = format!("from {from} to {to}");
         let text = match (&goal.demand, need.want.as_deref()) {
+            (Demand::Every { gaps, .. }, _) if gaps.from < gaps.to => {
+                format!("{what} at least every {:#}, {during}", gaps.to)
+            }
             (Demand::Every { gaps, .. }, _) => format!("{what} every {:#}, {during}", gaps.to),
             (Demand::Each { source, .. }, _) => match source {
                 Source::Activity(it) => format!("{what} for the {} at {from}", it.activity_type),

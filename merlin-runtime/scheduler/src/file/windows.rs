@@ -5,6 +5,7 @@ use merlin_core::constraints::{Interval, Windows};
 use merlin_core::protocol::{ProfileKind, ResourceType};
 use merlin_core::time::{Duration, TimeUnits};
 use merlin_core::value::{Shape, Value};
+use merlin_simulation::plan::Step;
 use merlin_simulation::wording::unknown;
 
 use super::reader::{Field, Reader};
@@ -84,7 +85,9 @@ impl<'a> Reader<'a> {
         let (name, shape) = (&resource.name, &resource.schema.shape);
         let is_smooth = resource.kind == ProfileKind::Real;
         let mut tests = Vec::new();
-        if let Some(wanted) = field.get("is") {
+        // A resource that may be absent is compared with null.
+        if let Some(wanted) = field.value.get("is").map(|it| field.at(Step::Field("is".into()), it))
+        {
             tests.push(match self.description.effective_value(name, wanted.value) {
                 _ if is_smooth => self.refuse(
                     &wanted,

@@ -504,7 +504,9 @@ test("what the goals propose is reviewed, and then rejected, or accepted as one 
         await tab.shows("#proposal", /propose to place 7 directives/);
         await tab.shows("#goals", /7 of 7 met[^]*eclipse_load/);
         await tab.shows("#save, #inspector", "Saved");
+        await tab.shows("#status", /^If accepted: /);
         await tab.click("#proposal button", verdict);
+        await tab.shows("#status", /^(?!If accepted)/);
         await tab.shows("#proposal, #goals", "");
       }
       await tab.shows("#inspector h2", /^7 directives/);
@@ -512,6 +514,25 @@ test("what the goals propose is reviewed, and then rejected, or accepted as one 
       assert.equal(placed.length, 7);
       await tab.click("#undo");
       await tab.shows(".heading", /power\s*1 activity/);
+    },
+    { flags: ["--goals", save("goals.json", bakeOuts)] },
+  ));
+
+test("a directive that the goals place inherits nothing from one that was deleted and saved", () =>
+  withEditor(
+    "orbiter",
+    {
+      ...orbiterPlan("week"),
+      duration: "1d",
+      activities: [{ id: 1, type: "Desaturate", start_offset: "1h", _owner: "Kim" }],
+    },
+    async (tab, { saved }) => {
+      await tab.press("Control+a", "Delete");
+      await saved();
+      await tab.click("#run-goals:enabled");
+      await tab.click("#proposal button", "Accept");
+      const [placed] = (await saved()).activities;
+      assert.deepEqual([placed.id, placed._owner], [1, undefined]);
     },
     { flags: ["--goals", save("goals.json", bakeOuts)] },
   ));

@@ -67,6 +67,11 @@ impl PlanFile {
         &self.path
     }
 
+    /// Lets go of the directives that earlier saves have deleted.
+    pub(super) fn forget_deleted(&mut self) {
+        self.original = self.document.clone();
+    }
+
     pub(super) fn note_edit(&mut self, delta: &Delta) {
         self.unsaved.extend(delta.clone());
         self.keep_draft(Some(delta));

@@ -93,6 +93,10 @@ impl Session {
 
     pub(super) fn accept(&mut self) -> Outcome {
         let plan = Plan::clone(&*self.proposal()?);
+        // The scheduler may use an id again, and its directive must not inherit the other's notes.
+        if plan.directives.iter().any(|it| self.has_removed(it.id)) {
+            self.file()?.forget_deleted();
+        }
         self.step("Accept what the goals propose".into(), plan, None)?;
         Ok(self.reject())
     }

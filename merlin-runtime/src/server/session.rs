@@ -77,6 +77,11 @@ impl Session {
         self.revision
     }
 
+    /// Whether a directive with this id has been in the plan, and is no longer.
+    pub(super) fn has_removed(&self, id: i64) -> bool {
+        self.touched.contains_key(&id) && self.line.directive(id).is_none()
+    }
+
     pub(super) fn lead(&self) -> Duration {
         timing::lead(self.plan(), &self.options)
     }

@@ -132,6 +132,7 @@ function keepToExcerpt() {
 function draw(picture, before = status.unsaved ? saved?.picture : null) {
   picture.idle ??= idleIn(picture);
   picture.earlier = before ? earlierThan(before, picture) : undefined;
+  view.isProposal = picture === proposal;
   present(picture);
 }
 

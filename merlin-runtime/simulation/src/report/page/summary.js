@@ -79,7 +79,8 @@ function showHeading() {
     element("div", {}, element("dt", {}, label), element("dd", {}, value)),
   );
   part("facts").replaceChildren(...facts);
-  const [textContent, className] = verdict();
+  const [words, className] = verdict();
+  const textContent = view.isProposal && words ? `If accepted: ${words}` : words;
   Object.assign(part("status"), { textContent, className, hidden: !textContent, title: run.overlay?.summary ?? "" });
 }
 

@@ -44,6 +44,8 @@ export const view = {
   pins: new Set(),
   /** @type {string | null} One more, for as long as its violation is selected. */
   borrowed: null,
+  /** Whether the run is that of a proposal, and so not that of the plan. */
+  isProposal: false,
   /** Whether the page is laid out for paper. */
   printing: false,
 };

@@ -46,6 +46,33 @@ def test_a_sweep_spares_its_plan_and_its_spec(orbiter: Mission, tmp_path: Path) 
             write(file)
 
 
+def test_sweeps_and_plans_spare_the_data_files(tmp_path: Path) -> None:
+    relay, data = Mission(PROGRAMS / "relay"), "time,power\n2031-03-04,3\n2031-03-06,3\n"
+    sun, dim, load = files = [tmp_path / name for name in ("sun.csv", "dim.csv", "load.csv")]
+    for file in files:
+        file.write_text(data)
+    (tmp_path / "link.csv").symlink_to("sun.csv")
+    (tmp_path / "plan.json").write_text('{"start_time": "2031-03-04", "duration": "1d"}')
+    plan = relay.read_plan(tmp_path / "plan.json")
+    choice = {"name": "sun", "set": "configuration.sun", "values": ["sun.csv", "dim.csv"]}
+    sweep = relay.sweep(plan, {"version": 1, "inputs": [choice], "bands": ["sun"]})
+    for write in (sweep.write_runs, sweep.write_probabilities, sweep.write_report):
+        for file in (sun, dim):
+            with pytest.raises(RequestError, match="is an input"):
+                write(file)
+
+    plan.add(relay.activities.Upload(file="load.csv"), HOUR)
+    unrunnable = plan.copy()
+    unrunnable.add(relay.activities.Ping(), -HOUR)
+    for each in (plan, unrunnable):
+        for file in (sun, load, tmp_path / "link.csv"):
+            with pytest.raises(RequestError, match="is an input"):
+                relay.write_plan(each, file)
+    assert [file.read_text() for file in files] == [data] * 3
+    relay.write_plan(plan, tmp_path / "plan.json")
+    assert relay.read_plan(tmp_path / "plan.json") == plan
+
+
 @pytest.mark.parametrize("number", [3600, 1.5, np.int64(60)])
 def test_a_bare_number_is_no_time(orbiter: Mission, week: Plan, number: Any) -> None:
     result, session = orbiter.simulate(week, until=HOUR), orbiter.resimulation(week)

@@ -41,6 +41,26 @@ def test_a_plan_comes_back_from_a_frame_and_a_pickle(varied: Plan) -> None:
     assert empty.with_frame(empty.to_frame()) == empty
 
 
+def test_a_real_parameter_takes_fractions_though_written_whole(orbiter: Mission, week: Plan) -> None:
+    built = Plan(START, HOUR)
+    built.add(orbiter.activities.Downlink(duration=HOUR, bitRate=2000), START)
+    for plan, id in ((week, 2), (built, 1)):
+        frame = plan.copy().to_frame().set_index("id")
+        frame.loc[id, "bitRate"] = 1500.5
+        assert plan.with_frame(frame)[id].arguments["bitRate"] == 1500.5
+    built.add(orbiter.activities.ImageStrip(images=3), START)
+    assert str(built.to_frame()["images"].dtype) == "Int64"
+
+
+def test_a_plan_comes_back_from_parquet(week: Plan, varied: Plan, tmp_path: Path) -> None:
+    varied[1].metadata = {"step": 1, "notes": {}}
+    varied[1].tags.append(Tag("risky", "#ff0000"))
+    del varied[2].arguments["copies"], varied[3].arguments["copies"]
+    for plan in (week, varied, Plan(START, HOUR)):
+        plan.to_frame().to_parquet(tmp_path / "plan.parquet")
+        assert plan.with_frame(pd.read_parquet(tmp_path / "plan.parquet")) == plan
+
+
 def test_a_frame_of_ones_own_makes_a_plan(orbiter: Mission, week: Plan) -> None:
     frame = pd.DataFrame(
         {

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from programs import HOUR, PLANS, START, command
 
-from merlin_mission import FaultError, Mission, Plan, RequestError, StateError
+from merlin_mission import Check, Diff, FaultError, Mission, Plan, RequestError, StateError
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -145,3 +145,17 @@ def test_every_table_keeps_the_digits_of_a_large_integer(rig: Mission, venting: 
     result = rig.simulate(venting, resume=tmp_path / "state.json", corrections={"ticks": large})
     assert result.profiles().query("resource == 'ticks'")["text"].tolist() == [str(large)]
     assert result.profile("ticks")["value"].tolist() == [large] == [result.grid("1h")["ticks"].iloc[-1]]
+
+
+def test_durations_in_violations_are_timedeltas(orbiter: Mission, week: Plan) -> None:
+    silent = week.copy()
+    silent.directives.clear()
+    answers: list[Check | Diff] = [
+        orbiter.check(silent),
+        orbiter.resimulation(silent).check(),
+        orbiter.diff(week, silent),
+    ]
+    orbiter.close()
+    for frame in (answer.violations for answer in answers):
+        worst = frame[frame["rule"] == "daily_contact"].iloc[0]
+        assert (worst["value"], worst["limit"]) == (0 * HOUR, 2 * HOUR)

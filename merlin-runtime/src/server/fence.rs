@@ -35,6 +35,17 @@ impl Fence {
         Ok(Self { folder: Path::new(".").join(folder).canonicalize()?, files: Mutex::default() })
     }
 
+    /// One that serves only to note what a plan names and what `trusting` runs read.
+    pub(super) fn noting(plan: &Plan, simulator: &Simulator) -> Arc<Self> {
+        let fence = Self { folder: plan.folder().into(), files: Mutex::default() };
+        fence.allow_plan(plan, simulator);
+        Arc::new(fence)
+    }
+
+    pub(super) fn named(&self) -> Vec<String> {
+        self.files().named.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+    }
+
     fn files(&self) -> MutexGuard<'_, Files> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }

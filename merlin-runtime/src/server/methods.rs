@@ -82,6 +82,7 @@ impl Server {
             "duration" => Ok(plans::duration(call.params()?)),
             "arguments" => plans::arguments(&self.simulator, call.params()?),
             "read" => plans::read(&self.simulator, call.params()?),
+            "data_files" => Ok(plans::data_files(&self.snapshot(call)?)),
             "write" => plans::write(&self.snapshot(call)?, call.params()?),
             "validate" => plans::validate(&self.snapshot(call)?),
             "open" => self.open(call),

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::fence::Fence;
 use super::forms::{Length, Named, OptionsForm, PlanForm, Time};
 use super::message::{Answer, Failure, Outcome};
 use super::session::Snapshot;
-use crate::plan::PlanError;
+use crate::plan::{Plan, PlanError};
 use crate::table::TableFormat;
 use crate::{OutputFile, PlanDocument, Simulator};
 
@@ -48,6 +49,19 @@ pub(super) fn write(
     }
     file.commit()?;
     Ok(Answer::default())
+}
+
+/// A plan that cannot run may still be saved, so this gives what can be learnt and never fails.
+pub(super) fn data_files(Snapshot { simulator, plan, options }: &Snapshot) -> Answer {
+    let fence = Fence::noting(plan, simulator);
+    let options = fence.trusting(options);
+    let build = |plan: Plan| simulator.simulation(plan, &options).and_then(|it| it.data_files());
+    if build(Plan::clone(plan)).is_err() {
+        let mut bare = Plan::clone(plan);
+        bare.directives.clear();
+        _ = build(bare);
+    }
+    Answer::default().with("data_files", fence.named())
 }
 
 pub(super) fn validate(Snapshot { simulator, plan, options }: &Snapshot) -> Outcome {

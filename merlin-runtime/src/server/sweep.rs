@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::fence::Fence;
 use super::message::{Answer, Failure, Kind, Outcome};
 use super::session::Snapshot;
 use crate::plan::Plan;
@@ -34,6 +35,8 @@ impl From<SweepError> for Failure {
 
 /// With neither a journal nor any to merge, it only checks the spec and counts the runs.
 pub(super) fn sweep(Snapshot { simulator, plan, options }: &Snapshot, params: Params) -> Outcome {
+    let fence = Fence::noting(plan, simulator);
+    let options = &fence.trusting(options);
     let sweep = Sweep::with_options(simulator, Plan::clone(plan), &params.spec, options)?;
     let sweep = sweep.threads(params.threads);
     let answer = Answer::default().with("runs", sweep.runs());
@@ -46,6 +49,7 @@ pub(super) fn sweep(Snapshot { simulator, plan, options }: &Snapshot, params: Pa
         (None, _) if params.merge.is_empty() => return Ok(answer),
         (None, _) => sweep.merge(&params.merge)?,
     };
+    let answer = answer.with("data_files", fence.named());
     let mut answer =
         answer.with("text", outcomes.to_string()).with("faults", outcomes.fault_count());
     for format in [TableFormat::Arrow, TableFormat::Csv] {

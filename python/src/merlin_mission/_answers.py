@@ -2,12 +2,14 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from ._connection import Answer, Connection
 from ._files import Inputs
+from ._readings import Readings
 from ._values import StrPath
 
 DATE = "datetime64[us, UTC]"
@@ -51,8 +53,11 @@ class Worded:
 _WORST = {"message": "string", "quantity": "string", "value": "any", "limit": "any", "unit": "string"}
 
 
+@dataclass(frozen=True, repr=False)
 class Check(Worded):
     """What the mission's constraints make of a run. It is true if the run passes."""
+
+    _readings: Readings = field(compare=False)
 
     @property
     def passed(self) -> bool:
@@ -68,7 +73,7 @@ class Check(Worded):
         def row(rule: Mapping[str, Any], it: Mapping[str, Any]) -> dict[str, Any]:
             ids = [activity["directive"] for activity in it["activities"] if activity["directive"] is not None]
             own = {"rule": rule["name"], "warning": rule["warning"], "waived": "reason" in it, "directives": ids}
-            return {**it, **(it["worst"] or {}), **own, "duration": it["duration_us"]}
+            return {**it, **self._readings.worst(it["worst"]), **own, "duration": it["duration_us"]}
 
         rows = (row(rule, it) for rule in self.data["constraints"] for it in rule["violations"] + rule["waived"])
         times = {"start": DATE, "end": DATE, "duration": "timedelta"}
@@ -82,6 +87,7 @@ class Diff(Worded):
 
     _page: Callable[[], memoryview]
     _inputs: Inputs
+    _readings: Readings = field(compare=False)
 
     @property
     def worse(self) -> bool:
@@ -100,17 +106,21 @@ class Diff(Worded):
     @property
     def resources(self) -> pd.DataFrame:
         """A row for each resource that differs, with its largest difference, or else its first."""
-        rows = (
-            {"resource": it["name"], "first": it["first"]["time"], **(it["largest"] or it["first"])}
-            for it in self.data["resources"]
-        )
+
+        def row(resource: Mapping[str, Any]) -> dict[str, Any]:
+            name, change = resource["name"], resource["largest"] or resource["first"]
+            values = {side: self._readings.value(name, change.get(side)) for side in ("before", "after")}
+            return {"resource": name, "first": resource["first"]["time"], **change, **values}
+
+        rows = map(row, self.data["resources"])
         return frame_of(rows, {"resource": "string", "first": DATE, "time": DATE, "before": "any", "after": "any"})
 
     @property
     def violations(self) -> pd.DataFrame:
         """A row for each violation that is gained or lost."""
         rows = (
-            {"rule": rule["name"], "change": change, "message": it["message"], **it["whole"], **(it["worst"] or {})}
+            {"rule": rule["name"], "change": change, "message": it["message"], **it["whole"]}
+            | self._readings.worst(it["worst"])
             for rule in self.data["constraints"]
             for change in ("gained", "lost")
             for it in rule[change]
@@ -124,14 +134,18 @@ class Diff(Worded):
         return embedded(self._page())
 
 
+@dataclass(frozen=True, repr=False)
 class Explanation(Worded):
     """What gives a resource its value at some time."""
+
+    _readings: Readings = field(compare=False)
 
     @property
     def factors(self) -> pd.DataFrame:
         """The resource, and then all that it is derived from."""
         columns = {"name": "string", "value": "any", "rate": "float64", "unit": "string", "inputs": "object"}
-        return frame_of(self.data["factors"], columns)
+        rows = ({**it, "value": self._readings.value(it["name"], it["value"])} for it in self.data["factors"])
+        return frame_of(rows, columns)
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -139,3 +153,19 @@ class Explanation(Worded):
         rows = ({"factor": factor["name"], **it} for factor in self.data["factors"] for it in factor["effects"])
         who = {"directive": "Int64", "activities": "object", "daemon": "string", "source": "string"}
         return frame_of(rows, {"factor": "string", "time": DATE, "change": "any"} | who)
+
+
+def check_of(answer: Answer, connection: Connection, subject: Mapping[str, Any]) -> Check:
+    worst = (it["worst"] for rule in answer["check"]["constraints"] for it in rule["violations"] + rule["waived"])
+    return Check(answer["text"], answer["check"], Readings(connection, subject, worst))
+
+
+def explanation_of(answer: Answer, connection: Connection, subject: Mapping[str, Any]) -> Explanation:
+    form = answer["explanation"]
+    return Explanation(answer["text"], form, Readings(connection, subject, form["factors"]))
+
+
+def readings_of_diff(form: Mapping[str, Any]) -> list[Mapping[str, Any] | None]:
+    changes = (it["largest"] or it["first"] for it in form["resources"])
+    worst = [it["worst"] for rule in form["constraints"] for it in rule["gained"] + rule["lost"]]
+    return [*worst, *({"value": it.get(side)} for it in changes for side in ("before", "after"))]

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 
 from ._connection import Connection
-from ._directives import Activity
+from ._directives import Activity, Reals
 from ._errors import RequestError, UnknownNameError
 from ._values import ANY_VALUE, MICROSECOND, Schema, check_arguments, note, typed
 
@@ -55,6 +55,7 @@ class ActivityType:
         self.description: str | None = form["description"]
         self.parameters = _parameters(connection, form["parameters"])
         self._connection, self._schema = connection, _struct_of(self.parameters)
+        self._reals: Reals = frozenset((self.name, it.name) for it in self.parameters if it.type == "real")
         # A notebook takes its help and its completion of arguments from these two.
         self.__doc__ = self.description
         self.__signature__ = _signature(self.parameters)
@@ -62,7 +63,7 @@ class ActivityType:
     def __call__(self, /, **arguments: Any) -> Activity:
         check_arguments(arguments, self._schema, "arguments")
         self._connection.call("arguments", {"type": self.name, "arguments": arguments})
-        return Activity(self.name, arguments)
+        return Activity(self.name, arguments, _reals=self._reals)
 
     def __repr__(self) -> str:
         return f"{self.name}{self.__signature__}"
@@ -174,6 +175,7 @@ class Model:
         types = (ActivityType(connection, it) for it in form["activity_types"])
         self.activities = Catalog(connection, "activity type", types)
         self.constraints = Catalog(connection, "constraint", (Constraint(**it) for it in form["constraints"]))
+        self.reals: Reals = frozenset(real for it in self.activities for real in it._reals)
         self._durations: dict[str, timedelta] = {}
 
     def schema(self, kind: str | None) -> Schema:

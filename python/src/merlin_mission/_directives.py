@@ -8,6 +8,9 @@ from typing import Any, Literal, Self
 from ._errors import RequestError
 from ._values import native
 
+Reals = frozenset[tuple[str, str]]
+"""The parameters that take real numbers, each as its activity type and its name."""
+
 
 @dataclass(frozen=True)
 class Activity:
@@ -15,6 +18,7 @@ class Activity:
 
     type: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    _reals: Reals = field(default=frozenset(), repr=False, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from ._answers import Check, Diff, Explanation
+from ._answers import Check, Diff, Explanation, explanation_of
 from ._catalog import ActivityType, Catalog, Constraint, Model, Parameter, Resource, resources_of
-from ._connection import Connection
+from ._connection import Answer, Connection
 from ._errors import ModelError, Problem, RequestError
 from ._files import Inputs
 from ._options import Options, options_json
@@ -79,16 +79,23 @@ class Mission:
         """Reads a JSON or CSV plan. One that holds only directives needs `start` and `until`."""
         whole = Path(path).absolute()
         answer = self._connection.call("read", {"path": whole, "options": options_json(options)})
-        return plan_of(answer["plan"], whole, self._model.typed)
+        return plan_of(answer["plan"], whole, self._model)
 
     def write_plan(self, plan: Plan, path: StrPath) -> None:
         """Writes CSV if the name ends in `.csv`, and otherwise JSON.
 
         A plan that was read from a file of that kind keeps its layout, so that a diff shows only the edits.
+        It may replace a plan's file, but no data file of the model.
         """
         is_alike = plan.path is not None and plan.path.suffix == Path(path).suffix
         files = {"path": os.path.abspath(path), "like": plan.path if is_alike else None}
-        self._connection.call("write", self._subject(plan, {}) | files)
+        subject = self._subject(plan, {})
+        if os.path.isfile(path):
+            self._with_data_files(Inputs(), self._connection.call("data_files", subject)).output(path)
+        self._connection.call("write", subject | files)
+
+    def _with_data_files(self, inputs: Inputs, answer: Answer) -> Inputs:
+        return inputs.including(*(os.path.join(self._connection.cwd, it) for it in answer["data_files"]))
 
     def date(self, plan: Plan, time: Time) -> datetime:
         """The date of a mission time, such as `Sol 12 06:00`, on the clock that the plan configures."""
@@ -119,10 +126,11 @@ class Mission:
 
     def explain(self, plan: Plan, resource: Resource | str, at: Time, **options: Unpack[Options]) -> Explanation:
         """Says what gives a resource its value at some time."""
+        subject = self._subject(plan, options)
         answer = self._connection.call(
-            "explain", self._subject(plan, options) | {"resource": name_of(resource), "time": with_unit(at, "at")}
+            "explain", subject | {"resource": name_of(resource), "time": with_unit(at, "at")}
         )
-        return Explanation(answer["text"], answer["explanation"])
+        return explanation_of(answer, self._connection, subject)
 
     def resimulation(self, plan: Plan, **options: Unpack[Options]) -> Resimulation:
         """Opens a copy of the plan for editing."""
@@ -132,7 +140,7 @@ class Mission:
     def schedule(self, plan: Plan, goals: Mapping[str, Any] | StrPath, **options: Unpack[Options]) -> Schedule:
         """Runs goals, given as a file or as its contents, and gives the plan that they make of this one."""
         answer = self._connection.call("schedule", self._subject(plan, options) | {"goals": _text_of(goals)})
-        return Schedule(answer["text"], answer["account"], plan_of(answer["plan"], plan.path, self._model.typed))
+        return Schedule(answer["text"], answer["account"], plan_of(answer["plan"], plan.path, self._model))
 
     def sweep(
         self,
@@ -152,10 +160,12 @@ class Mission:
         params = self._subject(plan, options) | {"spec": _text_of(spec), "threads": threads or 0}
         inputs = _inputs(plan, options).including(journal, None if isinstance(spec, Mapping) else spec)
         if client is None:
-            return Sweep(sweep_here(self._connection, params, journal), inputs)
-        if journal is not None:
+            answer = sweep_here(self._connection, params, journal)
+        elif journal is not None:
             raise RequestError("a sweep on a cluster keeps no `journal`")
-        return Sweep(sweep_on(client, self._connection, params), inputs)
+        else:
+            answer = sweep_on(client, self._connection, params)
+        return Sweep(answer, self._with_data_files(inputs, answer))
 
     def close(self) -> None:
         """Ends the program. Frames that have been taken stay valid."""

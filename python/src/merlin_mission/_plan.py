@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,9 +10,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ._directives import PLAN_START, Activity, Anchor, Directive, Tag, id_of
+from ._catalog import Model
+from ._directives import PLAN_START, Activity, Anchor, Directive, Reals, Tag, id_of
 from ._errors import RequestError
-from ._plan_frames import directives_of, to_frame
+from ._plan_frames import directives_of, keep_whole_numbers, to_frame
 from ._values import MICROSECOND, native, utc, with_unit
 
 
@@ -45,6 +46,7 @@ class Plan:
     path: Path | None = field(default=None, compare=False)
     """The file that it was read from, beside which its data files are looked for."""
     _highest: tuple[int, int] = field(default=(0, 0), init=False, repr=False, compare=False)
+    _reals: Reals = field(default=frozenset(), init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         self.start, self.duration = native(self.start), native(self.duration)
@@ -84,6 +86,8 @@ class Plan:
             highest = max([0, *(max(it.id, it.anchor.id or 0) for it in self.directives)])
         arguments = copy.deepcopy(dict(activity.arguments))
         self.directives.append(Directive(highest + 1, activity.type, at, arguments, anchor, name))
+        if not activity._reals <= self._reals:
+            self._reals |= activity._reals
         self._highest = (len(self.directives), highest + 1)
         return self.directives[-1]
 
@@ -100,12 +104,13 @@ class Plan:
 
         One that counts from the plan's start has a `start`, and any other an `anchor` and an `offset`.
         """
-        return to_frame(self.directives, utc(self.start))
+        return to_frame(self.directives, utc(self.start), self._reals)
 
     def with_frame(self, frame: pd.DataFrame) -> Self:
         """A copy whose directives are the rows of such a frame, which need only a `type` and a time."""
         plan = self.copy()
         plan.directives = directives_of(frame, utc(self.start))
+        keep_whole_numbers(plan.directives, self.directives)
         return plan
 
 
@@ -132,17 +137,13 @@ def plan_json(plan: Plan) -> dict[str, Any]:
     }
 
 
-Typer = Callable[[str | None, dict[str, Any]], dict[str, Any]]
-"""Gives the arguments of an activity type, or else of the configuration, their Python types."""
-
-
-def plan_of(form: Mapping[str, Any], path: Path | None, typed: Typer) -> Plan:
+def plan_of(form: Mapping[str, Any], path: Path | None, model: Model) -> Plan:
     def directive(it: Mapping[str, Any]) -> Directive:
         return Directive(
             id=it["id"],
             type=it["type"],
             offset=it["offset"] * MICROSECOND,
-            arguments=typed(it["type"], it["arguments"]),
+            arguments=model.typed(it["type"], it["arguments"]),
             anchor=Anchor(**it["anchor"]),
             name=None if it["name"] == it["type"] else it["name"],
             enabled=it["enabled"],
@@ -151,14 +152,16 @@ def plan_of(form: Mapping[str, Any], path: Path | None, typed: Typer) -> Plan:
         )
 
     date, window = datetime.fromisoformat, form["window"]
-    return Plan(
+    plan = Plan(
         start=date(form["start"]),
         duration=form["duration"] * MICROSECOND,
         name=form["name"],
-        configuration=typed(None, form["configuration"]),
+        configuration=model.typed(None, form["configuration"]),
         directives=[directive(it) for it in form["directives"]],
         waivers=[Waiver(it["rule"], date(it["start"]), date(it["end"]), it["reason"]) for it in form["waivers"]],
         tags=[Tag(**tag) for tag in form["tags"]],
         window=window and (date(window["start"]), window["duration"] * MICROSECOND),
         path=path,
     )
+    plan._reals = model.reals
+    return plan

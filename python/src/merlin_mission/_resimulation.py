@@ -86,7 +86,7 @@ class Resimulation(Queries):
 
     def plan(self) -> Plan:
         """A copy of the plan with all edits made."""
-        return plan_of(self._ask("plan", {})["plan"], self._path, self._model.typed)
+        return plan_of(self._ask("plan", {})["plan"], self._path, self._model)
 
     def result(self) -> Result:
         """A run of the plan as it now stands, which later edits leave alone."""

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from ._answers import Check, Diff, Explanation, embedded
+from ._answers import Check, Diff, Explanation, check_of, embedded, explanation_of, readings_of_diff
 from ._catalog import ActivityType, Resource
 from ._connection import Answer, Connection
 from ._errors import Problem, RequestError, fault_error
 from ._files import Inputs
 from ._plot import plot
+from ._readings import Readings
 from ._tables import Tables, name_of, to_frame
 from ._values import StrPath, Time, typed, with_unit
 
@@ -70,11 +71,11 @@ class Queries:
 
     def _check(self, rules: Sequence[str], window: tuple[Time, Time] | None) -> Check:
         answer = self._ask("check", {"rules": [rules] if isinstance(rules, str) else rules, "window": window})
-        return Check(answer["text"], answer["check"])
+        return check_of(answer, self._connection, self._subject)
 
     def explain(self, resource: Resource | str, at: Time) -> Explanation:
         answer = self._ask("explain", {"resource": name_of(resource), "time": with_unit(at, "at")})
-        return Explanation(answer["text"], answer["explanation"])
+        return explanation_of(answer, self._connection, self._subject)
 
     def plot(self, resource: Resource | str, axes: "Axes | None" = None, **style: Any) -> "Axes":
         """Draws a resource with matplotlib, which takes the `style`."""
@@ -116,7 +117,8 @@ class Result(Queries):
 
         answer = ask(report=False)
         inputs = self._inputs.including(*after._inputs.files, after._inputs.state)
-        return Diff(answer["text"], answer["diff"], lambda: ask(report=True).attachments[0], inputs)
+        readings = Readings(self._connection, after._subject, readings_of_diff(answer["diff"]))
+        return Diff(answer["text"], answer["diff"], lambda: ask(report=True).attachments[0], inputs, readings)
 
     def write(
         self,

@@ -95,6 +95,7 @@ impl Frame {
         let epoch = options.resume.as_ref().map_or(window.start, |saved| saved.epoch());
         let time = |date| Duration::between(epoch, date);
         let mut run = Stretch::new(time(window.start), time(window.start) + window.duration);
+        run = run.not_after(time(plan.start) + plan.duration);
         let mut past = None;
         if let Some(saved) = &options.resume {
             run = run.not_before(time(saved.date()));

@@ -99,10 +99,7 @@ impl Reader<'_> {
         let types = self.required(field, "activities").and_then(|it| self.activity_types(&it));
         let (key, value) = self.one_of(field, &["only_when", "apart_from"])?;
         let limit = match key {
-            "only_when" if self.frame.past.is_some() => {
-                Limit::OnlyWhen(self.when(&value)?.resumed(self.frame.run.from, false))
-            }
-            "only_when" => Limit::OnlyWhen(self.when(&value)?),
+            "only_when" => Limit::OnlyWhen(self.limiting_windows(&value)?),
             _ => Limit::ApartFrom(self.activity_types(&value)?),
         };
         let types = types?;
@@ -126,7 +123,7 @@ impl Reader<'_> {
 
     /// `entry` is the place of the outermost goal, and `during` has the windows of those around it.
     fn goal(&mut self, field: &Field<'_>, entry: usize, during: Option<&When>) -> Option<Node> {
-        let own = field.get("during").and_then(|it| self.when(&it));
+        let own = field.get("during").and_then(|it| self.limiting_windows(&it));
         let during = match (during.cloned(), own) {
             (Some(outer), Some(own)) => Some(When::All(vec![outer, own])),
             (outer, own) => outer.or(own),

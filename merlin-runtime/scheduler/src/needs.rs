@@ -1,5 +1,6 @@
 //! What a goal needs of some results, and which of that they give it.
 
+mod arguments;
 mod each;
 mod list;
 mod occurrences;
@@ -82,7 +83,7 @@ pub(crate) struct Scene<'a> {
     pub(crate) placed: &'a Placed,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
     pub(crate) fn is_whole(self) -> bool {
         Stretch::from(self.results.window()).encloses(self.frame.run)
     }
@@ -124,8 +125,19 @@ impl Scene<'_> {
         window.from == run.from && when.is_none_or(|when| when.held_before(&past.saved, run.from))
     }
 
+    /// One that a goal has placed counts only while its arguments are right.
+    fn valid_occurrences(self, goal: &Goal) -> Vec<Occurrence<'a>> {
+        let template = &goal.templates[0];
+        let mut all = self.occurrences(template, goal.existing.as_ref());
+        all.retain(|it| {
+            let is_placed = it.ids().any(|id| self.placed.contains_key(&id));
+            !is_placed || it.is_stand_in || arguments::has_arguments(self, it, template, None)
+        });
+        all
+    }
+
     fn gaps(self, goal: &Goal, gaps: Stretch, first: Option<Duration>) -> Vec<Need> {
-        let all = self.occurrences(&goal.templates[0], goal.existing.as_ref());
+        let all = self.valid_occurrences(goal);
         let mut needs = Vec::new();
         for window in self.windows(goal.during.as_ref()) {
             let within = Stretch::from(window);
@@ -160,7 +172,7 @@ impl Scene<'_> {
     }
 
     fn amounts(self, goal: &Goal, count: usize, total: Duration) -> Vec<Need> {
-        let all = self.occurrences(&goal.templates[0], goal.existing.as_ref());
+        let all = self.valid_occurrences(goal);
         let need = |window: Interval| {
             let within = Stretch::from(window);
             let starts = within.not_after(last_instant(window));

@@ -4,7 +4,7 @@
 //! checksum by which a later run can tell that the planner has changed the directive.
 
 use crc32fast::Hasher;
-use merlin_core::value::Value;
+use merlin_core::value::{Value, ValueMapper};
 use merlin_simulation::plan::{Anchor, Directive, Plan};
 
 use crate::bench::{Placed, Placement};
@@ -52,9 +52,12 @@ pub(crate) fn stamped(plan: &Plan, brief: &Brief) -> Placed {
     plan.directives.iter().filter_map(placement).collect()
 }
 
+pub(crate) fn noted_checksum(directive: &Directive) -> Option<u32> {
+    directive.metadata.get("placed").and_then(|noted| u32::decode(noted).ok())
+}
+
 pub(crate) fn is_as_placed(directive: &Directive) -> bool {
-    let noted = directive.metadata.get("placed").and_then(Value::as_f64);
-    noted == Some(checksum(directive).into())
+    noted_checksum(directive) == Some(checksum(directive))
 }
 
 /// It is the same after a spreadsheet or PlanDev has respelt the numbers and renumbered the ids.

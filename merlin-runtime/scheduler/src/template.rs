@@ -101,6 +101,16 @@ impl Template {
         self.origins().any(|it| matches!(it, Origin::Resource(_, None) | Origin::NeededLength))
     }
 
+    pub(crate) fn reads_resources(&self) -> bool {
+        self.origins().any(|origin| matches!(origin, Origin::Resource(..)))
+    }
+
+    /// The most that it stretches to.
+    pub(crate) fn longest(&self) -> Duration {
+        let lengths = self.members[0].derived.iter().filter(|it| it.origin == Origin::NeededLength);
+        lengths.map(|it| Duration::from_micros(it.scale.at_most as i64)).fold(FAR, Duration::min)
+    }
+
     /// Whether it takes whatever length the goal needs.
     pub(crate) fn stretches(&self) -> bool {
         self.origins().any(|origin| *origin == Origin::NeededLength)

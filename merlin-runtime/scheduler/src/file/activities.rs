@@ -12,7 +12,7 @@ use super::reader::{Field, Reader};
 use crate::pattern::Pattern;
 use crate::template::{Derived, Edge, Member, Number, Origin, Scale, Template};
 
-const MOST_MEMBERS: usize = 100;
+const MOST_MEMBERS: usize = 50;
 
 /// What a goal's kind offers for arguments to be worked out from.
 #[derive(Clone, Copy, Default)]

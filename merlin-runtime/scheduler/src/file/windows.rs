@@ -56,6 +56,16 @@ impl<'a> Reader<'a> {
         Some(when)
     }
 
+    /// Windows that say where something may go. They leave out what a resumed run cannot be sure of.
+    pub(super) fn limiting_windows(&mut self, field: &Field<'_>) -> Option<When> {
+        let when = self.when(field)?;
+        Some(if self.frame.past.is_some() {
+            when.resumed(self.frame.run.from, false)
+        } else {
+            when
+        })
+    }
+
     /// Two times, or a list of such pairs. They come in order.
     pub(super) fn stretches(&mut self, field: &Field<'_>) -> Option<Vec<Stretch>> {
         let stretch = |reader: &mut Self, field: &Field<'_>| match reader.each(field, Self::time)?[..]

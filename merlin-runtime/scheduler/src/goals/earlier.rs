@@ -14,7 +14,7 @@ use crate::schedule::Verdict;
 use crate::stamp;
 
 /// Takes the stamp off each directive that the planner has changed and that still does its job, and
-/// off the rest of its group. Gives their ids. `given` is the verdict on the plan.
+/// off the rest of its group, and off the planner's copies. Gives their ids. `given` is the verdict on the plan.
 pub(super) fn adopt(plan: &mut Plan, given: &Verdict, brief: &Brief) -> Vec<i64> {
     let strays = FxHashSet::from_iter(given.breaches.iter().map(|(id, _)| *id));
     let changed = plan
@@ -28,9 +28,9 @@ pub(super) fn adopt(plan: &mut Plan, given: &Verdict, brief: &Brief) -> Vec<i64>
         let is_own = |id: &i64| given.stamped.get(id).is_some_and(|it| it.leaf == leaf);
         // Only an amount has more than one placement for a need.
         let is_amount = matches!(brief.leaves[leaf].goal.demand, Demand::Amount { .. });
-        let placements = needs
-            .iter()
-            .flat_map(|it| it.servers.chunks(if is_amount { members } else { usize::MAX }));
+        let needs = needs.iter().filter(|need| is_amount || need.want.is_none());
+        let placements =
+            needs.flat_map(|it| it.servers.chunks(if is_amount { members } else { usize::MAX }));
         for ids in placements {
             if ids.iter().any(|id| changed.contains(id))
                 && !ids.iter().any(|id| strays.contains(id))
@@ -38,6 +38,18 @@ pub(super) fn adopt(plan: &mut Plan, given: &Verdict, brief: &Brief) -> Vec<i64>
                 adopted.extend(ids.iter().copied().filter(is_own));
             }
         }
+    }
+    // A copy has the stamp of its original, and one of another type is no attempt to meet the goal.
+    let originals = plan.directives.iter().filter(|it| stamp::is_as_placed(it));
+    let originals = FxHashSet::from_iter(originals.filter_map(stamp::noted_checksum));
+    for directive in plan.directives.iter().filter(|it| changed.contains(&it.id)) {
+        let leaf = given.stamped[&directive.id].leaf;
+        let mut members = brief.leaves[leaf].goal.templates.iter().flat_map(|it| &it.members);
+        let is_foreign = !brief.is_function(leaf)
+            && members.all(|it| it.pattern.activity_type != directive.activity_type);
+        let is_copy = directive.anchor.directive().is_none()
+            && stamp::noted_checksum(directive).is_some_and(|it| originals.contains(&it));
+        adopted.extend((is_foreign || is_copy).then_some(directive.id));
     }
     let directives = plan.directives.iter_mut().filter(|it| adopted.contains(&it.id));
     directives.map(|directive| stamp::remove(directive).id).collect()

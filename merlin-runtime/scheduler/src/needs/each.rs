@@ -4,13 +4,13 @@ use merlin_core::time::Duration;
 use merlin_core::value::{AnyValue, Value};
 use smallvec::smallvec;
 
+use super::arguments::has_arguments;
 use super::occurrences::Occurrence;
 use super::{Need, Scene, Want, starting_in};
 use crate::brief::Leaf;
 use crate::goal::{Demand, Point, Source, Timing};
-use crate::pattern::agrees;
-use crate::stretch::{Stretch, TICK, overlapping};
-use crate::template::{Derived, Edge, Origin, Template};
+use crate::stretch::{FAR, Stretch, TICK, overlapping};
+use crate::template::{Edge, Origin};
 
 /// The activity, window or event for which something is wanted.
 #[derive(Clone, Debug)]
@@ -72,9 +72,9 @@ pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
 
     let mut needs = Vec::new();
     for found in sources(scene, leaf, source).into_iter().filter(|it| trusted.encloses(it.time)) {
-        for &within in
-            overlapping(&windows, Stretch::new(found.time.from, found.time.to.max(run.from)))
-        {
+        // A source outside the run can still need something within it.
+        let near = Stretch::new(found.time.from.min(run.to), found.time.to.max(run.from));
+        for &within in overlapping(&windows, near) {
             // A goal's window cuts a source short, but the edges of the run do not.
             let cut = Stretch::new(
                 if within.from == run.from { Stretch::ALWAYS.from } else { within.from },
@@ -84,20 +84,25 @@ pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
             if time.length() == Duration::ZERO && found.time.length() > Duration::ZERO {
                 continue;
             }
-            let extent = if found.is_unfinished { Stretch::new(time.from, cut.to) } else { time };
+            let extent = if found.is_unfinished {
+                Stretch::new(time.from, cut.to.min(FAR / 2))
+            } else {
+                time
+            };
             let range = |points: &Option<[Point; 2]>| {
                 points.map_or(Stretch::ALWAYS, |[from, to]| {
                     Stretch::new(from.of(extent), to.of(extent))
                 })
             };
             let timing = Timing { starts: range(starts), ends: range(ends), within };
-            // What was due before the run, for a source that began before it, was another plan's business.
+            // For a source outside the run, what is due outside it is another plan's business.
             let due = timing.starts.to.min(timing.ends.to);
-            let is_past = due < run.from && (time.from < run.from || scene.frame.past.is_some());
+            let is_elsewhere =
+                (due < run.from && time.from < run.from) || (due >= run.to && time.from >= run.to);
             // A saved state does not say when a window opened.
             let lacks_start = found.is_continued
                 && starts.iter().chain(ends).any(|[_, latest]| latest.edge == Edge::Start);
-            if is_past || lacks_start || !trusted.encloses(timing.focus()) {
+            if is_elsewhere || lacks_start || !trusted.encloses(timing.focus()) {
                 continue;
             }
             let cause = Cause {
@@ -108,7 +113,7 @@ pub(super) fn needs(scene: Scene<'_>, leaf: &Leaf) -> Vec<Need> {
             let serves = |it: &&Occurrence<'_>| {
                 it.has_times(timing)
                     && (found.span.is_none() || it.members.iter().all(|it| it.index != found.span))
-                    && (it.is_stand_in || has_arguments(scene, it, template, &cause))
+                    && (it.is_stand_in || has_arguments(scene, it, template, Some(&cause)))
             };
             let first = by_end.partition_point(|it| it.end < Some(timing.ends.from));
             let ending = by_end[first..].iter().take_while(|it| it.end <= Some(timing.ends.to));
@@ -153,7 +158,7 @@ fn sources<'a>(scene: Scene<'a>, leaf: &Leaf, source: &'a Source) -> Vec<Found<'
             let first =
                 if scene.trusted(TICK).from < view.from { Stretch::ALWAYS.from } else { view.from };
             let later = &events[events.partition_point(|it| it.0.from < first)..];
-            let seen = later.iter().take_while(|it| it.0.from <= view.to);
+            let seen = later.iter().take_while(|it| it.0.from <= view.to + leaf.goal.margin());
             Vec::from_iter(seen.map(|(time, data)| found(*time, data)))
         }
         Source::Activity(pattern) => {
@@ -176,7 +181,6 @@ fn sources<'a>(scene: Scene<'a>, leaf: &Leaf, source: &'a Source) -> Vec<Found<'
             })))
         }
     };
-    all.retain(|it| it.time.from < run.to);
     all.sort_by_key(|it| it.time);
     for place in 1..all.len() {
         if all[place].time == all[place - 1].time {
@@ -184,55 +188,4 @@ fn sources<'a>(scene: Scene<'a>, leaf: &Leaf, source: &'a Source) -> Vec<Found<'
         }
     }
     all
-}
-
-/// Whether an occurrence has the arguments that the template would work out for it.
-pub(super) fn has_arguments(
-    scene: Scene<'_>,
-    occurrence: &Occurrence<'_>,
-    template: &Template,
-    cause: &Cause,
-) -> bool {
-    let start = occurrence.members[0].start;
-    template.members.iter().zip(&occurrence.members).all(|(member, sighting)| {
-        member.derived.iter().all(|derived| {
-            let arguments = Value::of(sighting.arguments);
-            let Some(found) = arguments.get(&derived.parameter) else { return false };
-            match &derived.origin {
-                Origin::NeededLength => true,
-                Origin::Resource(name, edge) => {
-                    let time = edge.map_or(start, |edge| cause.edge(edge));
-                    // What it read after its own start may be its own doing.
-                    time > start || is_reading(scene, derived, name, time, start, found)
-                }
-                origin => {
-                    cause.value(origin).is_some_and(|it| agrees(&derived.scale.apply(it), found))
-                }
-            }
-        })
-    })
-}
-
-/// Whether an argument is what a resource held at a time. If that is the activity's own `start`,
-/// the results show only the value after the activity has acted.
-fn is_reading(
-    scene: Scene<'_>,
-    derived: &Derived,
-    resource: &str,
-    time: Duration,
-    start: Duration,
-    found: &Value,
-) -> bool {
-    let at = |time| scene.value(resource, time).map(|value| derived.scale.apply(value));
-    let Some(value) = at(time).filter(|value| !agrees(value, found)) else { return true };
-    if time != start {
-        return false;
-    }
-    let Some(before) = at(time - TICK) else { return true };
-    let is_shared = || {
-        let touching =
-            scene.results.spans().filter(|it| it.start() == time || it.end() == Some(time));
-        touching.count() > 1
-    };
-    !agrees(&before, &value) && (agrees(&before, found) || is_shared())
 }

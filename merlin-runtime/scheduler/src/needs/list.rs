@@ -26,7 +26,12 @@ pub(super) fn needs(scene: Scene<'_>, goal: &Goal, items: &[Item], compete: bool
             let starts = timing.starts.and(timing.within).not_after(timing.ends.to);
             starting_in(all, starts).iter().filter(|it| fits(it, template, *timing))
         });
-        Vec::from_iter(fitting)
+        let is_during = |it: &&Occurrence<'_>| {
+            let ran = Stretch::new(it.start, it.end.unwrap_or(Stretch::ALWAYS.to));
+            goal.during.is_none()
+                || overlapping(&windows, ran).iter().any(|window| window.encloses(ran))
+        };
+        Vec::from_iter(fitting.filter(is_during))
     });
     let options = Vec::from_iter(options);
     let servers = match compete {

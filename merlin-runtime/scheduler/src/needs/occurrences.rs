@@ -2,6 +2,7 @@
 
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::Scene;
@@ -54,6 +55,10 @@ impl<'a> Scene<'a> {
     ) -> Vec<Occurrence<'a>> {
         let mut all = self.groups(template);
         if let Some(existing) = existing {
+            // The template then counts only for what goals have placed, now or before a save.
+            all.retain(|it| {
+                it.members[0].index.is_none() || it.ids().any(|id| self.placed.contains_key(&id))
+            });
             // An activity that the template already counts must not count twice.
             let members = all.iter().flat_map(|it| &it.members);
             let mut counted = Vec::from_iter(members.map(|it| (it.start, it.index)));
@@ -75,9 +80,15 @@ impl<'a> Scene<'a> {
         let later_members = template.members[1..].iter();
         let later = Vec::from_iter(later_members.map(|it| (it.pause, self.sightings(&it.pattern))));
         let (first, last) = template.timed_members();
+        // An activity belongs to only one group.
+        let mut used = FxHashSet::default();
         let group = |head: Sighting<'a>| {
             let mut members: Members<'a> = smallvec![head];
-            complete(&mut members, &later).then_some(())?;
+            if !later.is_empty() {
+                let is_free = head.index.is_none_or(|index| !used.contains(&index));
+                (is_free && complete(&mut members, &later, &used)).then_some(())?;
+                used.extend(members.iter().filter_map(|member| member.index));
+            }
             let (start, end) = (members[first].start, members[last].end);
             Some(Occurrence { start, end, members, is_stand_in: false })
         };
@@ -114,16 +125,23 @@ type Members<'a> = SmallVec<[Sighting<'a>; 1]>;
 
 /// Adds to a group the members that follow its last. `later` has the pause before each of those,
 /// and the activities that could be it. Says whether it found them all.
-fn complete<'a>(members: &mut Members<'a>, later: &[(Duration, Vec<Sighting<'a>>)]) -> bool {
+fn complete<'a>(
+    members: &mut Members<'a>,
+    later: &[(Duration, Vec<Sighting<'a>>)],
+    used: &FxHashSet<usize>,
+) -> bool {
     let Some(((pause, candidates), rest)) = later.split_first() else { return true };
     let Some(due) = members.last().and_then(|last| last.end).map(|end| end + *pause) else {
         return false;
     };
     let from = candidates.partition_point(|it| it.start < due);
     for next in candidates[from..].iter().take_while(|it| it.start == due) {
-        if next.index.is_none() || members.iter().all(|member| member.index != next.index) {
+        let is_free = |index| {
+            !used.contains(&index) && members.iter().all(|member| member.index != Some(index))
+        };
+        if next.index.is_none_or(is_free) {
             members.push(*next);
-            if complete(members, rest) {
+            if complete(members, rest, used) {
                 return true;
             }
             members.pop();

@@ -94,12 +94,24 @@ impl Agenda {
             Want::Amount { count, total, timing } => {
                 let starts =
                     timing.starts.not_before(cursor.previous.unwrap_or(timing.starts.from));
-                let lacking = (total - cursor.total).max(Duration::ZERO);
-                let least = match (&goal.demand, plain.template.stretches()) {
-                    (Demand::Amount { total, .. }, true) => lacking.min(*total / MOST_PIECES),
-                    _ if cursor.count >= count => TICK,
-                    _ => Duration::ZERO,
-                };
+                let mut lacking = (total - cursor.total).max(Duration::ZERO);
+                let mut least = if cursor.count >= count { TICK } else { Duration::ZERO };
+                if let Demand::Amount { total: whole, count: pieces } = goal.demand
+                    && plain.template.stretches()
+                {
+                    // With a count too, the pieces share the total.
+                    let (left, share) =
+                        (count.saturating_sub(cursor.count) as i64, whole / pieces.max(1) as i64);
+                    if left > 0 {
+                        lacking = if lacking > Duration::ZERO {
+                            lacking - lacking / left * (left - 1)
+                        } else {
+                            share
+                        };
+                    }
+                    lacking = lacking.min(plain.template.longest());
+                    least = lacking.min(whole / MOST_PIECES).max(TICK);
+                }
                 let slot = Slot {
                     chances: smallvec![Timing { starts, ..timing }],
                     lacking,

@@ -11,7 +11,7 @@ use crate::bench::Placement;
 use crate::goal::{Demand, Timing};
 use crate::needs::Want;
 use crate::obstacle::{Obstacle, ObstacleKind};
-use crate::stretch::Stretch;
+use crate::stretch::{FAR, Stretch};
 use crate::template::{Edge, Member, Origin, Template, examine};
 
 pub(super) type Ids = SmallVec<[i64; 2]>;
@@ -32,7 +32,7 @@ impl Shape {
             if place == first {
                 shape.lead = shape.total + member.pause;
             }
-            shape.total += member.pause + length;
+            shape.total = (shape.total + member.pause + length).min(FAR / 2);
             if place == last {
                 shape.timed_end = shape.total;
             }

@@ -185,6 +185,15 @@ fn judge(
     if let Some(trouble) = mistimed(scene, brief, leaf).or_else(breach) {
         return Err(trouble);
     }
+    for reader in protected.iter().copied().chain([leaf]) {
+        if let Some(start) = scene.first_stale(&brief.leaves[reader]) {
+            let message =
+                format!("what it has read for {} would no longer be true", brief.frame.when(start));
+            return Err(ObstacleKind::Goal
+                .named(brief.name_of(reader), message)
+                .at(Stretch::at(start)));
+        }
+    }
     let mut after = None;
     if scene.is_whole() {
         let findings = binding_findings(scene.results);

@@ -15,7 +15,6 @@ use crate::goal::{Demand, Timing};
 use crate::needs::{Need, Want};
 use crate::obstacle::{Attempt, Obstacle, ObstacleKind, Trouble, note};
 use crate::stretch::{SECOND, Stretch, overlapping};
-use crate::template::Origin;
 
 /// No plan that people would fly has more, and a goal that asks for more must not exhaust memory.
 const MOST_DIRECTIVES: usize = 1_000_000;
@@ -133,7 +132,7 @@ impl Solver {
     /// Gives the whole of its time, and the part to which the goal's times apply.
     fn guess(&mut self, slot: &Slot<'_>) -> Option<(Stretch, Stretch)> {
         let template = slot.template;
-        if template.origins().any(|origin| matches!(origin, Origin::Resource(..))) {
+        if template.reads_resources() {
             return None;
         }
         let (estimate, timing) = (self.estimate(slot).ok()?, *slot.chances.first()?);

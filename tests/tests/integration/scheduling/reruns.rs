@@ -194,3 +194,15 @@ fn a_window_of_the_run_does_not_excuse_the_rest_of_the_plan() {
     let refusal = goals.schedule(&imager(), plan, &late).unwrap_err().to_string();
     assert!(refusal.contains("would make the whole plan worse (rule `storage`"), "{refusal}");
 }
+
+#[test]
+fn a_copy_of_a_placed_directive_is_the_planners() {
+    let mut plan = scheduled();
+    let mut copy = plan.directive(3).unwrap().clone();
+    (copy.id, copy.offset) = (9, 5.hours());
+    plan.directives.push(copy);
+    plan.directive_mut(4).unwrap().offset += 1.hours();
+    let again = schedule(&calibrations(), plan);
+    assert_eq!(starts(&again, "Calibrate"), [5400, 12_600, 18_000]);
+    assert!(again.to_string().contains("Your change to directive 4 has been undone"));
+}

@@ -269,3 +269,62 @@ fn a_whole_argument_keeps_to_its_cap() {
         schedule(&goals(json!([]), json!([{"name": "a", "place": capped, "count": 1}])), empty(1));
     assert_eq!(schedule.results().activities::<Dump>().next().unwrap().arguments.amount, 7);
 }
+
+#[test]
+fn a_later_goal_does_not_spoil_what_a_recurrence_has_read() {
+    let slew = json!({"type": "Slew", "arguments_from": {"target": {"resource": "stored"}}});
+    let goals = goals(
+        json!([]),
+        json!([
+            {"name": "first", "place": slew, "every": "2h", "first": "1h"},
+            {"name": "second", "place": "Observe", "count": 1},
+        ]),
+    );
+    let schedule = schedule(&goals, empty(4));
+    assert_eq!(starts(&schedule, "Slew"), [3600, 10_800]);
+    assert!(starts(&schedule, "Observe")[0] >= 10_200 && schedule.is_satisfied());
+}
+
+#[test]
+fn a_source_beyond_the_plan_can_need_something_within_it() {
+    let early = json!({"window": {"daily": ["00:10:00", "01:00:00"]}});
+    let goals = goals(
+        json!([]),
+        json!([
+            {"name": "a", "place": "Calibrate", "for_each": early, "starts": "start - 1h"},
+            {"name": "b", "place": "Dump", "for_each": {"activity": "Pass"}, "starts": ["start", "end + 1h"]},
+        ]),
+    );
+    let mut plan = empty(24);
+    plan.add(23.hours() + 50.minutes(), Pass::default());
+    let schedule = schedule(&goals, plan);
+    assert_eq!(
+        (starts(&schedule, "Calibrate"), starts(&schedule, "Dump")),
+        (vec![83_400], vec![85_800])
+    );
+    assert_eq!(schedule.goals()[0].unmet.len(), 1);
+}
+
+#[test]
+fn groups_do_not_share_members() {
+    let goals = goals(json!([]), json!([{"name": "a", "place": ["Observe", "Dump"], "count": 2}]));
+    let mut plan = empty(2);
+    plan.add(1.hours(), Observe::default());
+    plan.add(1.hours(), Observe::default());
+    plan.add(70.minutes(), Dump::default());
+    assert_eq!(schedule(&goals, plan).goals()[0].placed.len(), 2);
+}
+
+#[test]
+fn a_count_and_a_cap_divide_a_total() {
+    let lengths = |count: i64, most: &str| {
+        let pass = json!({"type": "Pass", "arguments_from": {"duration": {"length": "needed", "at_most": most}}});
+        let schedule = schedule(
+            &goals(json!([]), json!([{"name": "a", "place": pass, "total": "1h", "count": count}])),
+            empty(2),
+        );
+        Vec::from_iter(schedule.results().activities::<Pass>().map(|it| it.arguments.duration))
+    };
+    assert_eq!(lengths(3, "1h"), [20.minutes(); 3]);
+    assert_eq!(lengths(0, "2m"), [2.minutes(); 30]);
+}

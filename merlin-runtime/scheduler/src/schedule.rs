@@ -12,7 +12,7 @@ use crate::brief::{Brief, Entry, Node, NodeKind};
 use crate::condition::Breach;
 use crate::goal::Demand;
 use crate::needs::Scene;
-use crate::obstacle::{Attempt, ObstacleKind};
+use crate::obstacle::{Attempt, ObstacleKind, Trouble};
 use crate::solver::Record;
 use crate::stamp;
 use crate::standing::{Standing, breaches};
@@ -67,13 +67,18 @@ impl Verdict {
         Self { results, stamped, standing, breaches }
     }
 
+    /// The first place where it is worse by a rule than another.
+    pub(crate) fn worsening_from(&self, before: &Standing) -> Option<Trouble> {
+        before.worsening(&self.standing.findings, &self.results)
+    }
+
     /// Whether it keeps the rules and meets the needs as well as another, and no directive breaks a
     /// condition but those that are `excused`.
     pub(crate) fn is_as_good_as(&self, other: &Standing, excused: &Placed) -> bool {
         let lacks_no_more = |leaf| self.standing.unmet(leaf).count() <= other.unmet(leaf).count();
         self.breaches.iter().all(|(id, _)| excused.contains_key(id))
             && (0..self.standing.needs.len()).all(lacks_no_more)
-            && self.standing.worsening_from(other, &self.results).is_none()
+            && self.worsening_from(other).is_none()
     }
 }
 

@@ -63,11 +63,6 @@ impl Standing {
         troubles.min_by_key(|trouble| trouble.time)
     }
 
-    /// The first place where this, which is that of the results, is worse by a rule than another.
-    pub(crate) fn worsening_from(&self, before: &Self, results: &Results) -> Option<Trouble> {
-        before.worsening(&self.findings, results)
-    }
-
     /// Like [`worsening`](Self::worsening) for part of a run, as far as that part can tell.
     pub(crate) fn worsening_in_part(&self, results: &Results) -> Option<Trouble> {
         if self.findings.is_empty() {

@@ -68,8 +68,10 @@ impl Job {
     /// Only a model that keeps state outside its cells runs otherwise from a fresh start.
     fn confirmed(&self, plan: Plan, solved: &Solved) -> Result<Verdict, Error> {
         let verdict = self.verdict(plan)?;
-        let worsening = |before| verdict.standing.worsening_from(before, &verdict.results);
-        match worsening(&solved.given).or_else(|| worsening(&solved.standing)) {
+        match verdict
+            .worsening_from(&solved.given)
+            .or_else(|| verdict.worsening_from(&solved.standing))
+        {
             None if !verdict.breaches.iter().any(|(id, _)| solved.placed.contains_key(id)) => {
                 Ok(verdict)
             }
@@ -86,11 +88,9 @@ impl Job {
 
     /// Schedules around all that the plan has. Functions may replace those that are `theirs`.
     pub(super) fn add_to(&self, plan: Plan, theirs: Placed) -> Result<Schedule, Error> {
-        let (plan, solved) = self.solve(self.solver(plan, theirs.clone())?);
+        let (plan, solved) = self.solve(self.solver(plan, theirs)?);
         let verdict = self.confirmed(plan, &solved)?;
-        let mut schedule = self.report(verdict, solved);
-        schedule.added.retain(|id| !theirs.contains_key(id));
-        Ok(schedule)
+        Ok(self.report(verdict, solved))
     }
 
     pub(super) fn judge(&self, plan: Plan) -> Result<Schedule, Error> {
@@ -181,7 +181,7 @@ impl Job {
             Some(verdict) => verdict,
             None => self.confirmed(fresh, &solved)?,
         };
-        match given.and_then(|it| verdict.standing.worsening_from(&it.standing, &verdict.results)) {
+        match given.and_then(|it| verdict.worsening_from(&it.standing)) {
             Some(trouble) => Err(Error::Options(trouble.obstacle.to_string())),
             None => Ok(self.report(verdict, solved)),
         }
@@ -224,12 +224,7 @@ impl Job {
         let Ok(before) = run(given) else { return Ok(()) };
         let trouble = match run(schedule.plan().clone()) {
             Ok(after) => {
-                let before = Standing::with(
-                    binding_findings(&before),
-                    &before,
-                    &self.brief,
-                    &Placed::default(),
-                );
+                let before = Standing::of(&before, &self.brief, &Placed::default());
                 before
                     .worsening(&binding_findings(&after), &after)
                     .map(|it| it.obstacle.to_string())

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use merlin_core::time::Duration;
 use merlin_simulation::plan::{Anchor, Directive};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solver;
 use crate::brief::Leaf;
@@ -101,7 +101,7 @@ impl Solver {
             if let Demand::List { effort: Some(effort), .. } = goal.demand {
                 self.compete(leaf, effort);
             }
-            let mut blocked: rustc_hash::FxHashMap<_, _> =
+            let mut blocked: FxHashMap<_, _> =
                 self.fill(leaf).map(|(need, why)| (need.key(), why)).collect();
             let unmet = self.standing.unmet(leaf).map(|need| {
                 Unmet::new(

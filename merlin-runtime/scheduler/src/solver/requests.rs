@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use merlin_core::random::generator::mix_name;
 use merlin_core::time::Duration;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solver;
 use crate::goal::{Demand, Timing};
@@ -77,7 +78,7 @@ impl Solver {
         }
         // A planner would rather keep the earlier choice than change it for no gain.
         let earlier = self.earlier.remove(&leaf).unwrap_or_default();
-        let known = rustc_hash::FxHashSet::from_iter(earlier.iter());
+        let known = FxHashSet::from_iter(earlier.iter());
         if !earlier.is_empty() && !selection.iter().all(|it| known.contains(it)) {
             self.realize(leaf, &needs, &earlier);
             selection = weigh(self, true);
@@ -90,7 +91,7 @@ impl Solver {
 
     /// Places a selection, each at its start or as soon after as it passes. Says whether all did.
     fn realize(&mut self, leaf: usize, needs: &[Need], selection: &Selection) -> bool {
-        let by_item = rustc_hash::FxHashMap::from_iter(needs.iter().map(|need| (need.item, need)));
+        let by_item = FxHashMap::from_iter(needs.iter().map(|need| (need.item, need)));
         let narrowed = selection.iter().filter_map(|(item, start)| {
             let need = *by_item.get(item)?;
             let Want::One { chances, .. } = need.want.as_deref()? else { return None };
@@ -107,7 +108,7 @@ impl Solver {
         let worth = |it: &beam::Candidate| it.value / it.length.as_secs_f64().max(1.0).sqrt();
         ranked.sort_by(|one, other| worth(other).total_cmp(&worth(one)));
         for class in ranked.chunks(ranked.len().div_ceil(CLASSES).max(1)) {
-            let items = rustc_hash::FxHashSet::from_iter(class.iter().map(|it| it.item));
+            let items = FxHashSet::from_iter(class.iter().map(|it| it.item));
             self.meet(
                 leaf,
                 needs.iter().filter(|need| items.contains(&need.item)).cloned().collect(),

@@ -72,7 +72,7 @@ pub use merlin_macros::Signal;
 /// [sampler](Network::resample) at either end that has another.
 pub use merlin_macros::actorscript;
 pub use mission::{Installed, Persistent};
-pub use network::{CheckError, Network, Problem};
+pub use network::{CheckError, Network, NetworkProblem};
 pub use outcome::{ClientFailure, Outcome, RunError};
 pub use persist::{Persist, Transient};
 pub use run::{Ready, Running};

@@ -20,7 +20,7 @@ use self::latch::Latch;
 use crate::client::ports::Savable;
 use crate::machine::Machine;
 use crate::persist::{Admits, Codec, Codecs};
-use crate::{Actor, CheckError, Network, Output, Persist, Problem, Ready, Signal, Update};
+use crate::{Actor, CheckError, Network, NetworkProblem, Output, Persist, Ready, Signal, Update};
 
 /// Marks a [`Network`] whose clients and samples can all be saved, so that a mission can hold it.
 #[derive(Default)]
@@ -104,7 +104,8 @@ impl Network<Persistent> {
         let Persistent { senses, publications } = &self.kind;
         let actors = senses.iter().map(|sense| sense.actor);
         let actors = actors.chain(publications.iter().map(|publication| publication.actor));
-        let problems = actors.map(|actor| Problem::NeedsMission(self.draft.name(actor))).collect();
+        let problems =
+            actors.map(|actor| NetworkProblem::NeedsMission(self.draft.name(actor))).collect();
         self.draft.check(problems).map(Ready::new)
     }
 
@@ -117,7 +118,7 @@ impl Network<Persistent> {
     ) -> Result<Installed, CheckError> {
         let Self { draft, kind: Persistent { senses, publications } } = self;
         let (name, base) = (name.as_ref(), draft.base);
-        let problems = draft.loggers().map(Problem::LogInMission).collect();
+        let problems = draft.loggers().map(NetworkProblem::LogInMission).collect();
         let unstarted = draft.check(problems)?;
 
         let cell =

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use merlin_core::time::Duration;
 use merlin_core::value::ValueMapper;
 
-pub use check::{CheckError, Problem};
+pub use check::{CheckError, NetworkProblem};
 
 use crate::client::Periods;
 use crate::client::ports::Signals;

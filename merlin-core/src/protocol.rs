@@ -66,7 +66,7 @@ pub use correction::Correctable;
 pub use driver::{BRIEF_MEMORY, Initializer, Publication, Querier, Scheduler, TaskIdentity};
 pub use failures::{WriteConflict, explained, panic_message};
 pub(crate) use files::Contents;
-pub use files::{DataFile, DataFiles, Fingerprint, Reading};
+pub use files::{DataFile, DataFiles, FileAccess, Fingerprint};
 pub use ids::{NodeId, RunId, TopicId};
 pub use model::{DirectiveType, InputType, MerlinPlugin, Model, ModelError, ModelType, OutputType};
 pub use profile::{

@@ -21,7 +21,7 @@ mod serde;
 mod tree;
 mod wrappers;
 
-pub use error::{DecodeError, Problem, ProblemKind, did_you_mean};
+pub use error::{DecodeError, DecodeProblem, DecodeProblemKind, did_you_mean};
 use fields::Fields;
 pub use foreign::ForeignMapper;
 pub use mapper::{AnyValue, Encoder, ValueMapper};

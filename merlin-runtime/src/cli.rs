@@ -47,6 +47,7 @@ mod interrupt;
 mod moment;
 mod notes;
 mod paths;
+mod plan_format;
 mod program;
 mod progress;
 mod report;

@@ -72,5 +72,12 @@ pub mod sweep;
 pub use cli::main;
 #[doc(inline)]
 pub use merlin_scheduler as scheduler;
+use merlin_simulation::wording;
 #[doc(inline)]
-pub use merlin_simulation::*;
+pub use merlin_simulation::{
+    Corrections, Culprit, DataFile, Description, Error, Fault, FaultKind, FileHook, Format,
+    OutputFile, Outputs, PendingDirective, PendingStart, PlanDocument, Progress, Resimulation,
+    Results, ResultsFile, RunOptions, SavedState, SavedValue, Simulation, Simulator,
+    SourceLocation, StartedDirective, StateContents, StateError, Streamed, Trial, Validation,
+    check, diff, explain, fault_json, plan, report, results, table, testing, validate,
+};

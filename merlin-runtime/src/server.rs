@@ -153,8 +153,7 @@ impl Server {
 fn guarded<T>(call: &Call, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     call.unless_canceled()?;
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let text = merlin_core::protocol::panic_message(&*panic).unwrap_or("no message");
         Err(Failure::internal(format_args!("`{}` panicked: {text}", call.method)))
     })
 }

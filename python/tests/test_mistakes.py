@@ -25,7 +25,7 @@ def test_no_output_replaces_an_input(tmp_path: Path) -> None:
     relay.simulate(plan, until=HOUR).save_state(state)
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
 
-    for result in (relay.simulate(plan, resume=state), relay.resimulation(plan, resume=state).result()):
+    for result in (relay.simulate(plan, resume=state), relay.resimulation(plan, resume=state).results()):
         writers: list[Callable[[Path], None]] = [result.write, result.write_report, result.diff(result).write_report]
         attempts = [(write, file) for write in writers for file in before]
         attempts += [(result.save_state, file) for file in before if file != state]

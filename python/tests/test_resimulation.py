@@ -9,7 +9,7 @@ from merlin_mission import Anchor, FaultError, Mission, Plan, PlanError, Request
 
 def test_after_any_edits_it_answers_as_a_fresh_run(orbiter: Mission, week: Plan) -> None:
     session = orbiter.resimulation(week)
-    first = session.result()
+    first = session.results()
     added = session.add(orbiter.activities.DrawPower(power=300), HOUR, anchor=Anchor.end_of(2))
     session.change(2, bitRate=500, duration=2 * HOUR)
     session.change(1, **{"strip.images": 3})
@@ -41,7 +41,7 @@ def test_it_goes_on_after_a_refusal_and_a_fault(rig: Mission, venting: Plan) -> 
         assert session.value("tank/open", HOUR)
         with pytest.raises(FaultError) as caught:
             session.value("tank/open", 3 * HOUR)
-        assert caught.value.result and caught.value.result.end == START + 2 * HOUR
+        assert caught.value.results and caught.value.results.end == START + 2 * HOUR
         session.undo()
         assert session.value("tank/open", 3 * HOUR)
         with pytest.raises(RequestError, match="no value"):

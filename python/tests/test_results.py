@@ -89,15 +89,15 @@ def test_a_fault_has_its_details_and_the_results_so_far(rig: Mission, venting: P
         rig.simulate(venting)
     fault = caught.value
     assert (fault.date, fault.directives) == (START + 2 * HOUR, [shout.id]) and "rig.rs" in str(fault.source)
-    assert fault.result and not fault.result.complete
-    assert fault.result.grid("1h")["tank/open"].tolist() == [False, True]
-    assert pd.isna(fault.result.spans("Vent").loc[0, "end"])
+    assert fault.results and not fault.results.complete
+    assert fault.results.grid("1h")["tank/open"].tolist() == [False, True]
+    assert pd.isna(fault.results.spans("Vent").loc[0, "end"])
     assert not rig.check(venting)
 
     shout.offset = timedelta(0)
     with pytest.raises(FaultError) as caught:
         rig.simulate(venting)
-    assert caught.value.result and caught.value.result.grid("1h").empty
+    assert caught.value.results and caught.value.results.grid("1h").empty
 
 
 def test_everything_goes_on_from_a_saved_state(rig: Mission, venting: Plan, tmp_path: Path) -> None:

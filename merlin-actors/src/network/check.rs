@@ -19,12 +19,12 @@ const MAX_LAG: u64 = 1 << 24;
 /// Why a network cannot run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct CheckError {
-    problems: Vec<Problem>,
+    problems: Vec<NetworkProblem>,
 }
 
 impl CheckError {
     /// Everything that is wrong.
-    pub fn problems(&self) -> &[Problem] {
+    pub fn problems(&self) -> &[NetworkProblem] {
         &self.problems
     }
 }
@@ -39,7 +39,7 @@ impl fmt::Display for CheckError {
 /// One flaw in a network.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Problem {
+pub enum NetworkProblem {
     /// The base step is zero or negative.
     #[error("the base step must be at least one microsecond")]
     BaseStep,
@@ -94,20 +94,18 @@ pub enum Problem {
 
 impl Draft {
     /// Adds to the `problems` that the kind of network has found.
-    pub(crate) fn check(self, mut problems: Vec<Problem>) -> Result<Machine, CheckError> {
+    pub(crate) fn check(self, mut problems: Vec<NetworkProblem>) -> Result<Machine, CheckError> {
         // Plain links order the work within a step, and only they can deadlock.
         let within_step = components(&self.graph(|link| !link.is_bootstrapped()));
         let initials: Vec<_> = self.links.iter().map(|link| self.initial(link)).collect();
 
-        problems.extend((self.base <= Duration::ZERO).then_some(Problem::BaseStep));
+        problems.extend((self.base <= Duration::ZERO).then_some(NetworkProblem::BaseStep));
         self.check_names(&mut problems);
         self.check_ports(&mut problems);
         self.check_bootstraps(&initials, &mut problems);
-        problems.extend(
-            within_step.iter().filter(|actors| actors.len() > 1).map(|actors| {
-                Problem::Loop(actors.iter().map(|&actor| self.name(actor)).collect())
-            }),
-        );
+        problems.extend(within_step.iter().filter(|actors| actors.len() > 1).map(|actors| {
+            NetworkProblem::Loop(actors.iter().map(|&actor| self.name(actor)).collect())
+        }));
         problems.dedup();
         if !problems.is_empty() {
             return Err(CheckError { problems });
@@ -133,13 +131,13 @@ impl Draft {
         }
     }
 
-    fn check_names(&self, problems: &mut Vec<Problem>) {
+    fn check_names(&self, problems: &mut Vec<NetworkProblem>) {
         let mut seen = HashSet::new();
         let repeated = self.actors.iter().filter(|actor| !seen.insert(&actor.name));
-        problems.extend(repeated.map(|actor| Problem::DuplicateName(actor.name.clone())));
+        problems.extend(repeated.map(|actor| NetworkProblem::DuplicateName(actor.name.clone())));
     }
 
-    fn check_ports(&self, problems: &mut Vec<Problem>) {
+    fn check_ports(&self, problems: &mut Vec<NetworkProblem>) {
         let read: HashSet<_> = self.links.iter().map(|link| link.from).collect();
         let mut fed = HashSet::new();
         let contested: HashSet<_> =
@@ -152,29 +150,29 @@ impl Draft {
             };
             for (port, actor, signal) in ports(&entry.inputs) {
                 if !fed.contains(&port) {
-                    problems.push(Problem::UnwiredInput { actor, signal });
+                    problems.push(NetworkProblem::UnwiredInput { actor, signal });
                 } else if contested.contains(&port) {
-                    problems.push(Problem::ContestedInput { actor, signal });
+                    problems.push(NetworkProblem::ContestedInput { actor, signal });
                 }
             }
             for (port, actor, signal) in ports(&entry.outputs) {
                 if !read.contains(&port) && !self.ignored.contains(&port) {
-                    problems.push(Problem::UnwiredOutput { actor, signal });
+                    problems.push(NetworkProblem::UnwiredOutput { actor, signal });
                 }
             }
         }
     }
 
-    fn check_bootstraps(&self, initials: &[Option<AnySample>], problems: &mut Vec<Problem>) {
+    fn check_bootstraps(&self, initials: &[Option<AnySample>], problems: &mut Vec<NetworkProblem>) {
         let links = self.links.iter().zip(initials);
         for (link, initial) in links.filter(|(link, _)| link.is_bootstrapped()) {
             let producer = &self.actors[link.from.actor];
             let actor = producer.name.clone();
             if initial.is_none() {
                 let signal = producer.outputs[link.from.index].clone();
-                problems.push(Problem::NoInitialSample { actor, signal });
+                problems.push(NetworkProblem::NoInitialSample { actor, signal });
             } else if Wiring::lag(producer.periods) > MAX_LAG {
-                problems.push(Problem::LongBootstrap(actor));
+                problems.push(NetworkProblem::LongBootstrap(actor));
             }
         }
     }

@@ -14,7 +14,7 @@ use super::series::{Rows, out_of_order};
 use super::timetable::Timetable;
 use super::{DataError, Event, Events, File, Series, titles};
 use crate::builder::Builder;
-use crate::protocol::Reading;
+use crate::protocol::FileAccess;
 use crate::sheet::{Row, Sheet};
 use crate::time::{Duration, Timestamp};
 use crate::value::ValueMapper;
@@ -39,7 +39,7 @@ impl Builder {
         &mut self,
         path: impl AsRef<Path>,
     ) -> Result<Series<T>, DataError> {
-        let file = File::open(path.as_ref(), Reading::Dated)?;
+        let file = File::open(path.as_ref(), FileAccess::Dated)?;
         Series::new(file.label(), Dates::read(&file, read_series)?)
     }
 
@@ -54,7 +54,7 @@ impl Builder {
         name: impl AsRef<str>,
         path: impl AsRef<Path>,
     ) -> Result<Events<T>, DataError> {
-        let file = File::open(path.as_ref(), Reading::Dated)?;
+        let file = File::open(path.as_ref(), FileAccess::Dated)?;
         let Listing { timetable, dates, advice } = &*Dates::read(&file, read_events)?;
         let coverage = Coverage::new(file.label(), dates.clone(), advice)?;
         Ok(Events::declare(name.as_ref(), timetable.clone(), coverage.into()))

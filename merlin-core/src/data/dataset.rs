@@ -12,7 +12,7 @@ use super::json::Json;
 use super::series::Rows;
 use super::{DataError, File, Series};
 use crate::builder::Builder;
-use crate::protocol::Reading;
+use crate::protocol::FileAccess;
 use crate::resources::{Discrete, Handle, Polynomial, Quantity, Real};
 use crate::time::parse_timestamp;
 use crate::value::{DecodeError, Value, ValueMapper, did_you_mean};
@@ -29,7 +29,7 @@ impl Builder {
     /// Opens one of PlanDev's external datasets, which `simulate --format dataset` also writes.
     /// The file is found as for [`load`](Self::load).
     pub fn external_dataset(&mut self, path: impl AsRef<Path>) -> Result<Dataset, DataError> {
-        Ok(Dataset { file: File::open(path.as_ref(), Reading::Dated)? })
+        Ok(Dataset { file: File::open(path.as_ref(), FileAccess::Dated)? })
     }
 }
 

@@ -17,7 +17,7 @@ use super::json::Json;
 use super::timetable::Timetable;
 use super::{DataError, Event, Events, File};
 use crate::builder::Builder;
-use crate::protocol::Reading;
+use crate::protocol::FileAccess;
 use crate::sheet::same_name;
 use crate::time::{Duration, Timestamp, parse_timestamp};
 use crate::value::{Shape, Value, ValueMapper};
@@ -39,7 +39,7 @@ impl Builder {
         let mut sources = Vec::new();
         for path in paths {
             let (file, wanted) =
-                (File::open(path.as_ref(), Reading::Dated)?, event_type.to_owned());
+                (File::open(path.as_ref(), FileAccess::Dated)?, event_type.to_owned());
             let source = file.parsed(event_type, move |file| read_source::<T>(file, &wanted))?;
             sources.push((file, source));
         }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::error::{DataError, Problems};
 use crate::activity::Failure;
 use crate::builder::{self, Builder};
-use crate::protocol::{Contents, Fingerprint, Reading, explained};
+use crate::protocol::{Contents, FileAccess, Fingerprint, explained};
 use crate::sheet::decode_text;
 
 /// A file's content, as a parser is given it.
@@ -32,7 +32,7 @@ impl Builder {
         T: Send + Sync + 'static,
         P: Fn(&File) -> Result<T, Failure> + 'static,
     {
-        File::open(path.as_ref(), Reading::Loaded)?.parse(parse)
+        File::open(path.as_ref(), FileAccess::Loaded)?.parse(parse)
     }
 
     /// Opens a file as [`load`](Self::load) does, for a library that only ever looks it up by date.
@@ -40,7 +40,7 @@ impl Builder {
     /// No task can keep a place in such a file, so the next plan may bring a new one without
     /// restarting any daemon.
     pub fn open_dated(&mut self, path: impl AsRef<Path>) -> Result<File, DataError> {
-        File::open(path.as_ref(), Reading::Dated)
+        File::open(path.as_ref(), FileAccess::Dated)
     }
 }
 
@@ -75,7 +75,7 @@ impl File {
     pub fn open_dated(&self, path: impl AsRef<Path>) -> Result<Self, DataError> {
         let beside = |own: &Path| own.parent().unwrap_or(own).join(&path);
         let (name, files) = (beside(&self.name), builder::with(|it| it.initializer.files()));
-        Self::found(&name, files.open_at(&name, beside(&self.path), Reading::Dated))
+        Self::found(&name, files.open_at(&name, beside(&self.path), FileAccess::Dated))
     }
 
     /// All of it.
@@ -105,7 +105,7 @@ impl File {
         problems.unless_any(rows)
     }
 
-    pub(super) fn open(name: &Path, reading: Reading) -> Result<Self, DataError> {
+    pub(super) fn open(name: &Path, reading: FileAccess) -> Result<Self, DataError> {
         let files = builder::with(|building| building.initializer.files());
         Self::found(name, files.open(name, reading))
     }

@@ -9,7 +9,7 @@ use super::file::must_capture_nothing;
 use super::{DataError, File};
 use crate::activity::Failure;
 use crate::builder::Builder;
-use crate::protocol::Reading;
+use crate::protocol::FileAccess;
 use crate::resources::{Discrete, Handle, Polynomial, Quantity, Real};
 use crate::time::Timestamp;
 use crate::value::ValueMapper;
@@ -37,7 +37,7 @@ impl Builder {
         P: Fn(&File) -> Result<Vec<(Timestamp, T)>, Failure> + 'static,
     {
         must_capture_nothing::<P>();
-        let file = File::open(path.as_ref(), Reading::Dated)?;
+        let file = File::open(path.as_ref(), FileAccess::Dated)?;
         let rows =
             file.parsed("", move |file| rising(parse(file).map_err(DataError::from_failure)?));
         Series::new(file.label(), rows?)

@@ -22,12 +22,12 @@ pub struct DataFile {
     /// What it held. There is none if the path names no ordinary file that can be read.
     pub fingerprint: Option<Fingerprint>,
     /// How the model comes by it.
-    pub reading: Reading,
+    pub reading: FileAccess,
 }
 
 /// How a model comes by a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reading {
+pub enum FileAccess {
     /// Through a reader whose data is keyed by date, so that no task can keep a place in it.
     Dated,
     /// Through [`Builder::load`](crate::Builder::load).
@@ -62,11 +62,11 @@ struct Shared {
 #[derive(Default)]
 struct Found {
     in_order: Vec<(DataFile, Option<Arc<Contents>>)>,
-    places: FxHashMap<(PathBuf, Reading), usize>,
+    places: FxHashMap<(PathBuf, FileAccess), usize>,
 }
 
 impl Found {
-    fn get(&self, name: &Path, reading: Reading) -> Option<&(DataFile, Option<Arc<Contents>>)> {
+    fn get(&self, name: &Path, reading: FileAccess) -> Option<&(DataFile, Option<Arc<Contents>>)> {
         Some(&self.in_order[*self.places.get(&(name.to_owned(), reading))?])
     }
 
@@ -84,7 +84,7 @@ impl DataFiles {
     }
 
     /// Takes note of a file that the model may read by itself, from the working directory.
-    pub fn note(&self, name: &Path, reading: Reading) -> DataFile {
+    pub fn note(&self, name: &Path, reading: FileAccess) -> DataFile {
         let mut found = self.found();
         if let Some((file, _)) = found.get(name, reading) {
             return file.clone();
@@ -109,7 +109,7 @@ impl DataFiles {
     pub(crate) fn open(
         &self,
         name: &Path,
-        reading: Reading,
+        reading: FileAccess,
     ) -> (PathBuf, io::Result<Arc<Contents>>) {
         let Shared { folder, elsewhere, .. } = &*self.0;
         let named = elsewhere.iter().rfind(|(named, _)| name.starts_with(named));
@@ -121,7 +121,7 @@ impl DataFiles {
         &self,
         name: &Path,
         path: PathBuf,
-        reading: Reading,
+        reading: FileAccess,
     ) -> (PathBuf, io::Result<Arc<Contents>>) {
         let mut found = self.found();
         if let Some((file, contents)) = found.get(name, reading) {

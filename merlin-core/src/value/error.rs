@@ -5,26 +5,26 @@ use super::{Value, printable};
 /// How many characters of an offending value a message shows.
 const SHOWN: usize = 60;
 
-/// Why a [`Value`] could not be read as some type: every [`Problem`] found in it.
+/// Why a [`Value`] could not be read as some type: every [`DecodeProblem`] found in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DecodeError {
-    pub(super) problems: Vec<Problem>,
+    pub(super) problems: Vec<DecodeProblem>,
 }
 
 /// One thing wrong with a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Problem {
+pub struct DecodeProblem {
     /// Where it is, such as `target.modes[2]`. It is empty for the value as a whole.
     pub path: String,
     /// What is wrong there.
-    pub kind: ProblemKind,
+    pub kind: DecodeProblemKind,
 }
 
 /// The ways in which a value can be wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ProblemKind {
+pub enum DecodeProblemKind {
     /// A required field is absent.
     Missing,
     /// The type has no such field.
@@ -39,8 +39,8 @@ pub enum ProblemKind {
 impl DecodeError {
     /// The value as a whole is ill-typed, with this explanation.
     pub fn new(message: impl Into<String>) -> Self {
-        let kind = ProblemKind::IllTyped(message.into());
-        Self { problems: vec![Problem { path: String::new(), kind }] }
+        let kind = DecodeProblemKind::IllTyped(message.into());
+        Self { problems: vec![DecodeProblem { path: String::new(), kind }] }
     }
 
     /// The value is not what was `wanted`, such as "a number".
@@ -67,12 +67,12 @@ impl DecodeError {
     }
 
     /// The problems, of which there is at least one.
-    pub fn problems(&self) -> &[Problem] {
+    pub fn problems(&self) -> &[DecodeProblem] {
         &self.problems
     }
 
     /// `value` if there are no `problems`.
-    pub(super) fn unless_any<T>(problems: Vec<Problem>, value: T) -> Result<T, Self> {
+    pub(super) fn unless_any<T>(problems: Vec<DecodeProblem>, value: T) -> Result<T, Self> {
         if problems.is_empty() { Ok(value) } else { Err(Self { problems }) }
     }
 }
@@ -101,7 +101,7 @@ pub fn did_you_mean<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -
     close.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
 }
 
-impl Display for ProblemKind {
+impl Display for DecodeProblemKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing => f.write_str("missing"),
@@ -114,12 +114,12 @@ impl Display for ProblemKind {
     }
 }
 
-impl Display for Problem {
+impl Display for DecodeProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (path, kind) = (printable(&self.path), &self.kind);
         match kind {
-            ProblemKind::IllTyped(_) if self.path.is_empty() => kind.fmt(f),
-            ProblemKind::IllTyped(_) => write!(f, "`{path}`: {kind}"),
+            DecodeProblemKind::IllTyped(_) if self.path.is_empty() => kind.fmt(f),
+            DecodeProblemKind::IllTyped(_) => write!(f, "`{path}`: {kind}"),
             _ => write!(f, "`{path}` is {kind}"),
         }
     }
@@ -128,7 +128,7 @@ impl Display for Problem {
 /// One problem to a line.
 impl Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.problems.iter().map(Problem::to_string).collect();
+        let lines: Vec<_> = self.problems.iter().map(DecodeProblem::to_string).collect();
         f.write_str(&lines.join("\n"))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::earlier_names::{Names, sighted};
 use super::origin::is_from_plan;
-use super::{DecodeError, Problem, ProblemKind, Value, did_you_mean};
+use super::{DecodeError, DecodeProblem, DecodeProblemKind, Value, did_you_mean};
 
 /// Starts the name under which a snapshot holds a field that is not a parameter.
 const INTERNAL: char = '#';
@@ -25,7 +25,7 @@ pub struct Fields<'a> {
     found: usize,
     /// The earlier names under which fields are given.
     earlier: Vec<&'static str>,
-    problems: Vec<Problem>,
+    problems: Vec<DecodeProblem>,
 }
 
 impl<'a> Fields<'a> {
@@ -60,8 +60,8 @@ impl<'a> Fields<'a> {
     }
 
     #[cold]
-    fn note(&mut self, name: &str, kind: ProblemKind) {
-        self.problems.push(Problem { path: name.to_owned(), kind });
+    fn note(&mut self, name: &str, kind: DecodeProblemKind) {
+        self.problems.push(DecodeProblem { path: name.to_owned(), kind });
     }
 
     #[cold]
@@ -84,7 +84,7 @@ impl<'a> Fields<'a> {
             [(_, key)] => sighted(key, names[0]),
             [(one, _), (other, _), ..] => {
                 let reason = format!("given more than once, since `{one}` means the same");
-                self.note(other, ProblemKind::IllTyped(reason));
+                self.note(other, DecodeProblemKind::IllTyped(reason));
             }
         }
         given[0].0
@@ -94,7 +94,7 @@ impl<'a> Fields<'a> {
     #[inline(never)]
     pub fn required<T>(&mut self, name: &str, decode: Decode<T>) -> Option<T> {
         let Some(value) = self.take(name) else {
-            self.note(name, ProblemKind::Missing);
+            self.note(name, DecodeProblemKind::Missing);
             return None;
         };
         decode(value).map_err(|error| self.note_within(name, error)).ok()
@@ -113,7 +113,7 @@ impl<'a> Fields<'a> {
         }
         let value = default();
         if value.is_none() {
-            self.note(name, ProblemKind::Missing);
+            self.note(name, DecodeProblemKind::Missing);
         }
         value
     }
@@ -127,7 +127,7 @@ impl<'a> Fields<'a> {
         default: &dyn Fn() -> Option<T>,
     ) -> Option<T> {
         if is_from_plan() && self.take(name).is_some() {
-            self.note(name, ProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
+            self.note(name, DecodeProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
             return None;
         }
         self.parameter(name, decode, default)
@@ -147,12 +147,12 @@ impl<'a> Fields<'a> {
             if let Some(index) = names.iter().position(|name| name == key) {
                 given[index] += 1;
                 if given[index] == 2 {
-                    self.note(key, ProblemKind::IllTyped("given more than once".to_owned()));
+                    self.note(key, DecodeProblemKind::IllTyped("given more than once".to_owned()));
                 }
             } else if self.earlier.contains(&key.as_str()) {
                 continue;
             } else if names.iter().any(|name| name.strip_prefix(INTERNAL) == Some(key)) {
-                self.note(key, ProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
+                self.note(key, DecodeProblemKind::IllTyped(NOT_A_PARAMETER.to_owned()));
             } else {
                 let offered = names.iter().copied().filter(|name| !name.starts_with(INTERNAL));
                 let suggestion = did_you_mean(key, offered).map(str::to_owned);
@@ -161,7 +161,11 @@ impl<'a> Fields<'a> {
                     .is_some_and(|(outer, _)| suggestion.is_none() || names.contains(&outer));
                 self.note(
                     key,
-                    if is_path { not_nested(key) } else { ProblemKind::Unknown { suggestion } },
+                    if is_path {
+                        not_nested(key)
+                    } else {
+                        DecodeProblemKind::Unknown { suggestion }
+                    },
                 );
             }
         }
@@ -169,10 +173,10 @@ impl<'a> Fields<'a> {
 }
 
 /// The problem with a key such as `battery.capacity`.
-fn not_nested(key: &str) -> ProblemKind {
+fn not_nested(key: &str) -> DecodeProblemKind {
     let opening: String = key.split('.').map(|name| format!("{{{name:?}: ")).collect();
     let closing = "}".repeat(key.split('.').count());
-    ProblemKind::IllTyped(format!("unknown; nest it, as in `{opening}...{closing}`"))
+    DecodeProblemKind::IllTyped(format!("unknown; nest it, as in `{opening}...{closing}`"))
 }
 
 /// The outcome of a read, once [`Fields::finish`] has succeeded.

@@ -1,7 +1,7 @@
 //! Finding the numbers that JSON cannot hold.
 
 use super::error::prepend;
-use super::{AnyValue, DecodeError, Problem, ProblemKind, Value};
+use super::{AnyValue, DecodeError, DecodeProblem, DecodeProblemKind, Value};
 
 /// Where the first NaN or infinity stands in what results show of `value`. The path is empty if the
 /// value is itself that number.
@@ -28,7 +28,7 @@ pub(crate) fn refuse_non_finite(arguments: &dyn AnyValue) -> Result<(), DecodeEr
             "results cannot hold {number}; give a finite number in the plan, or make the \
              parameter an `Option` in the model"
         );
-        Problem { path, kind: ProblemKind::IllTyped(reason) }
+        DecodeProblem { path, kind: DecodeProblemKind::IllTyped(reason) }
     };
     DecodeError::unless_any(find_all(&Value::of(arguments)).into_iter().map(problem).collect(), ())
 }

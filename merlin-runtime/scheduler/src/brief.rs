@@ -6,7 +6,7 @@ use merlin_core::clock::MissionClock;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 use merlin_simulation::plan::Plan;
-use merlin_simulation::{Conditions, Error, RunOptions, Simulator, wording};
+use merlin_simulation::{Error, RunOptions, Simulator, StateContents, wording};
 
 use crate::condition::Condition;
 use crate::goal::{Demand, Goal};
@@ -69,7 +69,7 @@ pub(crate) struct Frame {
 
 /// What the saved state tells of the time before the run.
 pub(crate) struct Past {
-    pub(crate) saved: Conditions,
+    pub(crate) saved: StateContents,
     /// The time, type and arguments of each directive that it knows to have ended.
     pub(crate) ended: Vec<(Stretch, String, Value)>,
 }
@@ -106,7 +106,7 @@ impl Frame {
                 }
                 Some((Stretch::new(time(it.start), time(it.end?)), it.activity_type, it.arguments))
             });
-            past = Some(Past { ended: ended.collect(), saved: simulator.conditions(saved)? });
+            past = Some(Past { ended: ended.collect(), saved: simulator.state_contents(saved)? });
         }
         let plan_start = time(plan.start);
         let (simulator, clock) = (simulator.clone(), simulator.clock(plan)?);

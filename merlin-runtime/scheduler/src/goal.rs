@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use merlin_core::activity::ActivityType;
-use merlin_core::constraints::Windows;
+use merlin_core::constraints::{Interval, Windows};
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
@@ -16,6 +16,34 @@ use crate::when::When;
 /// A stock goal, for a [`goal`](macro@crate::goal) function to [pursue](crate::Draft::pursue).
 ///
 /// An activity that is already in the plan counts if it has the same type and arguments.
+///
+/// The other forms of a goals file are ordinary Rust here. `for_each` is [`starting`](Self::starting) or
+/// [`ending`](Self::ending) over what a query finds, `all_of` pursues each goal in turn, and `any_of`
+/// takes back each goal that is not satisfied:
+///
+/// ```
+/// use merlin_core::prelude::*;
+/// use merlin_runtime::scheduler::{Draft, Goal, Obstacle, goal};
+/// # struct Mission { visible: Register<bool> }
+/// # #[mission_model]
+/// # impl Mission { fn new(model: &mut Builder) -> Self { Self { visible: model.register("visible", true) } } }
+/// # #[activity_type(no_effects_on = Mission)]
+/// # struct Observe;
+///
+/// /// Observes each time that the target rises, or else twice at any time.
+/// #[goal]
+/// fn observations(plan: &mut Draft<Mission>) -> Result<bool, Obstacle> {
+///     let visible = plan.query(plan.window(), |it, run| run.discrete(it.visible).is(true))?;
+///     let at_each_rise = Goal::starting(visible.iter().map(|it| (Observe, it.start()..=it.start())));
+///     let before = plan.mark();
+///     if plan.pursue(at_each_rise)? {
+///         return Ok(true);
+///     }
+///     plan.take_back(&before);
+///     plan.pursue(Goal::count(2, &Observe))
+/// }
+/// # fn main() {}
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a goal does nothing until it is pursued"]
 pub struct Goal {
@@ -131,7 +159,7 @@ impl Goal {
         each: impl IntoIterator<Item = (A, RangeInclusive<Duration>)>,
     ) -> Self {
         let timing = |starts| Timing { starts, ..Timing::within(Stretch::ALWAYS) };
-        Self::list(each.into_iter().map(|(it, range)| (it, timing(range.into()), 1.0)), None)
+        Self::list(each.into_iter().map(|(it, range)| (it, vec![timing(range.into())], 1.0)), None)
     }
 
     /// Wants each activity to end within its range, however long it turns out to take.
@@ -139,24 +167,31 @@ impl Goal {
         each: impl IntoIterator<Item = (A, RangeInclusive<Duration>)>,
     ) -> Self {
         let timing = |ends| Timing { ends, ..Timing::within(Stretch::ALWAYS) };
-        Self::list(each.into_iter().map(|(it, range)| (it, timing(range.into()), 1.0)), None)
+        Self::list(each.into_iter().map(|(it, range)| (it, vec![timing(range.into())], 1.0)), None)
     }
 
-    /// Wants the highest total value of requests. Each is an activity, the time that it must lie
-    /// within, and its value.
+    /// Wants the highest total value of requests. Each is an activity, the windows in one of which it
+    /// must lie, and its value. The windows are ranges, as in `[start..=end]`, or those of [`Windows::iter`].
     ///
     /// # Panics
-    /// If a value is not a positive number.
+    /// If a request has no window, or its value is not a positive number.
     #[track_caller]
-    pub fn requests<A: ActivityType>(
-        each: impl IntoIterator<Item = (A, RangeInclusive<Duration>, f64)>,
+    pub fn requests<A: ActivityType, W: IntoIterator<Item: Into<Interval>>>(
+        each: impl IntoIterator<Item = (A, W, f64)>,
     ) -> Self {
-        let each = Vec::from_iter(each);
-        let is_positive = each.iter().all(|it| it.2 > 0.0 && it.2.is_finite());
-        assert!(is_positive, "the value of a request must be a positive number");
-        let timed =
-            each.into_iter().map(|(it, range, value)| (it, Timing::within(range.into()), value));
-        Self::list(timed, Some(1.0))
+        let mut requests = Vec::new();
+        for (activity, windows, value) in each {
+            let mut windows =
+                Vec::from_iter(windows.into_iter().map(|it| Stretch::from(it.into())));
+            windows.sort_unstable();
+            assert!(!windows.is_empty(), "a request needs a window");
+            assert!(
+                value > 0.0 && value.is_finite(),
+                "the value of a request must be a positive number"
+            );
+            requests.push((activity, windows.into_iter().map(Timing::within).collect(), value));
+        }
+        Self::list(requests.into_iter(), Some(1.0))
     }
 
     /// Has another activity start as each placement ends. Such a group is placed whole or not at all.
@@ -176,12 +211,12 @@ impl Goal {
     }
 
     fn list<A: ActivityType>(
-        each: impl Iterator<Item = (A, Timing, f64)>,
+        each: impl Iterator<Item = (A, Vec<Timing>, f64)>,
         effort: Option<f64>,
     ) -> Self {
         let (templates, items) = each
-            .map(|(activity, timing, value)| {
-                (template(&activity), Item { name: None, chances: vec![timing], value })
+            .map(|(activity, chances, value)| {
+                (template(&activity), Item { name: None, chances, value })
             })
             .unzip();
         Self::new(Demand::List { items, effort }, templates)

@@ -6,7 +6,7 @@ use merlin_core::constraints::{Interval, Windows};
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 use merlin_simulation::results::{Span, ValueError};
-use merlin_simulation::{Conditions, Results};
+use merlin_simulation::{Results, StateContents};
 
 use crate::stretch::{Stretch, TICK};
 
@@ -149,7 +149,7 @@ impl When {
 
     /// Whether it held just before a save at `time`, so that a window which is open at the resume
     /// is not a new one.
-    pub(crate) fn held_before(&self, saved: &Conditions, time: Duration) -> bool {
+    pub(crate) fn held_before(&self, saved: &StateContents, time: Duration) -> bool {
         let value = |name: &str| saved.values.iter().find(|it| it.name == name).map(|it| &it.value);
         match self {
             Self::Fixed(all) => all.iter().any(|window| window.contains(time - TICK)),

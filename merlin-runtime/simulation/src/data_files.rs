@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use merlin_core::protocol::{DataFile, DataFiles, Reading};
+use merlin_core::protocol::{DataFile, DataFiles, FileAccess};
 use merlin_core::value::{AnyValue, Encoder, Schema, Shape, Value};
 use merlin_engine::{Engine, Entry, Start};
 use serde::Serialize;
@@ -19,16 +19,16 @@ pub(crate) fn paths_in(value: &dyn AnyValue) -> Vec<PathBuf> {
 pub(crate) fn note_configured(files: &DataFiles, paths: &[PathBuf]) {
     let loaded = files.all();
     for path in paths.iter().filter(|path| loaded.iter().all(|file| file.name != **path)) {
-        files.note(path, Reading::Configuration);
+        files.note(path, FileAccess::Configuration);
     }
 }
 
 /// All the files of a run: the model's in the order read, and then the directives' by name.
 pub(crate) fn list(files: &DataFiles, engine: &Engine) -> Vec<DataFile> {
     let mut all = files.all();
-    all.retain(|file| file.reading != Reading::Argument);
+    all.retain(|file| file.reading != FileAccess::Argument);
     let named = named_by(engine, |_| true);
-    all.extend(named.iter().map(|path| files.note(path, Reading::Argument)));
+    all.extend(named.iter().map(|path| files.note(path, FileAccess::Argument)));
     all
 }
 

@@ -59,7 +59,7 @@ pub struct Factor {
     /// whose effects made it.
     pub saved: Option<Value>,
     /// The effects that still count and are too old to be in [`effects`](Self::effects).
-    pub earlier_effects: Vec<Tally>,
+    pub earlier_effects: Vec<EarlierEffects>,
     /// The effects on it that still count, in the order made: the latest 256 of each line of the model.
     pub effects: Vec<Effect>,
     /// The last few effects that no longer count here, if a factor with memory still feels them.
@@ -85,7 +85,7 @@ pub struct Effect {
 /// Old effects that one line of the model made on a cell, summed up.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Tally {
+pub struct EarlierEffects {
     /// How many.
     pub count: usize,
     /// What they add in all, if each is an addition.

@@ -4,7 +4,6 @@
 //! command line stand on these items alone, so a program of your own can do whatever they do.
 
 pub mod check;
-mod conditions;
 mod corrections;
 mod data_files;
 mod declaration;
@@ -25,12 +24,12 @@ pub mod results;
 mod simulation;
 mod simulator;
 mod state;
+mod state_contents;
 pub mod table;
 pub mod testing;
 mod validation;
 pub mod wording;
 
-pub use conditions::{Conditions, SavedValue};
 pub use corrections::Corrections;
 pub use describe::Description;
 pub use document::PlanDocument;
@@ -45,3 +44,4 @@ pub use results::Results;
 pub use simulation::{Outputs, Simulation, Streamed, Validation, validate};
 pub use simulator::Simulator;
 pub use state::{PendingDirective, PendingStart, SavedState, StartedDirective, StateError};
+pub use state_contents::{SavedValue, StateContents};

@@ -9,6 +9,7 @@ use merlin_core::parameters::Parameter;
 use merlin_core::protocol::{DataFiles, Fingerprint, InputType};
 use merlin_core::time::Timestamp;
 use merlin_core::value::Value;
+use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::corrections::Corrections;
@@ -118,8 +119,17 @@ impl RunOptions {
             |configuration: &mut Value| input.map(|it| update_arguments(it, configuration));
         update(&mut configuration);
         self.simulation.merge_into(&mut configuration, parameters.unwrap_or_default(), input);
-        for setting in &self.settings {
-            let setting = input.map_or_else(|| setting.clone(), |it| setting.with_present_name(it));
+        let mut spellings = FxHashMap::default();
+        for given in &self.settings {
+            let setting = input.map_or_else(|| given.clone(), |it| given.with_present_name(it));
+            // Whoever gives both names takes them for two arguments, and one value would be lost.
+            let first = *spellings.entry(setting.name().to_owned()).or_insert(given.name());
+            if first != given.name() {
+                return Err(format!(
+                    "cannot set both {first} and {}: they are two names of one argument",
+                    given.name()
+                ));
+            }
             setting.apply(&mut configuration, parameters)?;
             update(&mut configuration);
         }

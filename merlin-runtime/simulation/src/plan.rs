@@ -55,7 +55,7 @@ pub(crate) use config::named_values;
 pub(crate) use dates::{Dates, FoundClock, drop_repeats};
 pub use editing::Added;
 use editing::HighestId;
-pub use field_path::{FieldPath, Step};
+pub use field_path::{FieldPath, PathStep};
 pub(crate) use file::PlanFile;
 pub(crate) use folders::Folders;
 pub(crate) use kept::KeptPlan;

@@ -38,7 +38,7 @@ pub use profile::{Profile, Segment};
 pub use query::ValueError;
 pub use span::{Event, Span};
 use span::{EventData, SpanData};
-pub use typed::Activity;
+pub use typed::TypedSpan;
 
 /// What a simulation found: a profile per resource, a span per activity, and published events.
 ///

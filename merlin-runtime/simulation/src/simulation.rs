@@ -33,7 +33,7 @@ pub(crate) struct Launched {
     pub(crate) driver: Driver,
     /// They are still empty.
     pub(crate) results: Results,
-    /// Where the final conditions go.
+    /// Where the final state goes.
     state_file: Option<OutputFile>,
 }
 
@@ -128,7 +128,7 @@ impl Simulation {
         self
     }
 
-    /// Writes the final conditions to this file, if the run completes.
+    /// Writes the final state to this file, if the run completes.
     pub fn save(mut self, path: impl Into<PathBuf>) -> Self {
         self.save = Some(path.into());
         self
@@ -171,7 +171,7 @@ impl Simulation {
         Ok(self.launch(false)?.driver.header.files.to_vec())
     }
 
-    /// Builds the model. If `saves`, the run gives its final conditions even without a file for them.
+    /// Builds the model. If `saves`, the run gives its final state even without a file for it.
     pub(crate) fn launch(self, saves: bool) -> Result<Launched, Error> {
         let saves = saves || self.save.is_some();
         let keeps_going = self.options.keep_going;

@@ -1,4 +1,4 @@
-//! Saved states: the final conditions of one run, from which another goes on.
+//! Saved states: the final state of one run, from which another goes on.
 
 mod capture;
 mod checksum;
@@ -31,7 +31,7 @@ pub(crate) use values::{Shown, shown};
 
 use crate::OutputFile;
 
-/// The final conditions of a run, from which another can [go on](crate::RunOptions::resume).
+/// The final state of a run, from which another can [go on](crate::RunOptions::resume).
 /// Clones are cheap.
 #[derive(Clone)]
 pub struct SavedState {

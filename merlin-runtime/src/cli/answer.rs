@@ -1,8 +1,10 @@
 //! Where and how `check` and the other commands that are asked a question give their answers.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::Serialize;
 
 use super::paths::has_extension;
 
@@ -20,4 +22,10 @@ impl AnswerArgs {
     pub(super) fn is_json(&self) -> bool {
         self.json || has_extension(&self.output, "json")
     }
+}
+
+/// Writes an answer as all commands do: indented, and with a line break at its end.
+pub(super) fn write_json(answer: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, answer)?;
+    writeln!(out)
 }

@@ -3,51 +3,40 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
+use super::paths::has_extension;
+use super::plan_format::PlanFormat;
 use super::{CommandResult, PlanArgs, Usage, say};
 use crate::Simulator;
 
 /// Rewrite a plan of any shape as a version 2 plan that PlanDev imports, or as CSV
 #[derive(Args)]
-#[command(mut_arg("resume", |flag| flag.hide(true).conflicts_with_all(["plan", "plan_flag"])))]
+#[command(
+    // Nothing is simulated, so these flags have no use here.
+    mut_arg("resume", |flag| flag.hide(true).conflicts_with_all(["plan", "plan_flag"])),
+    mut_arg("correct", |flag| flag.hide(true)),
+    mut_arg("restart", |flag| flag.hide(true)),
+    mut_arg("seed", |flag| flag.hide(true)),
+)]
 pub(super) struct Convert {
     #[command(flatten)]
     input: PlanArgs,
-    /// Where to write the plan; - is standard output
+    /// Where to write the plan, as .json or .csv; - is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     /// The kind of plan to write, if the file's extension does not say
     #[arg(long)]
-    format: Option<Format>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    /// A version 2 plan
-    Json,
-    /// A table for spreadsheets
-    Csv,
+    format: Option<PlanFormat>,
 }
 
 impl Convert {
-    fn format(&self) -> Result<Format, Usage> {
-        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
-        match extension.to_str() {
-            Some("xlsx" | "xls" | "ods") => {
-                Err(Usage("a workbook cannot be written; spreadsheets open a `.csv` file".into()))
-            }
-            Some("csv") => Ok(self.format.unwrap_or(Format::Csv)),
-            _ => Ok(self.format.unwrap_or(Format::Json)),
-        }
-    }
-
     /// A program with several models need not be told which, unless the plan needs its help.
     pub(super) fn run(self, simulator: CommandResult<Simulator>) -> CommandResult {
-        let format = self.format()?;
+        let format = self.format.unwrap_or(PlanFormat::of(&self.output)?);
         let mut file = self.input.create_output(&self.output)?;
         let (path, options) = (self.input.path(), self.input.options()?);
-        let is_sheet = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
+        let is_sheet = has_extension(path, "csv");
         let plan = match &simulator {
             Ok(simulator) => simulator.read_any_plan(path, &options),
             Err(unchosen) if is_sheet => return Err(Usage(unchosen.to_string()).into()),
@@ -57,7 +46,7 @@ impl Convert {
         if simulator.as_ref().is_ok_and(|simulator| simulator.update_names(&mut plan)) {
             say("note: earlier names are replaced with those that the model has now");
         }
-        if format == Format::Json && plan.simulation_window.is_some() {
+        if format == PlanFormat::Json && plan.simulation_window.is_some() {
             say(format_args!(
                 "note: the whole plan is written, from {}; JSON holds no simulation window",
                 plan.start
@@ -67,7 +56,7 @@ impl Convert {
         if let Err(error) = plan.check_times() {
             say(format_args!("warning: this plan cannot be simulated: {error}"));
         }
-        if format == Format::Csv {
+        if format == PlanFormat::Csv {
             simulator?.write_plan_csv(&plan, &mut file)?;
             file.commit()?;
             return Ok(ExitCode::SUCCESS);

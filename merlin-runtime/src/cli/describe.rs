@@ -8,7 +8,7 @@ use clap::builder::Resettable;
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
-use super::answer::AnswerArgs;
+use super::answer::{AnswerArgs, write_json};
 use super::{Command, CommandResult, PlanArgs, say};
 use crate::plan::Plan;
 use crate::scheduler::GoalFunction;
@@ -62,12 +62,7 @@ impl Command for Describe {
             && options.simulation.configuration.is_empty();
         match simulator.describe(&plan, &options) {
             Ok(description) if self.answer.is_json() => {
-                serde_json::to_writer_pretty(
-                    &mut file,
-                    &with_goals(description.to_value(), simulator),
-                )
-                .map_err(std::io::Error::from)?;
-                writeln!(file)?;
+                write_json(&with_goals(description.to_value(), simulator), &mut file)?;
             }
             Ok(description) => write!(file, "{description}{}", goal_listing(simulator))?,
             // A reader needs the listing to learn what the configuration requires.

@@ -5,29 +5,31 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use clap::builder::Resettable;
 
 use super::answer::AnswerArgs;
 use super::notes::warn_of_changes;
 use super::paths::check_apart;
 use super::report::{Report, ReportArgs};
-use super::{Command, CommandResult, PlanArgs, Usage, say};
+use super::{Command, CommandResult, PlanArgs, say};
 use crate::{OutputFile, Results, Simulation, Simulator};
 
 /// Simulate two plans and compare their directives, resources and violations
 #[derive(Args)]
 #[command(
-    override_usage = "diff [OPTIONS] <PLAN> <SECOND>",
+    mut_arg("plan", |plan| plan.required_unless_present(Resettable::Reset).required(true).index(1)),
     mut_arg("plan_flag", |flag| flag.hide(true))
 )]
 pub(super) struct Diff {
     #[command(flatten)]
     first: PlanArgs,
     /// The plan to compare with it. The flags apply to both
-    second: Option<PathBuf>,
-    /// Compare only the resources that match, such as 'power/*' (repeatable)
+    #[arg(index = 2)]
+    second: PathBuf,
+    /// Compare only the resources whose names match, such as 'power/*' (repeatable)
     #[arg(long = "resource", value_name = "GLOB")]
     resources: Vec<String>,
-    /// Compare only the constraints whose names match (repeatable)
+    /// Compare only the constraints whose names match, such as 'power/*' (repeatable)
     #[arg(long = "rule", value_name = "GLOB")]
     rules: Vec<String>,
     #[command(flatten)]
@@ -38,8 +40,7 @@ pub(super) struct Diff {
 
 impl Command for Diff {
     fn run(self, simulator: &Simulator) -> CommandResult {
-        let second = self.second.clone().ok_or_else(|| Usage("`diff` needs two plans".into()))?;
-        let second = self.first.with_plan(second);
+        let second = self.first.with_plan(self.second);
         let outputs = [&self.answer.output].into_iter().chain(&self.report.report);
         check_apart(self.first.paths().chain(second.paths()), outputs)?;
         let mut file = OutputFile::create(&self.answer.output)?;

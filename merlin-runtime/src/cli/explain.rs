@@ -21,7 +21,7 @@ pub(super) struct Explain {
     /// The resource's name, such as power/charge
     #[arg(long, value_name = "NAME")]
     resource: String,
-    /// A date, a mission time, or a time after the start of the simulation such as 36h
+    /// A date or mission time, or this long after the start, such as 36h
     #[arg(long, value_name = "TIME")]
     at: Moment,
     /// How many effects the text lists for each cell: the largest additions, or else the latest

@@ -8,7 +8,7 @@ use clap::Args;
 use super::CommandResult;
 use super::moment::Moment;
 use super::paths::{check_apart, note_data_file};
-use crate::plan::{Plan, Problem, Setting, SimulationConfig, Step};
+use crate::plan::{PathStep, Plan, Problem, Setting, SimulationConfig};
 use crate::{Error, OutputFile, RunOptions, SavedState, Simulator};
 
 /// The plan and the flags that every command takes with it, such as `--until`, `--set` and `--resume`.
@@ -18,7 +18,7 @@ pub struct PlanArgs {
     /// The plan file, or - for standard input
     #[arg(required_unless_present = "plan_flag")]
     plan: Option<PathBuf>,
-    /// The plan file, as stateless Aerie takes it
+    /// Another way to give the plan file
     #[arg(short = 'p', long = "plan", value_name = "PLAN", conflicts_with = "plan")]
     plan_flag: Option<PathBuf>,
     /// A simulation configuration file: another window, other configuration arguments
@@ -39,7 +39,7 @@ pub struct PlanArgs {
     /// Go on from a saved state, with the same plan or the next one
     #[arg(long, value_name = "STATE")]
     pub(super) resume: Option<PathBuf>,
-    /// Replace a value of that state, or those in a JSON or CSV file (repeatable)
+    /// Replace a value of the saved state, or those in a JSON or CSV file (repeatable)
     #[arg(long, value_name = "NAME=VALUE|FILE", requires = "resume")]
     correct: Vec<String>,
     /// Start the daemons that match afresh at the resume, or say `none` (repeatable)
@@ -119,7 +119,7 @@ impl PlanArgs {
         let Error::Plan(mut error) = error else { return error.into() };
         let is_configured = |problem: &Problem| {
             let first = problem.fields.first().and_then(|field| field.0.first());
-            matches!(first, Some(Step::Field(name)) if name.starts_with("simulation_"))
+            matches!(first, Some(PathStep::Field(name)) if name.starts_with("simulation_"))
         };
         match &self.sim_config {
             Some(other) if error.problems.iter().any(is_configured) => {

@@ -1,4 +1,4 @@
-//! `--report FILE`, which `simulate`, `check`, `diff` and `sweep` share.
+//! `--report FILE`, which several commands share.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
+use super::answer::write_json;
 use super::interrupt::{self, INTERRUPTED};
 use super::notes::warn_of_changes;
 use super::paths::{check_apart, has_extension};
+use super::plan_format::PlanFormat;
 use super::progress::Bar;
 use super::report::{Report, ReportArgs};
 use super::{Command, CommandResult, PlanArgs, Usage, say};
@@ -25,7 +27,7 @@ use crate::{Error, OutputFile, PlanDocument, RunOptions, Simulator};
 pub(super) struct Schedule {
     #[command(flatten)]
     input: PlanArgs,
-    /// The goals file
+    /// The goals file, which says what to place
     #[arg(short, long, value_name = "FILE", required_unless_present = "schema")]
     goals: Option<PathBuf>,
     /// Where to write the new plan, as .json or .csv; - is standard output
@@ -37,12 +39,12 @@ pub(super) struct Schedule {
     /// Print the JSON Schema of goals files
     #[arg(long, exclusive = true)]
     schema: bool,
-    /// Say in JSON how each goal has fared
+    /// Answer in JSON, with every unmet need of each goal
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     report: ReportArgs,
-    /// Print progress even if standard error is not a terminal
+    /// Report progress even where standard error is not a terminal
     #[arg(short, long)]
     verbose: bool,
 }
@@ -61,13 +63,8 @@ impl Command for Schedule {
         }
         let inputs = self.input.paths().chain([goals_path.as_path()]);
         check_apart(inputs, self.output.iter().chain(&self.report.report))?;
-        let output = self
-            .output
-            .as_deref()
-            .map(check_plan_name)
-            .transpose()?
-            .map(OutputFile::create)
-            .transpose()?;
+        let format = self.output.as_deref().map(PlanFormat::of).transpose()?;
+        let output = self.output.as_ref().map(OutputFile::create).transpose()?;
         let report = Report::create(&self.report.report)?;
         let goals = Goals::read(goals_path)?;
         let (plan, mut options) = self.input.load(simulator)?;
@@ -90,8 +87,8 @@ impl Command for Schedule {
         warn_of_changes(schedule.results().notes());
 
         let mut files = Vec::new();
-        if let Some((mut file, path)) = output.zip(self.output.as_ref()) {
-            let is_sheet = has_extension(path, "csv");
+        if let Some((mut file, format)) = output.zip(format) {
+            let is_sheet = format == PlanFormat::Csv;
             match document.filter(|_| is_sheet == has_extension(self.input.path(), "csv")) {
                 // It is read without `--set`, so that it gets the configuration that was checked.
                 Some(document) => {
@@ -102,8 +99,7 @@ impl Command for Schedule {
                         document.with_plan(schedule.plan(), simulator, &plain)?.bytes(),
                     )?;
                 }
-                None if is_sheet => simulator.write_plan_csv(schedule.plan(), &mut file)?,
-                None => schedule.plan().write_json(&mut file)?,
+                None => format.write(schedule.plan(), simulator, &mut file)?,
             }
             files.push(file);
         }
@@ -116,9 +112,7 @@ impl Command for Schedule {
         let written = written.transpose()?;
         OutputFile::commit_all(files)?;
         if self.json {
-            serde_json::to_writer_pretty(io::stdout().lock(), &schedule.to_value())
-                .map_err(io::Error::from)?;
-            writeln!(io::stdout())?;
+            write_json(&schedule.to_value(), io::stdout().lock())?;
         } else if is_piped {
             say(schedule.to_string().trim_end());
         } else {
@@ -138,12 +132,5 @@ impl Command for Schedule {
             (_, true) => ExitCode::SUCCESS,
             _ => ExitCode::FAILURE,
         })
-    }
-}
-
-fn check_plan_name(path: &Path) -> Result<&Path, Usage> {
-    match ["html", "parquet", "xlsx", "xls", "ods"].into_iter().find(|it| has_extension(path, it)) {
-        Some(other) => Err(Usage(format!("a plan is written as .json or .csv, not as .{other}"))),
-        None => Ok(path),
     }
 }

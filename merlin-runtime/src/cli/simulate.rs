@@ -28,7 +28,7 @@ pub(super) struct Simulate {
     /// The kind of results, if the file's extension does not say
     #[arg(long)]
     format: Option<FormatFlag>,
-    /// Write only the resources that match, such as 'power/*' (repeatable)
+    /// Write only the resources whose names match, such as 'power/*' (repeatable)
     #[arg(long = "resource", value_name = "GLOB")]
     resources: Vec<String>,
     /// Write a table with a row at each step of time, such as 1m, and a column for each resource
@@ -39,7 +39,7 @@ pub(super) struct Simulate {
     no_events: bool,
     #[command(flatten)]
     report: ReportArgs,
-    /// Write the final conditions, from which another run can go on
+    /// Write the final state, from which another run can --resume
     #[arg(long, value_name = "STATE")]
     save: Option<PathBuf>,
     /// Keep running, and refresh the report whenever the plan or a data file is saved

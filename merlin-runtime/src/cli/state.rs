@@ -24,11 +24,11 @@ impl Command for State {
     fn run(self, simulator: &Simulator) -> CommandResult {
         check_apart([self.state.as_path()], [&self.answer.output])?;
         let mut file = OutputFile::create(&self.answer.output)?;
-        let conditions = simulator.conditions(&SavedState::read(&self.state)?)?;
+        let contents = simulator.state_contents(&SavedState::read(&self.state)?)?;
         if self.answer.is_json() {
-            conditions.write_json(&mut file)?;
+            contents.write_json(&mut file)?;
         } else {
-            write!(file, "{conditions}")?;
+            write!(file, "{contents}")?;
         }
         file.commit()?;
         Ok(ExitCode::SUCCESS)

@@ -12,6 +12,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::paths::{check_apart, check_report_name};
+use super::plan_format::PlanFormat;
 use super::progress::Bar;
 use super::report::Report;
 use super::{Command, CommandResult, PlanArgs, Usage, interrupt, say};
@@ -51,7 +52,7 @@ pub(super) struct SweepArgs {
     #[arg(long, value_name = "INDEX")]
     #[arg(conflicts_with_all = ["output", "probabilities", "journal", "shard", "merge"])]
     run: Option<usize>,
-    /// With --run, write that run's plan, for the other commands to take
+    /// With --run, write that run's plan as .json or .csv, for the other commands to take
     #[arg(long, value_name = "FILE", requires = "run")]
     write_plan: Option<PathBuf>,
     /// How many runs go on at once [default: one for each core]
@@ -223,8 +224,9 @@ impl SweepArgs {
         let report = Report::create(&self.report)?;
         // The plan is wanted most when the run is refused, so it does not wait for the report.
         if let Some(path) = &self.write_plan {
+            let format = PlanFormat::of(path)?;
             let mut file = OutputFile::create(path)?;
-            plan.write_json(&mut file)?;
+            format.write(&plan, simulator, &mut file)?;
             file.commit()?;
         }
         let window = plan
@@ -251,8 +253,9 @@ impl SweepArgs {
         }
         if let Some(report) = report {
             let mut files = Vec::new();
-            report.write(&results, &check, &mut files)?;
+            let written = report.write(&results, &check, &mut files)?;
             OutputFile::commit_all(files)?;
+            say(written);
         }
         Ok(if check.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

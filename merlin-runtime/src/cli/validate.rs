@@ -1,12 +1,12 @@
 //! `validate`: every problem of a plan, one to a line.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
 use serde::Serialize;
 
-use super::answer::AnswerArgs;
+use super::answer::{AnswerArgs, write_json};
 use super::notes::note_skipped;
 use super::{Command, CommandResult, PlanArgs, say};
 use crate::plan::Problem;
@@ -41,7 +41,7 @@ impl Command for Validate {
             Err(error) => return Err(error.into()),
         };
         if self.answer.is_json() {
-            write_json(&problems, &mut file)?;
+            write_json(&Document { version: JSON_VERSION, problems: &problems }, &mut file)?;
         } else {
             problems.iter().try_for_each(|problem| writeln!(file, "{problem}"))?;
         }
@@ -59,9 +59,4 @@ impl Command for Validate {
 struct Document<'a> {
     version: u32,
     problems: &'a [Problem],
-}
-
-fn write_json(problems: &[Problem], mut out: impl Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, &Document { version: JSON_VERSION, problems })?;
-    writeln!(out)
 }

@@ -139,7 +139,7 @@ fn write_state(
         (Some(state), _) => Ok(state.write(file)?),
         (None, Some(fault)) => Err((&**fault).into()),
         (None, None) if snapshot.options.is_canceled() => Err(Error::Canceled.into()),
-        (None, None) => Err(Failure::request("a run with write conflicts has no final conditions")),
+        (None, None) => Err(Failure::request("a run with write conflicts has no final state")),
     }
 }
 

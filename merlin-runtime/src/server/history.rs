@@ -20,7 +20,7 @@ pub(super) enum Direction {
 }
 
 #[derive(Default)]
-pub(super) struct History {
+pub(super) struct UndoHistory {
     /// The steps that have been made, and then those that have been undone.
     steps: VecDeque<Step>,
     made: usize,
@@ -28,7 +28,7 @@ pub(super) struct History {
     gesture: Option<String>,
 }
 
-impl History {
+impl UndoHistory {
     pub(super) fn record(&mut self, step: Step, gesture: Option<String>) {
         if step.delta.is_empty() {
             return;

@@ -11,7 +11,7 @@ use super::edits::{self, Edit, Editor};
 use super::file::PlanFile;
 use super::forms::PlanForm;
 use super::goals::Proposer;
-use super::history::{Direction, History, Step};
+use super::history::{Direction, Step, UndoHistory};
 use super::message::{Answer, Failure, Outcome};
 use super::timing;
 use crate::plan::{Anchor, Plan};
@@ -21,7 +21,7 @@ pub(super) struct Session {
     pub(super) simulator: Simulator,
     pub(super) options: RunOptions,
     pub(super) line: Resimulation,
-    pub(super) history: History,
+    pub(super) history: UndoHistory,
     /// Only the editor's session has one.
     pub(super) file: Option<PlanFile>,
     pub(super) proposer: Proposer,
@@ -60,7 +60,7 @@ impl Session {
             line: simulator.resimulation(plan, &options)?,
             simulator: simulator.clone(),
             options,
-            history: History::default(),
+            history: UndoHistory::default(),
             file: None,
             proposer: Proposer::default(),
             revision: 1,

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use merlin_core::protocol::{DataFile, Fingerprint, Reading};
+use merlin_core::protocol::{DataFile, FileAccess, Fingerprint};
 use serde::{Deserialize, Serialize};
 
 use crate::RunOptions;
@@ -26,7 +26,7 @@ impl From<&DataFile> for Read {
     fn from(file: &DataFile) -> Self {
         Self {
             name: file.name.to_string_lossy().into_owned(),
-            is_loaded: matches!(file.reading, Reading::Dated | Reading::Loaded),
+            is_loaded: matches!(file.reading, FileAccess::Dated | FileAccess::Loaded),
             path: file.path.to_string_lossy().into_owned(),
             fingerprint: file.fingerprint.map(|fingerprint| fingerprint.to_string()),
         }

@@ -5,7 +5,7 @@ use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_path_to_error::Segment;
 
-use crate::plan::{FieldPath, Problem, Step};
+use crate::plan::{FieldPath, PathStep, Problem};
 
 const VERSION: u8 = 1;
 
@@ -115,9 +115,9 @@ impl Spec {
         let mut text = serde_json::Deserializer::from_str(json);
         serde_path_to_error::deserialize(&mut text).map_err(|error| {
             let steps = error.path().iter().filter_map(|segment| match segment {
-                Segment::Seq { index } => Some(Step::Item(*index)),
+                Segment::Seq { index } => Some(PathStep::Item(*index)),
                 Segment::Map { key } | Segment::Enum { variant: key } => {
-                    Some(Step::Field(key.clone()))
+                    Some(PathStep::Field(key.clone()))
                 }
                 Segment::Unknown => None,
             });
@@ -159,7 +159,7 @@ pub(super) fn resolve_each<'a, S, T>(
         let report = |reason| {
             problems.push(Problem::new(
                 None,
-                FieldPath(vec![Step::Field(list.into()), Step::Item(index)]),
+                FieldPath(vec![PathStep::Field(list.into()), PathStep::Item(index)]),
                 reason,
             ))
         };

@@ -19,7 +19,7 @@ from ._mission import Mission
 from ._options import Options
 from ._plan import Plan, Waiver
 from ._resimulation import Resimulation
-from ._results import Result
+from ._results import Results
 from ._schedule import Schedule
 from ._sweep import Sweep
 from ._tables import Tables
@@ -47,7 +47,7 @@ __all__ = [
     "RequestError",
     "Resimulation",
     "Resource",
-    "Result",
+    "Results",
     "Schedule",
     "StateError",
     "Sweep",

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 if TYPE_CHECKING:
-    from ._results import Result
+    from ._results import Results
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class FaultError(MerlinError):
     resource: str | None
     directives: list[int]
     source: str | None
-    result: "Result | None" = None
+    results: "Results | None" = None
     """The results up to the fault."""
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -16,7 +16,7 @@ from ._files import Inputs
 from ._options import Options, options_json
 from ._plan import Plan, plan_json, plan_of
 from ._resimulation import Resimulation
-from ._results import Result
+from ._results import Results
 from ._schedule import Schedule
 from ._sweep import Sweep, sweep_here, sweep_on
 from ._tables import name_of
@@ -107,12 +107,12 @@ class Mission:
         problems = self._connection.call("validate", self._subject(plan, options))["problems"]
         return [Problem._from_json(problem) for problem in problems]
 
-    def _run(self, plan: Plan, options: Options) -> Result:
-        return Result(
+    def _run(self, plan: Plan, options: Options) -> Results:
+        return Results(
             self._connection, self._connection.call("simulate", self._subject(plan, options)), _inputs(plan, options)
         )
 
-    def simulate(self, plan: Plan, **options: Unpack[Options]) -> Result:
+    def simulate(self, plan: Plan, **options: Unpack[Options]) -> Results:
         """Runs a plan. If it halts, the `FaultError` has the results so far."""
         return self._run(plan, options)._unless_halted()
 

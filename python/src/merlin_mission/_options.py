@@ -17,7 +17,7 @@ class Options(TypedDict, total=False):
     until: Time
     seed: int
     resume: StrPath
-    """A file that `Result.save_state` or `--save` has written."""
+    """A file that `Results.save_state` or `--save` has written."""
     corrections: Mapping[str, Any] | StrPath
     """Values that replace those of that state, or a file of them."""
     restart: Sequence[str] | str

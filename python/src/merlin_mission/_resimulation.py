@@ -11,12 +11,12 @@ from ._directives import PLAN_START, Activity, Anchor, Directive, id_of
 from ._errors import FaultError
 from ._files import Inputs
 from ._plan import Plan, plan_of
-from ._results import Queries, Result
+from ._results import Queries, Results
 from ._values import Time, given_fields, schema_at, with_unit
 
 
 class Resimulation(Queries):
-    """Takes edits, and answers as a `Result` of the edited plan would. A refused edit changes nothing."""
+    """Takes edits, and answers as `Results` of the edited plan would. A refused edit changes nothing."""
 
     def __init__(self, model: Model, session: int, plan: Plan, inputs: Inputs) -> None:
         super().__init__(model.connection, {"session": session})
@@ -27,7 +27,7 @@ class Resimulation(Queries):
         try:
             return super()._ask(method, params)
         except FaultError as error:
-            error.result = Result(self._connection, super()._ask("simulate", {}), self._inputs)
+            error.results = Results(self._connection, super()._ask("simulate", {}), self._inputs)
             raise
 
     def _edit(self, *edits: Mapping[str, Any]) -> Answer:
@@ -88,9 +88,9 @@ class Resimulation(Queries):
         """A copy of the plan with all edits made."""
         return plan_of(self._ask("plan", {})["plan"], self._path, self._model)
 
-    def result(self) -> Result:
+    def results(self) -> Results:
         """A run of the plan as it now stands, which later edits leave alone."""
-        return Result(self._connection, self._ask("simulate", {}), self._inputs)._unless_halted()
+        return Results(self._connection, self._ask("simulate", {}), self._inputs)._unless_halted()
 
     def close(self) -> None:
         """Frees its checkpoints, as dropping it also does."""

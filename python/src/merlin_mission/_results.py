@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Queries:
-    """The questions that both a `Result` and a `Resimulation` answer. Dates are in UTC."""
+    """The questions that both `Results` and a `Resimulation` answer. Dates are in UTC."""
 
     def __init__(self, connection: Connection, subject: Mapping[str, int]) -> None:
         self._connection, self._subject = connection, subject
@@ -82,7 +82,7 @@ class Queries:
         return plot(name_of(resource), self.profile(resource), axes, style)
 
 
-class Result(Queries):
+class Results(Queries):
     """One run of a plan. A notebook shows its report. It can be asked for as long as its mission is open."""
 
     def __init__(self, connection: Connection, answer: Answer, inputs: Inputs) -> None:
@@ -99,14 +99,14 @@ class Result(Queries):
         """What a resumed run has made of changes since the save."""
         self._fault = answer["fault"]
 
-    def _unless_halted(self) -> "Result":
+    def _unless_halted(self) -> "Results":
         if self._fault:
             error = fault_error(self._fault)
-            error.result = self
+            error.results = self
             raise error
         return self
 
-    def diff(self, after: "Result") -> Diff:
+    def diff(self, after: "Results") -> Diff:
         """What another run of the same mission changes."""
         if after._connection is not self._connection:
             raise RequestError("both results must come from the same `Mission`")
@@ -137,13 +137,13 @@ class Result(Queries):
         self._ask("export", {"path": self._inputs.output(path), "format": "report"})
 
     def save_state(self, path: StrPath) -> None:
-        """Writes the final conditions, from which another run can `resume`."""
+        """Writes the final state, from which another run can `resume`."""
         self._ask("export", {"path": self._inputs.output(path, is_state=True), "format": "state"})
 
     def __repr__(self) -> str:
         counts = {"skipped": self.skipped, "warnings": self.warnings, "notes": self.notes}
         remarks = "".join(f", {name}: {len(items)}" for name, items in counts.items() if items)
-        return f"<Result from {self.start} to {self.end}{'' if self.complete else ', incomplete'}{remarks}>"
+        return f"<Results from {self.start} to {self.end}{'' if self.complete else ', incomplete'}{remarks}>"
 
     def _repr_html_(self) -> str:
         return embedded(self._ask("export", {"format": "report"}).attachments[0])

@@ -313,3 +313,18 @@ fn an_earlier_name_cannot_be_another_activitys() {
     let error = Simulator::new::<Clash>().unwrap_err().to_string();
     assert!(error.contains("named `Mark`") && error.contains("as an earlier name"), "{error}");
 }
+
+#[test]
+fn settings_of_one_argument_under_two_names_are_refused() {
+    let configured = |settings: [&str; 2]| {
+        let mut options = RunOptions::default();
+        options.settings = settings.map(|it| it.parse().unwrap()).into();
+        simulator().configured(new_plan(), &options)
+    };
+    assert_eq!(
+        configured(["tank.fill=10", "supply.level=50"]).unwrap_err().to_string(),
+        "cannot set both tank.fill and supply.level: they are two names of one argument"
+    );
+    // Under one name the last counts, so that a script can override its own defaults.
+    assert_eq!(energy(&run(&configured(["tank.fill=10", "tank.fill=50"]).unwrap())), 351.0);
+}

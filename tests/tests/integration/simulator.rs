@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use merlin_core::prelude::*;
 use merlin_core::value::Value;
 use merlin_runtime::plan::{
-    Anchor, Directive, FieldPath, Plan, Severity, SimulationConfig, Step, Tag,
+    Anchor, Directive, FieldPath, PathStep, Plan, Severity, SimulationConfig, Tag,
 };
 use merlin_runtime::{Error, Format, Progress, ResultsFile, RunOptions, Simulation, Simulator};
 use proptest::prelude::*;
@@ -92,7 +92,7 @@ fn a_problem_has_a_severity_and_a_structured_path() {
     let problems = simulator.validate(plan, &RunOptions::default()).unwrap().problems;
     let found: Vec<_> =
         problems.iter().map(|it| (it.severity, it.directive, &it.fields[..])).collect();
-    let field = |name: &str| Step::Field(name.into());
+    let field = |name: &str| PathStep::Field(name.into());
     let channel = FieldPath(vec![field("simulation_arguments"), field("channels")]);
     assert_eq!(
         found,
@@ -101,7 +101,7 @@ fn a_problem_has_a_severity_and_a_structured_path() {
 
     let problems =
         simulator.effective_arguments(None, &value(json!({"channels": [1, "x"]}))).unwrap_err();
-    assert_eq!(problems[0].fields[0].0[1..], [field("channels"), Step::Item(1)]);
+    assert_eq!(problems[0].fields[0].0[1..], [field("channels"), PathStep::Item(1)]);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use merlin_core::protocol::DirectiveType;
 use merlin_core::time::Duration;
-use merlin_core::value::{DecodeError, ProblemKind, Shape, Value};
-use merlin_simulation::plan::Step;
+use merlin_core::value::{DecodeError, DecodeProblemKind, Shape, Value};
+use merlin_simulation::plan::PathStep;
 use merlin_simulation::wording::unknown;
 
 use super::reader::{Field, Reader};
@@ -95,7 +95,9 @@ impl<'a> Reader<'a> {
         field.get("timed").and_then(|it| self.decode::<bool>(&it));
         let (pattern, kind) = typed?;
         let derived = sources.iter().flat_map(|sources| {
-            entries.iter().map(|(name, value)| (name, sources.at(Step::Field(name.clone()), value)))
+            entries
+                .iter()
+                .map(|(name, value)| (name, sources.at(PathStep::Field(name.clone()), value)))
         });
         let derived = Vec::from_iter(derived.map(|(name, source)| {
             match pattern.arguments.iter().any(|it| it.0 == *name) {
@@ -119,7 +121,7 @@ impl<'a> Reader<'a> {
         let none = Value::Struct(Vec::new());
         let written = field
             .get("arguments")
-            .unwrap_or_else(|| field.at(Step::Field("arguments".into()), &none));
+            .unwrap_or_else(|| field.at(PathStep::Field("arguments".into()), &none));
         let mut arguments = Value::Struct(self.entries(&written)?.to_vec());
         kind.input().update_names(&mut arguments);
         let instantiate =
@@ -134,7 +136,7 @@ impl<'a> Reader<'a> {
                 for problem in error
                     .problems()
                     .iter()
-                    .filter(|it| it.kind != ProblemKind::Missing || !is_excused(&it.path))
+                    .filter(|it| it.kind != DecodeProblemKind::Missing || !is_excused(&it.path))
                 {
                     self.refuse_within::<()>(&written, &problem.path, &problem.kind);
                 }

@@ -2,7 +2,7 @@
 
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
-use merlin_simulation::plan::Step;
+use merlin_simulation::plan::PathStep;
 use merlin_simulation::wording::{grouped, unknown};
 
 use super::activities::Offer;
@@ -213,7 +213,7 @@ impl Reader<'_> {
         let none = Value::Struct(Vec::new());
         let arguments = field
             .get("arguments")
-            .unwrap_or_else(|| field.at(Step::Field("arguments".into()), &none));
+            .unwrap_or_else(|| field.at(PathStep::Field("arguments".into()), &none));
         let (function, notices) = function
             .bind(arguments.value)
             .map_or_else(|error| self.refuse_all(&arguments, &error), Some)?;

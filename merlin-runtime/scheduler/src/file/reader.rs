@@ -5,7 +5,7 @@ use std::fmt::Display;
 use merlin_core::time::{Duration, parse_timestamp};
 use merlin_core::value::{DecodeError, Value, ValueMapper, did_you_mean};
 use merlin_simulation::Description;
-use merlin_simulation::plan::{FieldPath, Problem, Step};
+use merlin_simulation::plan::{FieldPath, PathStep, Problem};
 use merlin_simulation::wording::unknown;
 
 use super::Events;
@@ -32,20 +32,22 @@ impl<'v> Field<'v> {
     /// A key that is null counts as absent.
     pub(super) fn get(&self, key: &str) -> Option<Self> {
         let value = self.value.get(key).filter(|value| **value != Value::Null)?;
-        Some(self.at(Step::Field(key.into()), value))
+        Some(self.at(PathStep::Field(key.into()), value))
     }
 
     /// The items of a list, or else the value itself as the only one.
     pub(super) fn items(&self) -> Vec<Self> {
         match self.value {
-            Value::List(items) => {
-                items.iter().enumerate().map(|(place, it)| self.at(Step::Item(place), it)).collect()
-            }
+            Value::List(items) => items
+                .iter()
+                .enumerate()
+                .map(|(place, it)| self.at(PathStep::Item(place), it))
+                .collect(),
             value => vec![Self { value, path: self.path.clone() }],
         }
     }
 
-    pub(super) fn at(&self, step: Step, value: &'v Value) -> Self {
+    pub(super) fn at(&self, step: PathStep, value: &'v Value) -> Self {
         Self { value, path: FieldPath([&self.path.0[..], &[step]].concat()) }
     }
 }
@@ -88,7 +90,7 @@ impl Reader<'_> {
             self.entries(field)?.iter().filter(|(key, _)| !keys.contains(&key.as_str()))
         {
             self.refuse::<()>(
-                &field.at(Step::Field(key.clone()), value),
+                &field.at(PathStep::Field(key.clone()), value),
                 unknown("key", key, keys.iter().copied()),
             );
         }

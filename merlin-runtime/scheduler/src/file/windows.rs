@@ -5,7 +5,7 @@ use merlin_core::constraints::{Interval, Windows};
 use merlin_core::protocol::{ProfileKind, ResourceType};
 use merlin_core::time::{Duration, TimeUnits};
 use merlin_core::value::{Shape, Value};
-use merlin_simulation::plan::Step;
+use merlin_simulation::plan::PathStep;
 use merlin_simulation::wording::unknown;
 
 use super::reader::{Field, Reader};
@@ -96,7 +96,8 @@ impl<'a> Reader<'a> {
         let is_smooth = resource.kind == ProfileKind::Real;
         let mut tests = Vec::new();
         // A resource that may be absent is compared with null.
-        if let Some(wanted) = field.value.get("is").map(|it| field.at(Step::Field("is".into()), it))
+        if let Some(wanted) =
+            field.value.get("is").map(|it| field.at(PathStep::Field("is".into()), it))
         {
             tests.push(match self.description.effective_value(name, wanted.value) {
                 _ if is_smooth => self.refuse(

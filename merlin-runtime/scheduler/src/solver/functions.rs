@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
+use merlin_core::protocol::panic_message;
 use merlin_core::time::Duration;
 use merlin_simulation::plan::{Anchor, Directive};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,10 +33,7 @@ impl Solver {
         let (functions, leaves) = (self.functions.clone(), self.brief.leaves.len());
         let outcome = catch_unwind(AssertUnwindSafe(|| functions[place](self, leaf)));
         let outcome = outcome.unwrap_or_else(|panic| {
-            let text = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref().copied());
+            let text = panic_message(&*panic);
             Err(ObstacleKind::Fault
                 .because(format!("the goal panicked: {}", text.unwrap_or_default())))
         });

@@ -23,7 +23,7 @@ struct Document<'a> {
 
 #[derive(Serialize)]
 struct Factor<'a> {
-    earlier_effects: Vec<Tally<'a>>,
+    earlier_effects: Vec<EarlierEffects<'a>>,
     effects: Vec<Effect<'a>>,
     has_memory: bool,
     inputs: Vec<&'a str>,
@@ -48,7 +48,7 @@ struct Effect<'a> {
 }
 
 #[derive(Serialize)]
-struct Tally<'a> {
+struct EarlierEffects<'a> {
     activity: Option<&'a str>,
     count: usize,
     daemon: Option<&'a str>,
@@ -61,7 +61,7 @@ impl Explanation {
     /// Writes every factor and effect as JSON.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let factors = self.factors.iter().map(|factor| Factor {
-            earlier_effects: factor.earlier_effects.iter().map(Tally::new).collect(),
+            earlier_effects: factor.earlier_effects.iter().map(EarlierEffects::new).collect(),
             effects: factor.effects.iter().map(Effect::new).collect(),
             has_memory: factor.has_memory,
             inputs: factor.inputs.iter().map(|&input| &*self.factors[input].name).collect(),
@@ -97,9 +97,9 @@ impl<'a> Effect<'a> {
     }
 }
 
-impl<'a> Tally<'a> {
+impl<'a> EarlierEffects<'a> {
     fn new(
-        super::Tally { count, total, until, daemon, activity, source, .. }: &'a super::Tally,
+        super::EarlierEffects { count, total, until, daemon, activity, source, .. }: &'a super::EarlierEffects,
     ) -> Self {
         Self {
             activity: activity.as_deref(),

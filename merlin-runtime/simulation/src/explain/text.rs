@@ -7,7 +7,7 @@ use merlin_core::value::{Schema, Value};
 
 use super::ledger::Total;
 use super::ranking::Ranking;
-use super::{Effect, Explanation, Factor, Tally};
+use super::{EarlierEffects, Effect, Explanation, Factor};
 use crate::wording::{self, counted, printable};
 
 /// Deeper factors line up with this level, so that a long chain does not make the text quadratic.
@@ -121,7 +121,7 @@ fn tally_lines(factor: &Factor, most: usize) -> Vec<String> {
     tallies.sort_by(|a, b| size(b.total.as_ref()).total_cmp(&size(a.total.as_ref())));
     let others = tallies.split_off(most.min(tallies.len()));
     let earlier = |count| counted(count, "earlier effect", "earlier effects");
-    let line = |Tally { count, total, until, mission_time, daemon, activity, source }: &Tally| {
+    let line = |EarlierEffects { count, total, until, mission_time, daemon, activity, source }: &EarlierEffects| {
         let until = mission_time.clone().unwrap_or_else(|| until.to_string());
         let daemon = daemon.as_ref().map(|name| format!("daemon `{name}`"));
         let by = daemon.into_iter().chain(activity.clone()).collect::<Vec<_>>().join(": ");

@@ -11,7 +11,7 @@ use merlin_core::value::{AnyValue, Value, ValueMapper};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ledger::{Ledger, Origin, Summed};
-use super::{Effect, Factor, Tally};
+use super::{EarlierEffects, Effect, Factor};
 use crate::{Culprit, Fault, Results};
 use merlin_engine::{Emitted, Engine, Inspected, NodeIndex};
 
@@ -172,8 +172,8 @@ impl Walk<'_> {
         self.results.header.catalog.activities[place as usize].name.clone()
     }
 
-    fn tally(&self, origin: &Origin, sum: &Summed) -> Tally {
-        Tally {
+    fn tally(&self, origin: &Origin, sum: &Summed) -> EarlierEffects {
+        EarlierEffects {
             count: sum.count,
             total: sum.total.value(),
             until: self.results.date(sum.until),

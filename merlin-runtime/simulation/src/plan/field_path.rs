@@ -6,12 +6,12 @@ use serde::Serialize;
 
 /// The way to a value through structs and lists. It displays as `arguments.targets[2].name`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct FieldPath(pub Vec<Step>);
+pub struct FieldPath(pub Vec<PathStep>);
 
 /// One step of a [`FieldPath`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
-pub enum Step {
+pub enum PathStep {
     /// Into the field of this name.
     Field(String),
     /// Into the item at this index.
@@ -25,11 +25,11 @@ impl FieldPath {
         for part in path.split('.').filter(|_| !path.is_empty()) {
             let (mut name, mut items) = (part, Vec::new());
             while let Some((rest, index)) = last_index(name) {
-                items.push(Step::Item(index));
+                items.push(PathStep::Item(index));
                 name = rest;
             }
             if !name.is_empty() || items.is_empty() {
-                self.0.push(Step::Field(name.into()));
+                self.0.push(PathStep::Field(name.into()));
             }
             self.0.extend(items.into_iter().rev());
         }
@@ -45,7 +45,7 @@ fn last_index(part: &str) -> Option<(&str, usize)> {
 /// The path to one field, or to the whole if the name is empty.
 impl From<&str> for FieldPath {
     fn from(name: &str) -> Self {
-        Self(Vec::from_iter((!name.is_empty()).then(|| Step::Field(name.into()))))
+        Self(Vec::from_iter((!name.is_empty()).then(|| PathStep::Field(name.into()))))
     }
 }
 
@@ -53,9 +53,9 @@ impl fmt::Display for FieldPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (place, step) in self.0.iter().enumerate() {
             match step {
-                Step::Field(name) if place == 0 => formatter.write_str(name)?,
-                Step::Field(name) => write!(formatter, ".{name}")?,
-                Step::Item(index) => write!(formatter, "[{index}]")?,
+                PathStep::Field(name) if place == 0 => formatter.write_str(name)?,
+                PathStep::Field(name) => write!(formatter, ".{name}")?,
+                PathStep::Item(index) => write!(formatter, "[{index}]")?,
             }
         }
         Ok(())

@@ -6,10 +6,10 @@ use merlin_core::activity::EffectModel;
 
 use super::{Results, Span};
 
-/// One run of the activity type `A`.
+/// The span of one activity of type `A`, with its arguments and attributes in their own types.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Activity<'a, A: EffectModel> {
+pub struct TypedSpan<'a, A: EffectModel> {
     /// When it ran, and for what directive or parent.
     pub span: Span<'a>,
     /// The activity itself.
@@ -20,11 +20,11 @@ pub struct Activity<'a, A: EffectModel> {
 
 impl Results {
     /// Each activity of type `A` that started, in the order in which they did.
-    pub fn activities<A: EffectModel>(&self) -> impl DoubleEndedIterator<Item = Activity<'_, A>> {
+    pub fn activities<A: EffectModel>(&self) -> impl DoubleEndedIterator<Item = TypedSpan<'_, A>> {
         self.spans().filter_map(|span| {
             let arguments = (span.arguments() as &dyn Any).downcast_ref()?;
             let attributes = span.attributes().and_then(|it| (it as &dyn Any).downcast_ref());
-            Some(Activity { span, arguments, attributes })
+            Some(TypedSpan { span, arguments, attributes })
         })
     }
 }

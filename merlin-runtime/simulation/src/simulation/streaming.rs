@@ -20,7 +20,7 @@ pub struct Outputs<'p> {
     pub results: bool,
     /// A few lines for a person: the counts, and each resource's final value and extremes.
     pub summary: bool,
-    /// The final conditions.
+    /// The final state.
     pub state: bool,
 }
 
@@ -38,7 +38,7 @@ pub struct Streamed {
     pub results: Option<Results>,
     /// The summary, if it was asked for.
     pub summary: Option<String>,
-    /// The final conditions, if they were asked for and the run is complete.
+    /// The final state, if it was asked for and the run is complete.
     pub state: Option<SavedState>,
     /// Freeing a large model takes time, which a program that is about to end can skip.
     _driver: Driver,

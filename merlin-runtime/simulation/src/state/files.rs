@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use merlin_core::protocol::{DataFile, Reading};
+use merlin_core::protocol::{DataFile, FileAccess};
 
 use super::format::{self, State};
 
@@ -11,9 +11,9 @@ pub(super) fn saved(files: &[DataFile]) -> Vec<format::File> {
         name: file.name.to_string_lossy().into_owned(),
         fingerprint: file.fingerprint.map(|fingerprint| fingerprint.to_string()),
         reading: match file.reading {
-            Reading::Dated => format::Reading::Dated,
-            Reading::Loaded | Reading::Configuration => format::Reading::Own,
-            Reading::Argument => format::Reading::Argument,
+            FileAccess::Dated => format::FileAccess::Dated,
+            FileAccess::Loaded | FileAccess::Configuration => format::FileAccess::Own,
+            FileAccess::Argument => format::FileAccess::Argument,
         },
     };
     files.iter().map(save).collect()
@@ -45,11 +45,11 @@ impl Succession<'_> {
                 _ if !self.is_next_plan => problems.push(format!(
                     "{change}; put it back, run this plan from its start, or resume a plan that starts at the save"
                 )),
-                format::Reading::Dated => notes.push(format!("{change}, and applies from then on")),
-                format::Reading::Argument if is_inherited() => {
+                format::FileAccess::Dated => notes.push(format!("{change}, and applies from then on")),
+                format::FileAccess::Argument if is_inherited() => {
                     problems.push(format!("{change}, and a directive that names it has not ended"));
                 }
-                format::Reading::Argument | format::Reading::Own => {}
+                format::FileAccess::Argument | format::FileAccess::Own => {}
             }
         }
         if self.is_next_plan
@@ -74,7 +74,8 @@ impl Succession<'_> {
 
 /// The files that both runs know by one name, but with other contents.
 fn changed<'a>(before: &[format::File], now: &'a [format::File]) -> Vec<&'a format::File> {
-    let key = |file: &format::File| (file.name.clone(), file.reading == format::Reading::Argument);
+    let key =
+        |file: &format::File| (file.name.clone(), file.reading == format::FileAccess::Argument);
     let before: rustc_hash::FxHashMap<_, _> =
         before.iter().map(|file| (key(file), &file.fingerprint)).collect();
     let differs = |file: &&format::File| {
@@ -87,7 +88,7 @@ fn changed<'a>(before: &[format::File], now: &'a [format::File]) -> Vec<&'a form
 /// they are matched by their order.
 fn first_difference<'a>(before: &'a [format::File], now: &'a [format::File]) -> Option<&'a str> {
     let own = |files: &'a [format::File]| {
-        files.iter().filter(|it| it.reading == format::Reading::Own && it.fingerprint.is_some())
+        files.iter().filter(|it| it.reading == format::FileAccess::Own && it.fingerprint.is_some())
     };
     let (mut before, mut now) = (own(before), own(now));
     loop {

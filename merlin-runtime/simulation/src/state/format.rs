@@ -85,12 +85,12 @@ pub(super) struct File {
     pub(super) name: String,
     /// A file that was absent has none.
     pub(super) fingerprint: Option<String>,
-    pub(super) reading: Reading,
+    pub(super) reading: FileAccess,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Reading {
+pub(super) enum FileAccess {
     /// By a reader whose data is keyed by date.
     Dated,
     /// By the model's own code.

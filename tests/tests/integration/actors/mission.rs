@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use merlin_actors::clients::{Deadband, Gain, Generator, Integrator, Wave};
-use merlin_actors::{CheckError, Installed, Problem, actorscript};
+use merlin_actors::{CheckError, Installed, NetworkProblem, actorscript};
 use merlin_core::prelude::*;
 use merlin_core::value::{DecodeError, Encoder, Schema, Value, ValueMapper};
 use merlin_runtime::plan::{Directive, Plan};
@@ -267,7 +267,10 @@ fn a_persistent_network_also_runs_on_its_own_unless_it_senses() {
     let mut network = Network::persistent(1.seconds());
     let sensed = network.sense::<X, 1>("sun", || 1.0);
     network.log(sensed);
-    assert_eq!(network.check().unwrap_err().problems(), [Problem::NeedsMission("sun".into())]);
+    assert_eq!(
+        network.check().unwrap_err().problems(),
+        [NetworkProblem::NeedsMission("sun".into())]
+    );
 }
 
 #[test]

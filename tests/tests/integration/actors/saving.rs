@@ -163,8 +163,8 @@ fn what_a_network_publishes_cannot_be_corrected() {
     let state = folder.path().join("state.json");
     Simulation::new::<Tuned>(&plan(10, &[])).unwrap().save(&state).run().unwrap();
     let saved = merlin_runtime::SavedState::read(&state).unwrap();
-    let conditions = merlin_runtime::Simulator::new::<Tuned>().unwrap().conditions(&saved).unwrap();
-    let values: Vec<_> =
-        conditions.values.iter().map(|it| (&*it.name, it.is_correctable)).collect();
+    let contents =
+        merlin_runtime::Simulator::new::<Tuned>().unwrap().state_contents(&saved).unwrap();
+    let values: Vec<_> = contents.values.iter().map(|it| (&*it.name, it.is_correctable)).collect();
     assert_eq!(values, [("sum", false), ("network/running", false)]);
 }

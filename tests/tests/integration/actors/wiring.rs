@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use merlin_actors::clients::{Function, Gain, Integrator, Sampler, Sum};
-use merlin_actors::{Problem, actorscript};
+use merlin_actors::{NetworkProblem, actorscript};
 
 use super::*;
 
@@ -49,7 +49,7 @@ fn a_bootstrap_with_nothing_to_send_is_refused() {
         1: source[Row] -> sampler[Row]! -> gain[Row]!$;
     }
     let problem =
-        |actor: &str| Problem::NoInitialSample { actor: actor.into(), signal: "Row".into() };
+        |actor: &str| NetworkProblem::NoInitialSample { actor: actor.into(), signal: "Row".into() };
     assert_eq!(network.check().unwrap_err().problems(), [problem("sampler"), problem("gain")]);
 }
 
@@ -58,7 +58,10 @@ fn a_bootstrap_that_would_fill_the_memory_is_refused() {
     let mut network = network();
     let source: Actor<_, { 1 << 30 }, 1> = network.add("source", count_to(1));
     network.log(source.output(X).bootstrap_with(0.0));
-    assert_eq!(network.check().unwrap_err().problems(), [Problem::LongBootstrap("source".into())]);
+    assert_eq!(
+        network.check().unwrap_err().problems(),
+        [NetworkProblem::LongBootstrap("source".into())]
+    );
 }
 
 #[test]

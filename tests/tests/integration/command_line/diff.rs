@@ -81,7 +81,7 @@ fn a_failed_validation_is_worse() {
 fn mistakes_name_their_cause_and_no_plan_is_replaced() {
     let desk = desk();
     desk.write("bad.json", json!({"start_time": "2031-03-04"}));
-    assert!(desk.run("diff plan.json", 2).1.contains("two plans"));
+    assert!(desk.run("diff plan.json", 2).1.contains("<SECOND>"));
     assert!(desk.run("diff plan.json bad.json", 1).1.contains("bad.json"));
     assert!(desk.run("diff plan.json long.json --rule shrot_vents", 2).1.contains("short_vents"));
     let plan = desk.read("long.json");

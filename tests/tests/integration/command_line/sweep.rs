@@ -51,6 +51,9 @@ fn one_run_is_repeated_with_its_plan_and_report() {
     assert_eq!(leak.as_f64(), row[2].parse().ok());
     desk.run(&format!("simulate 3.json --seed {} -o out.json --report again.html", row[1]), 0);
     assert!(desk.read("3.html") == desk.read("again.html"));
+
+    desk.run("sweep plan.json spec.json --seed 4 --run 3 --write-plan 3.csv", 0);
+    assert_eq!(desk.read("3.csv"), desk.run("convert 3.json --format csv", 0).0);
 }
 
 #[test]

@@ -123,6 +123,7 @@ fn a_state_of_version_2_gives_its_past_and_its_values() {
         let (own, right) = (finding(&resumed, name), finding(&unbroken, name));
         assert_eq!((described(&resumed, &own), own.error), (described(&unbroken, &right), None));
     }
-    let conditions = Simulator::new::<Lab>().unwrap().conditions(&SavedState::read(path).unwrap());
-    assert!(conditions.unwrap().to_string().contains("  charge   6\n"));
+    let contents =
+        Simulator::new::<Lab>().unwrap().state_contents(&SavedState::read(path).unwrap());
+    assert!(contents.unwrap().to_string().contains("  charge   6\n"));
 }

@@ -106,12 +106,12 @@ fn run(options: &RunOptions) -> Result<Results, Error> {
 
 #[test]
 fn a_state_lists_its_values_and_what_is_running() {
-    let conditions = simulator().conditions(&correcting(&[]).resume.unwrap()).unwrap();
+    let contents = simulator().state_contents(&correcting(&[]).resume.unwrap()).unwrap();
     let listing = "Buoy, saved at 2031-03-04T00:00:10Z\n\n\
         Values that can be corrected\n  load      1 W\n  charge    90 J\n  mode      Idle\n  fuel      45\n  \
         uptime    00:00:10\n  files     201\n  capacity  100\n\n\
         Other values\n  is_low  false\n\nRunning\n  Ping  started 2031-03-04T00:00:00Z\n";
-    assert_eq!(conditions.to_string(), listing);
+    assert_eq!(contents.to_string(), listing);
 }
 
 #[test]

@@ -125,7 +125,7 @@ fn both_runs_and_the_state_say_what_is_handed_on() {
     let (options, skipped) = first_day([dig(1, 1, 0), after(1, dig(2, 10, 60)), dig(3, 100, 30)]);
     assert!(skipped[0].starts_with("directive 2 is handed on in the saved state"), "{skipped:?}");
     assert!(skipped[1].starts_with("directive 3 does not run"), "{skipped:?}");
-    let listing = simulator().conditions(options.resume.as_ref().unwrap()).unwrap().to_string();
+    let listing = simulator().state_contents(options.resume.as_ref().unwrap()).unwrap().to_string();
     assert!(
         listing.ends_with("  Dig  starts at 2031-03-03T13:00:00Z (directive 2)\n"),
         "{listing}"

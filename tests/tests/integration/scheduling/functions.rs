@@ -121,3 +121,56 @@ fn a_function_sees_what_later_goals_place_and_takes_their_followers_along() {
     assert_eq!((starts(&first, "Pass"), starts(&first, "Calibrate")), (vec![18_010], vec![19_810]));
     assert_eq!(schedule(&goals, first.plan().clone()).plan(), first.plan());
 }
+
+/// Prepares each pass with a slew that is too long for the first, or else with a calibration.
+#[goal]
+fn slew_or_calibrate(plan: &mut Draft<Imager>) -> Result<bool, Obstacle> {
+    let results = plan.results(plan.window())?;
+    let passes = Vec::from_iter(results.activities::<Pass>().map(|it| it.span.start()));
+    let before = plan.mark();
+    if plan.pursue(Goal::ending(passes.iter().map(|&it| (Slew { target: 90 }, it..=it))))? {
+        return Ok(true);
+    }
+    plan.take_back(&before);
+    plan.pursue(Goal::starting(passes.iter().map(|&it| (Calibrate, it..=it))))
+}
+
+#[test]
+fn a_function_can_say_what_for_each_and_any_of_say() {
+    let slew = json!({"type": "Slew", "arguments": {"target": 90}});
+    let each = json!({"activity": "Pass"});
+    let any_of = json!([
+        {"place": slew, "for_each": each, "ends": "start", "all_or_nothing": true},
+        {"place": "Calibrate", "for_each": each, "starts": "start"},
+    ]);
+    let in_file = goals(json!([]), json!([{"name": "a", "any_of": any_of}]));
+    for (pass, slews, calibrations) in [(60, vec![], vec![60]), (3600, vec![2700], vec![])] {
+        let mut plan = empty(4);
+        plan.add(pass.seconds(), Pass::default());
+        for goals in [&in_file, &call("slew_or_calibrate")] {
+            let schedule = schedule(goals, plan.clone());
+            assert_eq!(starts(&schedule, "Slew"), slews);
+            assert_eq!(starts(&schedule, "Calibrate"), calibrations);
+            assert!(schedule.is_satisfied());
+        }
+    }
+}
+
+/// Both requests want the first window, and only the more valuable has a second.
+#[goal]
+fn two_requests(plan: &mut Draft<Imager>) -> Result<bool, Obstacle> {
+    let [early, late] = [1, 3].map(|hour| hour.hours()..=hour.hours() + 10.minutes());
+    plan.pursue(Goal::requests([
+        (Observe::default(), vec![late, early.clone()], 2.0),
+        (Observe::default(), vec![early], 1.0),
+    ]))
+}
+
+#[test]
+fn a_function_gives_a_request_several_windows() {
+    let apart = json!([{"activities": ["Observe"], "apart_from": ["Observe"]}]);
+    let goals = goals(apart, json!([{"name": "a", "function": "two_requests"}]));
+    let schedule = schedule(&goals, empty(4));
+    assert_eq!(starts(&schedule, "Observe"), [3600, 10_800]);
+    assert!(schedule.is_satisfied());
+}

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::columns::{Columns, Own};
-use crate::plan::{Plan, Problem, Step};
+use crate::plan::{PathStep, Plan, Problem};
 
 /// Where the parts of a plan stand in its sheet.
 pub(crate) struct Places {
@@ -30,7 +30,7 @@ impl Places {
     /// An argument that has no column is blamed on the activity's type.
     fn column_of(&self, problem: &Problem) -> usize {
         let column = match problem.fields.first().map(|field| &field.0[..]) {
-            Some([_, Step::Field(argument), ..]) => self.columns.argument(argument),
+            Some([_, PathStep::Field(argument), ..]) => self.columns.argument(argument),
             _ => Own::all()
                 .find(|own| own.field() == problem.path)
                 .and_then(|it| self.columns.own(it)),

@@ -20,7 +20,7 @@ const JSON_VERSION: u32 = 1;
 /// The values in a saved state, and what is running in it. It displays as a listing for people.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Conditions {
+pub struct StateContents {
     /// The name of the model.
     pub model: String,
     /// The date of the save. Nothing of this instant has happened yet.
@@ -63,7 +63,7 @@ impl SavedValue {
 
 impl Simulator {
     /// Lists what a state of this model holds.
-    pub fn conditions(&self, saved: &SavedState) -> Result<Conditions, Error> {
+    pub fn state_contents(&self, saved: &SavedState) -> Result<StateContents, Error> {
         let (state, model) = (&saved.state, self.model_type());
         let refusal = |problem| saved.refusal(vec![problem]);
         state.check_model(model).map_err(refusal)?;
@@ -91,7 +91,7 @@ impl Simulator {
             }
         };
         let dated = |(name, start): (&str, _)| (name.into(), stream::date(state.epoch(), start));
-        Ok(Conditions {
+        Ok(StateContents {
             model: model.name().into(),
             date: saved.date(),
             values: values.into_iter().map(SavedValue::new).collect(),
@@ -102,7 +102,7 @@ impl Simulator {
     }
 }
 
-impl fmt::Display for Conditions {
+impl fmt::Display for StateContents {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let when = |date| wording::date(date, self.clock.as_ref());
         writeln!(out, "{}, saved at {}", self.model, when(self.date))?;
@@ -187,7 +187,7 @@ struct Running<'a> {
     start: String,
 }
 
-impl Conditions {
+impl StateContents {
     /// Writes them as JSON.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let values = self.values.iter().map(|it| Entry {

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 
 use merlin_core::constraints::{Checker, Focus, Interval, Judgement, Margins, Violation};
 use merlin_core::protocol::ConstraintType;
+use merlin_core::time::Duration;
 use merlin_engine::panics;
-use wildmatch::WildMatch;
 
-use crate::plan::{Waiver, between};
+use crate::patterns::matching;
+use crate::plan::Waiver;
 use crate::results::{Span, View};
-use crate::wording::unknown;
 use crate::{Error, Results, SourceLocation};
 pub(crate) use json::{Stretch, Worst};
 pub(crate) use text::{dated, origins};
@@ -98,7 +98,7 @@ impl Results {
         constraint: &ConstraintType,
         focus: Focus,
     ) -> Result<Judgement, String> {
-        let time = |date| between(self.header.epoch, date);
+        let time = |date| Duration::between(self.header.epoch, date);
         let waivers = self.waivers_of(constraint).into_iter();
         let waivers: Vec<_> = waivers.map(|it| (time(it.start)..=time(it.end)).into()).collect();
         let judgement = panics::catch(|| checker.check(constraint, focus, &waivers))
@@ -148,16 +148,9 @@ pub(crate) fn choose(
     constraints: &[ConstraintType],
     patterns: &[impl AsRef<str>],
 ) -> Result<Vec<usize>, Error> {
-    let names = || constraints.iter().map(|constraint| constraint.name.as_str());
-    let mut is_chosen = vec![patterns.is_empty(); constraints.len()];
-    for text in patterns {
-        let pattern = WildMatch::new(text.as_ref());
-        if !names().any(|name| pattern.matches(name)) {
-            return Err(Error::Options(unknown("constraint", text.as_ref(), names())));
-        }
-        is_chosen.iter_mut().zip(names()).for_each(|(is, name)| *is |= pattern.matches(name));
-    }
-    Ok((0..constraints.len()).filter(|&place| is_chosen[place]).collect())
+    let names = constraints.iter().map(|constraint| constraint.name.as_str());
+    let is_chosen = matching("constraint", names, patterns).map_err(Error::Options)?;
+    Ok((0..constraints.len()).filter(|&place| patterns.is_empty() || is_chosen[place]).collect())
 }
 
 /// How many of the constraints each crate gave.

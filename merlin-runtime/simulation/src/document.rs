@@ -3,7 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision, between, respelt};
+use merlin_core::time::Duration;
+
+use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision, respelt};
 use crate::simulator::{accept, draft};
 use crate::{Error, RunOptions, Simulator};
 
@@ -72,7 +74,7 @@ impl PlanDocument {
                     // The file's offsets count from its own start, however the plan has grown.
                     let (own, _, places) = draft(&file, &self.path, &as_written, model, model)?;
                     if plan.start == old.start && own.start != old.start {
-                        plan.start_earlier(between(own.start, old.start));
+                        plan.start_earlier(Duration::between(own.start, old.start));
                     }
                     let revision =
                         Revision::new(&own, &plan, simulator.model_type(), clock.as_ref());

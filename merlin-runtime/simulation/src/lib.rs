@@ -17,6 +17,7 @@ mod options;
 mod output;
 mod output_file;
 mod packing;
+mod patterns;
 pub mod plan;
 pub mod report;
 mod resimulation;

@@ -42,7 +42,6 @@ mod write;
 use std::collections::HashSet;
 use std::path::Path;
 
-use merlin_core::actions::Moment;
 use merlin_core::time::{Duration, Timestamp};
 use merlin_core::value::Value;
 use merlin_engine::Start;
@@ -265,7 +264,7 @@ impl Plan {
     #[inline]
     pub(crate) fn in_window(&self, start: Start) -> Start {
         match self.simulation_window {
-            Some(window) => shifted(start, between(window.start, self.start)),
+            Some(window) => shifted(start, Duration::between(window.start, self.start)),
             None => start,
         }
     }
@@ -317,9 +316,4 @@ pub(crate) fn shifted(start: Start, by: Duration) -> Start {
 
 fn empty_struct() -> Value {
     Value::Struct(Vec::new())
-}
-
-/// Any two dates are within the range of a duration.
-pub(crate) fn between(from: Timestamp, to: Timestamp) -> Duration {
-    Moment::since(to, from)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
-use merlin_core::actions;
+use merlin_core::time::Duration;
 
 use super::answer::AnswerArgs;
 use super::moment::Moment;
@@ -40,7 +40,7 @@ impl Command for Explain {
         let (plan, options) = self.input.load(simulator)?;
         // A resumed run keeps the clock of the first.
         let (start, epoch) = (plan.window().start, options.resume.as_ref().map(SavedState::epoch));
-        let lead = actions::Moment::since(start, epoch.unwrap_or(start));
+        let lead = Duration::between(epoch.unwrap_or(start), start);
         let time = self.at.offset(simulator, &plan)?.saturating_add(lead);
         let simulation =
             simulator.simulation(plan, &options).map_err(|error| self.input.blame(error))?;

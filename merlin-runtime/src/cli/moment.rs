@@ -40,7 +40,7 @@ impl Moment {
                 clock.parse(text).map_err(|error| Usage(error.to_string()))?
             }
         };
-        Ok(merlin_core::actions::Moment::since(date, plan.window().start))
+        Ok(Duration::between(plan.window().start, date))
     }
 }
 

@@ -57,17 +57,12 @@ impl Time {
             Some(clock) => clock.parse(text).map_err(|error| error.to_string()),
             None => parse_timestamp(text).map_err(|as_date| format!("{as_date}; and {as_offset}")),
         };
-        Ok(between(plan.start, date?))
+        Ok(Duration::between(plan.start, date?))
     }
 }
 
 fn is_mission_time(text: &str) -> bool {
     text.trim_start().starts_with(char::is_alphabetic)
-}
-
-/// Any two dates are within the range of a duration.
-pub(super) fn between(from: Timestamp, to: Timestamp) -> Duration {
-    merlin_core::actions::Moment::since(to, from)
 }
 
 /// Named values, such as arguments.

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 
 use merlin_core::time::{Duration, TimeUnits};
 
-use super::forms::between;
 use super::message::Outcome;
 use crate::plan::{Anchor, Plan};
 use crate::{Resimulation, Results, RunOptions, SavedState};
 
 /// What to add to a time of the plan to get that of its run. A resumed run keeps the clock of the first.
 pub(super) fn lead(plan: &Plan, options: &RunOptions) -> Duration {
-    between(options.resume.as_ref().map_or(plan.window().start, SavedState::epoch), plan.start)
+    Duration::between(
+        options.resume.as_ref().map_or(plan.window().start, SavedState::epoch),
+        plan.start,
+    )
 }
 
 /// The start of each directive of a sound plan, unless it counts from the end of another.

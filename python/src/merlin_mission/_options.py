@@ -9,7 +9,7 @@ from ._values import StrPath, Time, with_unit
 
 
 class Options(TypedDict, total=False):
-    """How to run a plan. Each is the flag of the same name on the command line."""
+    """How to run a plan. They match the flags of the command line."""
 
     configuration: Mapping[str, Any]
     """Arguments that are laid over the plan's. A nested dictionary changes only the fields that it gives."""

@@ -12,7 +12,7 @@ use merlin_engine::Start;
 use rustc_hash::FxHashMap;
 
 use super::fields::{FieldChange, compare};
-use crate::plan::{Anchor, Directive, between};
+use crate::plan::{Anchor, Directive};
 use crate::{Results, validation};
 
 /// A directive that is in only one of two plans, or that differs between them.
@@ -89,7 +89,7 @@ fn candidates(run: &Results, offset: Duration) -> Vec<Candidate<'_>> {
     let (plan, model) = (run.plan(), &*run.blueprint.model_type);
     let spans: FxHashMap<_, _> = run.spans().filter_map(|it| Some((it.directive()?, it))).collect();
     let (starts, plan_start) =
-        (plan.starts().unwrap_or_default(), between(run.header.epoch, plan.start));
+        (plan.starts().unwrap_or_default(), Duration::between(run.header.epoch, plan.start));
     let candidates = plan.directives.iter().enumerate().map(|(index, directive)| {
         let span = spans.get(&directive.id);
         let start = match (span, starts.get(index)) {

@@ -8,7 +8,7 @@ use merlin_core::time::{Duration, Timestamp};
 use merlin_engine::{Engine, Entry, EntryId, Schedule, Settings, Start};
 
 use super::Accepted;
-use crate::plan::{Plan, PlanError, Problem, between, shifted};
+use crate::plan::{Plan, PlanError, Problem, shifted};
 use crate::{Error, RunOptions};
 
 /// Gives a fixed time to each entry whose anchor starts before `known_from` and ends by the end of
@@ -22,8 +22,10 @@ pub(super) fn foresee(
     options: &RunOptions,
 ) -> Result<bool, Error> {
     // Times here count from the start of the plan.
-    let (cutoff, window_start) =
-        (between(plan.start, known_from), between(plan.start, plan.window().start));
+    let (cutoff, window_start) = (
+        Duration::between(plan.start, known_from),
+        Duration::between(plan.start, plan.window().start),
+    );
     let entries = &mut accepted.entries;
     let is_early = |start| matches!(shifted(start, window_start), Start::At(time) if time < cutoff);
     let early_anchor = |entry: &Entry| match entry.start {

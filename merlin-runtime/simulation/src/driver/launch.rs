@@ -7,11 +7,11 @@ use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 use merlin_engine::stream::{Catalog, Header};
 use merlin_engine::{Engine, Entry, Schedule, Settings};
-use wildmatch::WildMatch;
 
 use super::Driver;
 use super::foresight::foresee;
-use crate::plan::{Plan, between};
+use crate::patterns::matching;
+use crate::plan::Plan;
 use crate::results::Blueprint;
 use crate::state::{self, Origin, Reconciled, Succession};
 use crate::{Error, RunOptions, data_files};
@@ -49,7 +49,7 @@ impl Driver {
 
         // A chain of runs keeps the clock of the first.
         let epoch = state.map_or(window.start, |state| state.epoch());
-        let window_start = between(epoch, window.start);
+        let window_start = Duration::between(epoch, window.start);
         let horizon = window_start.saturating_add(window.duration);
         let mut reconciled = Reconciled::default();
         if let Some(saved) = saved {
@@ -118,7 +118,10 @@ impl Driver {
         };
         let origin = saves.then(|| Origin {
             configuration: configuration.clone_any(),
-            plan: (window_start, between(epoch, plan.start).saturating_add(plan.duration)),
+            plan: (
+                window_start,
+                Duration::between(epoch, plan.start).saturating_add(plan.duration),
+            ),
             generation,
             initial,
             files: header.files.clone(),
@@ -143,17 +146,6 @@ fn choose_resources(catalog: &Catalog, patterns: &[String]) -> Result<Option<Arc
     if patterns.is_empty() {
         return Ok(None);
     }
-    let mut chosen = vec![false; catalog.resources.len()];
-    for text in patterns {
-        let (pattern, mut has_matched) = (WildMatch::new(text), false);
-        for (resource, chosen) in catalog.resources.iter().zip(&mut chosen) {
-            if pattern.matches(&resource.name) {
-                (*chosen, has_matched) = (true, true);
-            }
-        }
-        if !has_matched {
-            return Err(Error::Options(format!("no resource matches `{}`", text.escape_debug())));
-        }
-    }
-    Ok(Some(chosen.into()))
+    let names = catalog.resources.iter().map(|resource| resource.name.as_str());
+    Ok(Some(matching("resource", names, patterns).map_err(Error::Options)?.into()))
 }

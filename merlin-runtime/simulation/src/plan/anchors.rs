@@ -4,7 +4,7 @@ use merlin_core::time::{Duration, Timestamp};
 
 use merlin_engine::{EntryId, Start};
 
-use super::{Anchor, Directive, Plan, Problem, SimulationWindow, between};
+use super::{Anchor, Directive, Plan, Problem, SimulationWindow};
 
 #[derive(Clone, Copy)]
 enum State {
@@ -49,7 +49,7 @@ pub(super) fn lead(plan: &Plan) -> Option<Duration> {
         Start::At(time) => Some(time),
         _ => None,
     });
-    let within_calendar = between(plan.start, Timestamp::MIN)..Duration::ZERO;
+    let within_calendar = Duration::between(plan.start, Timestamp::MIN)..Duration::ZERO;
     times.min().filter(|first| within_calendar.contains(first)).map(|first| -first)
 }
 
@@ -96,7 +96,7 @@ pub(crate) fn check_net(start: Start, id_of: impl Fn(EntryId) -> i64) -> Result<
 fn check_window(window: SimulationWindow, path: &str) -> Option<Problem> {
     let message = if window.duration < Duration::ZERO {
         format!("the end is before the start: a negative length of {}", window.duration)
-    } else if window.duration > between(window.start, Timestamp::MAX) {
+    } else if window.duration > Duration::between(window.start, Timestamp::MAX) {
         "the end overflows: it is beyond the year 9999".into()
     } else {
         return None;

@@ -13,8 +13,7 @@ use super::dates::is_mission_time;
 use super::earlier_names::update_arguments;
 use super::json::{Json, Stop};
 use super::{
-    Dates, Folders, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, between,
-    read_text,
+    Dates, Folders, Plan, PlanError, Problem, SimulationWindow, anchors, arguments, read_text,
 };
 
 const START: &str = "simulation_start_time";
@@ -99,7 +98,7 @@ impl SimulationConfig {
 
     /// The length of a window that starts then, if this says when to stop.
     pub(super) fn duration_from(&self, start: Timestamp) -> Option<Duration> {
-        self.duration.or(self.end.map(|end| between(start, end)))
+        self.duration.or(self.end.map(|end| Duration::between(start, end)))
     }
 
     /// Gives the plan this window. It is copied only if that changes it.
@@ -125,7 +124,7 @@ impl SimulationConfig {
     fn window_of(&self, plan: &Plan) -> Option<SimulationWindow> {
         let own = plan.window();
         let start = self.start.unwrap_or(own.start);
-        let until_own_end = between(start, own.start).saturating_add(own.duration);
+        let until_own_end = Duration::between(start, own.start).saturating_add(own.duration);
         let duration = self.duration_from(start).unwrap_or(until_own_end);
         let is_whole_plan = (start, duration) == (plan.start, plan.duration);
         (!is_whole_plan).then_some(SimulationWindow { start, duration })

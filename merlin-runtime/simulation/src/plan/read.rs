@@ -7,7 +7,7 @@ use super::fields::{Fields, Input, Key};
 use super::json::{Json, Read, Stop};
 use super::{
     Anchor, Dates, Directive, FieldPath, MAX_DIRECTIVES, Plan, Problem, SimulationConfig, Waiver,
-    anchors, between, empty_struct,
+    anchors, empty_struct,
 };
 
 #[rustfmt::skip]
@@ -75,7 +75,7 @@ impl Draft {
     fn place_dated_directives(&mut self, input: &mut Input<'_>) {
         for &(index, date, offset) in &self.dated {
             let directive = &mut self.plan.directives[index];
-            directive.offset = between(self.plan.start, date);
+            directive.offset = Duration::between(self.plan.start, date);
             let message = if directive.anchor != Anchor::PlanStart {
                 "a date cannot be anchored; give `start_offset` in its place"
             } else if offset.is_some_and(|offset| offset != directive.offset) {
@@ -121,7 +121,7 @@ impl Draft {
             fields.missing(&[Key::StartTime], hint);
             return Ok(());
         };
-        let until_end = end.map(|end| between(start, end));
+        let until_end = end.map(|end| Duration::between(start, end));
         if duration.zip(until_end).is_some_and(|(duration, until_end)| duration != until_end) {
             fields.input.report("end_time", "it disagrees with `duration`; give only one");
         }

@@ -6,7 +6,6 @@ use merlin_engine::stream::date;
 
 use super::Page;
 use super::manifest::{Clock, ClockPiece};
-use crate::plan::between;
 
 /// How far the table may stray from the clock, in microseconds. The page shows milliseconds.
 const TOLERANCE: f64 = 100.0;
@@ -40,7 +39,8 @@ impl Table<'_> {
         while from <= last {
             let ClockTime { day, time_of_day } = self.time_at(from);
             let midnight = self.clock.date_of(ClockTime::new(day + 1, Duration::ZERO));
-            let day_end = midnight.map(|it| between(self.origin, it) - Duration::MICROSECOND);
+            let day_end =
+                midnight.map(|it| Duration::between(self.origin, it) - Duration::MICROSECOND);
             let mut to = day_end.unwrap_or(last).max(from);
             while !self.is_even(from, to) {
                 to = from + (to - from) / 2;

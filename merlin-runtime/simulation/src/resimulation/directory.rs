@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::RunOptions;
 use crate::driver::Driver;
-use crate::plan::{Directive, Plan, between, shifted};
+use crate::plan::{Directive, Plan, shifted};
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -50,7 +50,7 @@ impl Directory {
                 .iter()
                 .flat_map(|saved| saved.state.directive_ids())
                 .collect(),
-            plan_start: between(driver.header.epoch, plan.start),
+            plan_start: Duration::between(driver.header.epoch, plan.start),
         };
         plan.directives.iter().for_each(|directive| directory.link(directive));
         if plan.directives.iter().any(|directive| !directive.enabled) {

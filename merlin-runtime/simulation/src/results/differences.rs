@@ -6,7 +6,6 @@ use merlin_core::time::Duration;
 use merlin_core::value::{Shape, Value};
 
 use super::{Profile, Results};
-use crate::plan::between;
 
 /// Two curves agree if they are closer than this share of their size. The same curve, worked out from
 /// another instant, differs by rounding.
@@ -60,7 +59,7 @@ struct Pair<'a> {
 impl Results {
     /// What must be added to a time of `other` to give the same date in these results.
     pub(crate) fn offset_of(&self, other: &Self) -> Duration {
-        between(self.header.epoch, other.header.epoch)
+        Duration::between(self.header.epoch, other.header.epoch)
     }
 
     /// The resources that differ from those of `before` within a window, the earliest first.

@@ -3,26 +3,13 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use wildmatch::WildMatch;
-
 use super::format::{Link, Root, State, Strand, Verb};
+use crate::patterns::matching;
 
 impl State {
     /// The daemons that have started and that match any of the patterns.
     pub(crate) fn daemons_matching(&self, patterns: &[String]) -> Result<Vec<String>, String> {
-        let mut chosen = vec![false; self.daemons.len()];
-        for text in patterns {
-            let (pattern, mut has_matched) = (WildMatch::new(text), false);
-            for (name, chosen) in self.daemons.iter().zip(&mut chosen) {
-                if pattern.matches(name) {
-                    (*chosen, has_matched) = (true, true);
-                }
-            }
-            if !has_matched {
-                let known = self.daemons.iter().map(String::as_str);
-                return Err(crate::wording::unknown("daemon", text, known));
-            }
-        }
+        let chosen = matching("daemon", self.daemons.iter().map(String::as_str), patterns)?;
         let names = self.daemons.iter().zip(chosen);
         Ok(names.filter(|(_, chosen)| *chosen).map(|(name, _)| name.clone()).collect())
     }

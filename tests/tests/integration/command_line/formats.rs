@@ -85,7 +85,7 @@ fn events_and_resources_can_be_left_out_of_aeries_results() {
     assert_eq!(lean["events"]["event"], json!([]));
     assert_eq!(lean["profiles"]["realProfiles"], json!([]));
     assert_eq!(lean["profiles"]["discreteProfiles"].as_array().unwrap().len(), 1);
-    assert!(desk.run("simulate plan.json --resource tnak/*", 2).1.contains("no resource matches"));
+    assert!(desk.run("simulate plan.json --resource tnak/*", 2).1.contains("unknown resource"));
 }
 
 #[test]

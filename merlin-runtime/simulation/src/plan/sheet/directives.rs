@@ -15,7 +15,7 @@ use super::cells::{
 use super::columns::{ARGUMENT_PREFIX, Column, Columns, Own, find_renamed, names_of};
 use super::places::cell_name;
 use crate::plan::{
-    Anchor, Dates, Directive, FieldPath, MAX_DIRECTIVES, MAX_PROBLEMS, Plan, Problem, between,
+    Anchor, Dates, Directive, FieldPath, MAX_DIRECTIVES, MAX_PROBLEMS, Plan, Problem,
 };
 
 /// What is known of the directives beside the plan. All hold an entry for each, or their indices.
@@ -228,7 +228,7 @@ impl Reader<'_> {
         if let Some(message) = untimely {
             refuse(start_column, Own::Start.field().into(), message.into());
         } else if let Some(date) = date {
-            directive.offset = between(self.plan_start, date);
+            directive.offset = Duration::between(self.plan_start, date);
         }
         self.table.rows.push(row.number());
         self.table.untimed.extend((!is_timed || untimely.is_some()).then_some(index));

@@ -14,7 +14,6 @@ use super::columns::{find_parameter, is_note};
 use super::places::cell_name;
 use crate::plan::{
     Dates, FieldPath, MAX_PROBLEMS, Plan, Problem, SimulationConfig, SimulationWindow, Waiver,
-    between,
 };
 use crate::wording::unknown;
 
@@ -230,7 +229,7 @@ impl Given {
             );
         };
         plan.start = start;
-        let until_end = self.end.map(|end| between(start, end));
+        let until_end = self.end.map(|end| Duration::between(start, end));
         let Some(duration) = self.duration.or(until_end).or(config.duration_from(start)) else {
             let hint =
                 "put a row `plan end` or `plan duration` above the header, or give `--until`";
@@ -243,8 +242,8 @@ impl Given {
         }
         if self.window_start.or(self.window_end).is_some() {
             let from = self.window_start.unwrap_or(start);
-            let rest = between(from, start).saturating_add(duration);
-            let duration = self.window_end.map_or(rest, |end| between(from, end));
+            let rest = Duration::between(from, start).saturating_add(duration);
+            let duration = self.window_end.map_or(rest, |end| Duration::between(from, end));
             plan.simulation_window = Some(SimulationWindow { start: from, duration });
         }
         true

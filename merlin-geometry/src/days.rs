@@ -1,10 +1,14 @@
 //! Cuts time into days, so that what is worked out for a date is the same wherever a run starts.
 
+mod shelf;
+
 use std::cell::RefCell;
+use std::mem;
 use std::ops::{Range, RangeInclusive};
 
 use merlin_core::prelude::*;
 use merlin_core::value::ValueMapper;
+use shelf::Shelf;
 
 use crate::error::{GeometryError, Result};
 use crate::time::{DAY, Micros, TimeScale, timestamp};
@@ -23,8 +27,12 @@ pub(crate) struct Day {
 }
 
 impl Day {
+    fn start_of(date: Micros) -> Micros {
+        date - date.rem_euclid(DAY_MICROS)
+    }
+
     pub(crate) fn containing(date: Micros, scale: &TimeScale) -> Self {
-        let start = date - date.rem_euclid(DAY_MICROS);
+        let start = Self::start_of(date);
         let [first, last] =
             [start, start + DAY_MICROS].map(|it| scale.ephemeris_time(timestamp(it)));
         let drift = last - first - DAY;
@@ -127,29 +135,50 @@ pub(crate) fn require(daily: &impl Daily, dates: &RangeInclusive<Timestamp>) -> 
     }
 }
 
-/// Looks entries up by date, and keeps those of one day.
+/// Looks entries up by date.
+///
+/// A plain run only goes forwards, and needs one day at a time. A re-simulation goes over the same
+/// days again and again, so they are kept from the first step back on.
 pub(crate) struct Diary<D: Daily> {
     daily: D,
     dates: Range<Micros>,
     entries: Entries<D::Entry>,
     latest: usize,
+    shelf: Option<Shelf<D::Entry>>,
 }
 
 impl<D: Daily> Diary<D> {
     pub(crate) fn new(daily: D) -> Self {
-        Self { daily, dates: 0..0, entries: Vec::new(), latest: 0 }
+        Self { daily, dates: Micros::MIN..Micros::MIN, entries: Vec::new(), latest: 0, shelf: None }
+    }
+
+    fn turn_to(&mut self, date: Micros) {
+        if date < self.dates.start {
+            self.shelf.get_or_insert_with(Shelf::new);
+        }
+        let start = Day::start_of(date);
+        let kept = self.shelf.as_mut().and_then(|shelf| {
+            let kept = shelf.take(start);
+            shelf.put(self.dates.start, mem::take(&mut self.entries));
+            kept
+        });
+        match kept {
+            Some(kept) => self.entries = kept,
+            None => {
+                entries(&self.daily, Day::containing(date, self.daily.scale()), &mut self.entries)
+            }
+        }
+        (self.dates, self.latest) = (start..start + DAY_MICROS, 0);
     }
 
     /// The entry that holds at a date, and the date at which the next may begin.
     #[inline]
     pub(crate) fn at(&mut self, date: Micros) -> (&Result<D::Entry>, Micros) {
         if !self.dates.contains(&date) {
-            let day = Day::containing(date, self.daily.scale());
-            entries(&self.daily, day, &mut self.entries);
-            (self.dates, self.latest) = (day.start..day.end(), 0);
+            self.turn_to(date);
         }
         if date < self.entries[self.latest].0 {
-            self.latest = 0;
+            self.latest = self.entries.partition_point(|entry| entry.0 <= date) - 1;
         }
         while self.entries.get(self.latest + 1).is_some_and(|next| next.0 <= date) {
             self.latest += 1;

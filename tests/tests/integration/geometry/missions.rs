@@ -1,5 +1,6 @@
 //! Geometry as the resources of a mission.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use merlin_core::activity::Failure;
@@ -193,4 +194,39 @@ fn a_setting_finds_a_meta_kernels_files_beside_it() {
     let plan = simulator.read_plan(&file, &options).unwrap();
     let results = simulator.simulation(plan, &options).unwrap().run().unwrap();
     assert_eq!(results.value("geometry/shadow", 2000.seconds()), Ok(Shadow::Full));
+}
+
+thread_local!(static SAMPLES: Cell<u64> = const { Cell::new(0) });
+
+struct Counted;
+
+#[mission_model]
+impl Counted {
+    fn new(model: &mut Builder) -> Result<Self, Failure> {
+        let sky = Sky::approximate();
+        let range = sky.body("Earth")?.toward(&sky.body("Mars")?).range();
+        let counted = range.map(|km| {
+            SAMPLES.set(SAMPLES.get() + 1);
+            km
+        });
+        model.record("range", counted.resource(model, 100.0)?);
+        Ok(Self)
+    }
+}
+
+#[test]
+fn a_resimulation_does_not_work_out_the_same_days_again_and_again() {
+    let plan = Plan::new(START, 5.days());
+    let whole = Simulation::new::<Counted>(&plan).unwrap().run().unwrap();
+    let mut session = Resimulation::new::<Counted>(plan).unwrap();
+    let mut look_around = || {
+        for time in [100, 3, 60, 30, 119, 2].map(|hours| hours.hours()) {
+            let seen = session.results_during(time..=time).unwrap().value::<f64>("range", time);
+            assert_near(seen.unwrap(), whole.value("range", time).unwrap(), 1e-3);
+        }
+        SAMPLES.get()
+    };
+    // Days are kept only from the first step back on.
+    look_around();
+    assert_eq!(look_around(), look_around());
 }

@@ -7,6 +7,7 @@ use crate::context;
 use crate::parameters::{Notice, Parameter, Parameters};
 use crate::protocol::{BoxTask, DirectiveType, InputType, Model, OutputType, weigh};
 use crate::scope::Scope;
+use crate::time::Duration;
 use crate::value::non_finite::refuse_non_finite;
 use crate::value::{AnyValue, DecodeError, Schema, Value, ValueMapper};
 
@@ -39,7 +40,7 @@ impl Registration {
             earlier_names: A::EARLIER_NAMES,
             description: A::DESCRIPTION,
             subsystem: A::SUBSYSTEM,
-            input: Input { is_recorded: true, ..Input::of::<A>() },
+            input: Input { validate: validate::<A>, is_recorded: true, ..Input::of::<A>() },
             output: (A::Output::schema, decode::<A::Output>),
             declared_duration: |arguments| typed::<A>(arguments).declared_duration(),
             task: |scope, arguments| {
@@ -50,6 +51,26 @@ impl Registration {
                 })
             },
         }
+    }
+}
+
+/// An activity that declares a negative duration is bound to fault, so it fails a validation too.
+fn validate<A: EffectModel>(arguments: &dyn AnyValue) -> Vec<Notice> {
+    let activity = typed::<A>(arguments);
+    let notices = activity.validate();
+    // Arguments that fail the model's own validations may give no duration at all.
+    if notices.is_empty() { negative_duration(activity.declared_duration()) } else { notices }
+}
+
+fn negative_duration(declared: DeclaredDuration) -> Vec<Notice> {
+    match declared {
+        DeclaredDuration::Exactly(length) | DeclaredDuration::AtMost(length)
+            if length < Duration::ZERO =>
+        {
+            let message = format!("they give the activity a negative duration, {length}");
+            vec![Notice { subjects: Vec::new(), message }]
+        }
+        _ => Vec::new(),
     }
 }
 

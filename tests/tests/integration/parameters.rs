@@ -7,6 +7,7 @@ use merlin_core::activity::{ActivityType, DeclaredDuration};
 use merlin_core::parameters::Parameters;
 use merlin_core::prelude::*;
 use merlin_core::value::{Value, ValueMapper};
+use merlin_runtime::plan::Plan;
 
 use crate::values::{read, refusal};
 
@@ -184,5 +185,24 @@ fn nested_validations_name_the_whole_path() {
             "`left.watts`: must be at most 50, but is 51",
             "`more[1].watts`: must be at most 50, but is 60"
         ]
+    );
+}
+
+#[activity_type(no_effects_on = Bench, duration = self.length)]
+struct Rest {
+    #[parameter]
+    length: Duration,
+}
+
+#[test]
+fn a_negative_declared_duration_fails_validation() {
+    let mut plan = Plan::new("2031-03-04T00:00:00Z".parse().unwrap(), 1.hours());
+    plan.add(Duration::ZERO, Rest { length: Duration::ZERO });
+    plan.add(Duration::ZERO, Rest { length: -10.minutes() });
+    let problems = merlin_runtime::validate::<Bench>(&plan).unwrap();
+    let about_directives = problems.iter().filter(|problem| problem.directive.is_some());
+    assert_eq!(
+        Vec::from_iter(about_directives.map(ToString::to_string)),
+        ["directive 2: arguments: they give the activity a negative duration, -00:10:00.000000"]
     );
 }

@@ -183,3 +183,24 @@ fn a_trial_says_what_it_has_changed() {
     drop(trial);
     assert_eq!(*session.plan(), plan);
 }
+
+#[test]
+fn an_id_of_the_last_plan_costs_an_edit_of_the_next_nothing() {
+    use merlin_runtime::{Outputs, RunOptions, Simulator};
+    use merlin_tests::imager::{Imager, Observe};
+
+    let simulator = Simulator::new::<Imager>().unwrap();
+    let mut plan = Plan::new("2031-03-04T00:00:00Z".parse().unwrap(), 6.hours());
+    plan.add(1.hours(), Observe::default());
+    plan.add(4.hours(), Observe::default());
+    let (mut outputs, mut options) = (Outputs::default(), RunOptions::default());
+    outputs.state = true;
+    options.resume =
+        simulator.simulation(plan.clone(), &options).unwrap().stream(outputs).unwrap().state;
+    plan.start += plan.duration;
+
+    let mut session = simulator.resimulation(plan, &options).unwrap();
+    session.results().unwrap();
+    session.change(2, |directive| directive.offset = 5.hours()).unwrap();
+    assert_eq!(session.outdated_from(), Some(10.hours()));
+}

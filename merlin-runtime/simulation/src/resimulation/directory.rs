@@ -26,8 +26,10 @@ pub(super) struct Directory {
     pub(super) disabled: FxHashMap<EntryId, Start>,
     /// When the directives start that are pending in the saved state.
     pub(super) pending_times: FxHashSet<Duration>,
-    /// The ids that the saved state holds, if the run resumes one.
+    /// The ids under which a directive may be one of the saved state's.
     pub(super) saved_ids: FxHashSet<i64>,
+    /// The ids that an earlier plan has used up. All that counts is whether this one has any of them.
+    spent_ids: FxHashSet<i64>,
     /// The engine's time at which the plan starts.
     pub(super) plan_start: Duration,
 }
@@ -37,18 +39,19 @@ impl Directory {
         let place = |(in_plan, directive): (usize, &Directive)| {
             (directive.id, Place { in_plan, entry: EntryId::new(in_plan) })
         };
+        let state = options.resume.as_ref().map(|saved| &*saved.state);
+        let is_next_plan = state.is_some_and(|state| plan.start >= state.date(state.time()));
         let mut directory = Self {
             places: plan.directives.iter().enumerate().map(place).collect(),
             vacant: Vec::new(),
             anchored: FxHashMap::default(),
             disabled: FxHashMap::default(),
-            pending_times: (options.resume.as_ref())
-                .map(|saved| saved.state.pending_times())
-                .unwrap_or_default(),
-            saved_ids: options
-                .resume
+            pending_times: state.map(|it| it.pending_times()).unwrap_or_default(),
+            saved_ids: state.iter().flat_map(|it| it.directive_ids(is_next_plan)).collect(),
+            spent_ids: state
                 .iter()
-                .flat_map(|saved| saved.state.directive_ids())
+                .filter(|_| is_next_plan)
+                .flat_map(|it| it.spent_ids())
                 .collect(),
             plan_start: Duration::between(driver.header.epoch, plan.start),
         };
@@ -65,6 +68,12 @@ impl Directory {
     pub(super) fn start(&self, entry: EntryId, schedule: &Schedule) -> Start {
         let disabled = self.disabled.get(&entry).copied();
         disabled.unwrap_or_else(|| shifted(schedule[entry].start, -self.plan_start))
+    }
+
+    /// Whether the plan reuses an earlier plan's ids with a directive of this id, but not without it.
+    pub(super) fn decides_generation(&self, id: i64) -> bool {
+        let is_reused = |other: &i64| *other != id && self.places.contains_key(other);
+        self.spent_ids.contains(&id) && !self.spent_ids.iter().any(is_reused)
     }
 
     pub(super) fn anchored_to(&self, id: i64) -> impl Iterator<Item = i64> {

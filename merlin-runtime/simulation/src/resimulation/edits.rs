@@ -140,6 +140,9 @@ impl Resimulation {
         if moves.is_some() && problems.iter().any(Problem::is_error) {
             return Err(PlanError::new(problems));
         }
+        if old.is_some() != new.is_some() && self.line.directory.decides_generation(id) {
+            return self.put_afresh(id, new);
+        }
         let is_simple =
             |moves: &Moves| (moves.is_empty() && !acts_anew) || !self.touches_the_past(id, moves);
         let Some(moves) = moves.filter(is_simple) else { return self.put_afresh(id, new) };

@@ -42,12 +42,20 @@ impl State {
         self.date(Duration::from_micros(self.plan_start))
     }
 
-    /// The ids of the directives that it holds.
-    pub(crate) fn directive_ids(&self) -> impl Iterator<Item = i64> {
-        self.directives.iter().map(|directive| directive.id)
+    /// The ids of the directives that it holds, or of those that have not started.
+    pub(crate) fn directive_ids(&self, only_pending: bool) -> impl Iterator<Item = i64> {
+        let wanted =
+            self.directives.iter().filter(move |it| !only_pending || self.started(it).is_none());
+        wanted.map(|directive| directive.id)
     }
 
-    fn date(&self, time: Duration) -> Timestamp {
+    /// The ids that begin a new generation if the next plan uses any of them again.
+    pub(crate) fn spent_ids(&self) -> impl Iterator<Item = i64> {
+        let latest = self.directives.iter().filter(|it| it.generation == self.generation);
+        latest.filter(|it| self.started(it).is_some()).map(|directive| directive.id)
+    }
+
+    pub(crate) fn date(&self, time: Duration) -> Timestamp {
         merlin_engine::stream::date(self.epoch(), time)
     }
 

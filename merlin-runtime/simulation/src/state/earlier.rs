@@ -16,6 +16,8 @@ const KEPT_OF_A_TYPE: usize = 64;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StartedDirective {
+    /// Its id in the plan that it came from.
+    pub id: i64,
     /// The name of its type.
     pub activity_type: String,
     /// Its arguments, with their defaults filled in.
@@ -36,6 +38,7 @@ impl State {
 
     pub(crate) fn started_directives(&self) -> impl Iterator<Item = StartedDirective> {
         self.with_starts().map(|(start, saved)| StartedDirective {
+            id: saved.id,
             activity_type: saved.activity_type.clone(),
             arguments: saved.arguments.value(),
             start: stream::date(self.epoch(), Duration::from_micros(start)),

@@ -228,4 +228,18 @@ proptest! {
         judge.options.resume = first.stream(outputs).unwrap().state;
         judge.follow(plan, 1 << 30, &actions);
     }
+
+    #[test]
+    fn in_the_next_plan(last in any_plan(), mut plan in any_plan(), kept in 0..4_usize, actions in station_actions()) {
+        let mut judge = station();
+        let mut outputs = Outputs::default();
+        outputs.state = true;
+        plan.start = last.start + last.duration;
+        // With few directives, an edit may be the first to reuse an id, or take away the last.
+        plan.directives.retain(|it| it.anchor.directive().is_none());
+        plan.directives.truncate(kept);
+        let first = judge.simulator.simulation(last, &judge.options).unwrap();
+        judge.options.resume = first.stream(outputs).unwrap().state;
+        judge.follow(plan, 1 << 30, &actions);
+    }
 }

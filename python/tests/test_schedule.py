@@ -40,3 +40,13 @@ def test_what_cannot_be_met_or_read_is_explained(rig: Mission, venting: Plan) ->
     assert not schedule.satisfied and "short_vents" in str(schedule.unmet.loc[0, "tried"])
     with pytest.raises(PlanError, match="did you mean `Vent`"):
         rig.schedule(venting, goals("Vnet", HOUR, HOUR))
+
+
+def test_each_request_has_a_row(rig: Mission, venting: Plan) -> None:
+    vent = {"type": "Vent", "arguments": {"hold": "30m"}}
+    requests = [
+        {"name": "roomy", "place": vent, "within": ["5h", "6h"], "value": 2},
+        {"name": "tight", "place": vent, "within": ["8h", "490m"], "value": 3},
+    ]
+    frame = rig.schedule(venting, {"version": 1, "goals": [{"name": "airing", "requests": requests}]}).requests
+    assert frame.to_numpy().tolist() == [["airing", "roomy", 2, True, [2]], ["airing", "tight", 3, False, []]]

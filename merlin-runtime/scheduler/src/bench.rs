@@ -7,6 +7,7 @@ use merlin_simulation::Resimulation;
 use merlin_simulation::plan::{Directive, PlanError};
 use rustc_hash::FxHashMap;
 
+use crate::brief::Frame;
 use crate::stretch::Stretch;
 
 /// The directives that goals have placed, by their ids.
@@ -56,9 +57,9 @@ pub(crate) struct Bench {
 }
 
 impl Bench {
-    pub(crate) fn new(session: Resimulation) -> Self {
+    pub(crate) fn new(session: Resimulation, frame: &Frame) -> Self {
         Self {
-            next_id: session.plan().next_id(),
+            next_id: frame.next_id(session.plan()),
             session,
             placed: Placed::default(),
             journal: Vec::new(),

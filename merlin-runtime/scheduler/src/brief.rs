@@ -72,6 +72,8 @@ pub(crate) struct Past {
     pub(crate) saved: StateContents,
     /// The time, type and arguments of each directive that it knows to have ended.
     pub(crate) ended: Vec<(Stretch, String, Value)>,
+    /// The highest id of a directive that has started.
+    last_id: Option<i64>,
 }
 
 impl Past {
@@ -106,11 +108,23 @@ impl Frame {
                 }
                 Some((Stretch::new(time(it.start), time(it.end?)), it.activity_type, it.arguments))
             });
-            past = Some(Past { ended: ended.collect(), saved: simulator.state_contents(saved)? });
+            let last_id = saved.started().map(|it| it.id).max();
+            past = Some(Past {
+                ended: ended.collect(),
+                last_id,
+                saved: simulator.state_contents(saved)?,
+            });
         }
         let plan_start = time(plan.start);
         let (simulator, clock) = (simulator.clone(), simulator.clock(plan)?);
         Ok(Self { simulator, epoch, clock, plan_start, run: run.not_before(plan_start), past })
+    }
+
+    /// The first id for a new directive. It follows those of a saved state too, since the first
+    /// reuse of one gives the whole plan other random numbers, and so makes it run afresh.
+    pub(crate) fn next_id(&self, plan: &Plan) -> i64 {
+        let last = self.past.as_ref().and_then(|past| past.last_id).unwrap_or(0);
+        plan.next_id().max(last.saturating_add(1))
     }
 
     pub(crate) fn date(&self, time: Duration) -> Timestamp {

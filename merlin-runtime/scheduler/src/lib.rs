@@ -99,7 +99,7 @@ pub use goals::Goals;
 pub use merlin_macros::goal;
 pub use obstacle::{Attempt, Obstacle, ObstacleKind};
 pub use registration::{GoalFunction, GoalOutcome};
-pub use schedule::{GoalReport, Schedule};
+pub use schedule::{GoalReport, RequestReport, Schedule};
 pub use unmet::Unmet;
 
 #[doc(hidden)]

@@ -32,7 +32,7 @@ pub(crate) fn overlay(
             .or_default()
             .push_back(directive.id);
     }
-    let mut fresh = given.next_id()..;
+    let mut fresh = brief.frame.next_id(given)..;
     for directive in &new {
         ids.entry(directive.id).or_insert_with(|| {
             let spare = spare.get_mut(&(placed[&directive.id].leaf, &directive.activity_type));

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use crate::bench::Placed;
 use crate::brief::{Brief, Entry, Node, NodeKind};
 use crate::condition::Breach;
-use crate::goal::Demand;
-use crate::needs::Scene;
+use crate::goal::{Demand, Item};
+use crate::needs::{Need, Scene};
 use crate::obstacle::{Attempt, ObstacleKind, Trouble};
 use crate::solver::Record;
 use crate::stamp;
@@ -48,6 +48,22 @@ pub struct GoalReport {
     pub value: Option<f64>,
     /// The ids of the directives that it has placed, in order.
     pub placed: Vec<i64>,
+    /// How each of its requests has fared, in the order of the file.
+    pub requests: Vec<RequestReport>,
+}
+
+/// Whether one of a goal's requests is met, and by what.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RequestReport {
+    /// The request's name, if it has one.
+    pub name: Option<String>,
+    /// What it is worth.
+    pub value: f64,
+    /// Whether the plan meets it.
+    pub is_met: bool,
+    /// The ids of the directives that meet it. An activity that the model has started has none.
+    pub directives: Vec<i64>,
 }
 
 /// A fresh simulation of a plan, held to the rules, the conditions and the goals.
@@ -161,6 +177,7 @@ fn report(
         unmet: Vec::new(),
         value: None,
         placed: stamped.keys().copied().filter(is_own).collect(),
+        requests: Vec::new(),
     };
     report.placed.sort_unstable();
     let mut leaves = Vec::new();
@@ -171,6 +188,7 @@ fn report(
         if let Demand::List { items, .. } = &goal.demand {
             *report.value.get_or_insert(0.0) +=
                 met.clone().map(|need| items[need.item].value).sum::<f64>();
+            report.requests.extend(requests(items, &standing.needs[leaf]));
         }
         report.met += met.count() + usize::from(record.verdict == Some(true));
         if record.verdict == Some(false) && record.unmet.is_empty() {
@@ -202,6 +220,17 @@ fn report(
         });
     }
     report
+}
+
+fn requests(items: &[Item], needs: &[Need]) -> impl Iterator<Item = RequestReport> {
+    let mut needs = Vec::from_iter(needs);
+    needs.sort_by_key(|need| need.item);
+    needs.into_iter().map(|need| RequestReport {
+        name: items[need.item].name.clone(),
+        value: items[need.item].value,
+        is_met: need.want.is_none(),
+        directives: need.servers.to_vec(),
+    })
 }
 
 /// Adds the leaves below a node, leaving out the alternatives to one that is satisfied.

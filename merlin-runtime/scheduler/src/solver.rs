@@ -111,7 +111,8 @@ impl Solver {
     ) -> Result<Self, Error> {
         let mut for_trials = quiet(options);
         for_trials.events = false;
-        let mut bench = Bench::new(brief.frame.simulator.resimulation(plan, &for_trials)?);
+        let mut bench =
+            Bench::new(brief.frame.simulator.resimulation(plan, &for_trials)?, &brief.frame);
         bench.placed = placed;
         let standing = Standing::of(bench.session.results()?, brief, &bench.placed).into();
         let allowance = BASE_ALLOWANCE + RUNS_ALLOWED * bench.session.work();

@@ -25,6 +25,13 @@ class Schedule(Worded):
         return frame_of(self.data["goals"], {"name": "string"} | counts | {"placed": "object"})
 
     @property
+    def requests(self) -> pd.DataFrame:
+        """A row for each request, with whether it is met and the ids of the directives that meet it."""
+        rows = ({"goal": goal["name"], **request} for goal in self.data["goals"] for request in goal["requests"])
+        columns = {"goal": "string", "name": "string", "value": "float64", "met": "bool", "directives": "object"}
+        return frame_of(rows, columns)
+
+    @property
     def unmet(self) -> pd.DataFrame:
         """A row for each need that is not met, with what was tried for it."""
         rows = ({"goal": goal["name"], **need} for goal in self.data["goals"] for need in goal["unmet"])

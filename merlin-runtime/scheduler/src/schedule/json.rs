@@ -3,7 +3,7 @@
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
-use super::{GoalReport, Schedule};
+use super::{GoalReport, RequestReport, Schedule};
 use crate::obstacle::Attempt;
 use crate::unmet::Unmet;
 
@@ -33,6 +33,7 @@ impl Schedule {
             ("met", Value::of(&goal.met)),
             ("value", goal.value.map_or(Value::Null, Value::Real)),
             ("placed", Value::of(&goal.placed)),
+            ("requests", Value::List(goal.requests.iter().map(request_value).collect())),
             (
                 "unmet",
                 Value::List(goal.unmet.iter().map(|unmet| self.unmet_value(unmet)).collect()),
@@ -59,6 +60,15 @@ impl Schedule {
             ("tried", Value::List(unmet.attempts.iter().map(attempt).collect())),
         ])
     }
+}
+
+fn request_value(request: &RequestReport) -> Value {
+    object([
+        ("name", request.name.clone().map_or(Value::Null, Value::String)),
+        ("value", Value::Real(request.value)),
+        ("met", Value::Bool(request.is_met)),
+        ("directives", Value::of(&request.directives)),
+    ])
 }
 
 fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {

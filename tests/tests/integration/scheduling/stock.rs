@@ -328,3 +328,17 @@ fn a_count_and_a_cap_divide_a_total() {
     assert_eq!(lengths(3, "1h"), [20.minutes(); 3]);
     assert_eq!(lengths(0, "2m"), [2.minutes(); 30]);
 }
+
+#[test]
+fn the_account_says_which_directive_meets_each_request() {
+    let request = |name, value| json!({"name": name, "place": "Observe", "within": ["1h", "70m"], "value": value});
+    let requests = [request("dunes", 1), request("crater", 5)];
+    let schedule =
+        schedule(&goals(exclusive(), json!([{"name": "a", "requests": requests}])), empty(3));
+    let account = serde_json::to_value(schedule.to_value()).unwrap();
+    let expected = json!([
+        {"name": "dunes", "value": 1.0, "met": false, "directives": []},
+        {"name": "crater", "value": 5.0, "met": true, "directives": [1]},
+    ]);
+    assert_eq!(account["goals"][0]["requests"], expected);
+}

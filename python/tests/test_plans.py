@@ -119,3 +119,17 @@ def test_files_are_found_after_the_working_directory_changes(tmp_path: Path, mon
     plans = [relay.read_plan("plan.json"), Plan(START, HOUR)]
     assert [relay.simulate(plan).value("sun", HOUR) for plan in plans] == [3, 3]
     assert "sun" in relay.resources_for(plans[0])
+
+
+def test_a_plan_that_is_written_elsewhere_keeps_its_data(tmp_path: Path) -> None:
+    for folder, power in [("here", 3), ("there", 5), ("alike", 3)]:
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "sun.csv").write_text(f"time,power\n2031-03-04,{power}\n2031-03-05,{power}\n")
+    (tmp_path / "here/plan.json").write_text('{"start_time": "2031-03-04", "duration": "2h", "activities": []}')
+    with Mission(PROGRAMS / "relay") as relay:
+        plan = relay.read_plan(tmp_path / "here/plan.json")
+        with pytest.warns(UserWarning, match=r"`sun.csv` is written as `../here/sun.csv`"):
+            relay.write_plan(plan, tmp_path / "there/plan.json")
+        assert relay.simulate(relay.read_plan(tmp_path / "there/plan.json")).value("sun", HOUR) == 3
+        relay.write_plan(plan, tmp_path / "alike/plan.json")
+        assert relay.read_plan(tmp_path / "alike/plan.json").configuration == {}

@@ -19,6 +19,7 @@ mod output_file;
 mod packing;
 mod patterns;
 pub mod plan;
+mod relocation;
 pub mod report;
 mod resimulation;
 pub mod results;

@@ -12,7 +12,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use destination::{Destination, folder_of};
+use destination::Destination;
+pub(crate) use destination::folder_of;
 use naming::naming;
 use pending::{Pending, Staged};
 use stream::Stream;

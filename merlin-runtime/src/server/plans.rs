@@ -38,6 +38,9 @@ pub(super) fn write(
     params: WriteParams,
 ) -> Outcome {
     let mut file = OutputFile::create(&params.path)?;
+    let mut plan = Plan::clone(plan);
+    let notes = simulator.relocate(&mut plan, &params.path, options);
+    let plan = &plan;
     // A file that holds only directives, or that has been spoilt since, is no pattern.
     let like = params.like.and_then(|like| PlanDocument::read(like).ok());
     match like.filter(|like| like.plan(simulator, options).is_ok()) {
@@ -48,7 +51,7 @@ pub(super) fn write(
         None => plan.write_json(&mut file)?,
     }
     file.commit()?;
-    Ok(Answer::default())
+    Ok(Answer::default().with("notes", notes))
 }
 
 /// A plan that cannot run may still be saved, so this gives what can be learnt and never fails.

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import warnings
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -86,13 +87,15 @@ class Mission:
 
         A plan that was read from a file of that kind keeps its layout, so that a diff shows only the edits.
         It may replace a plan's file, but no data file of the model.
+        In another folder, the paths of its data files are rewritten to name the same data, with a warning.
         """
         is_alike = plan.path is not None and plan.path.suffix == Path(path).suffix
         files = {"path": os.path.abspath(path), "like": plan.path if is_alike else None}
         subject = self._subject(plan, {})
         if os.path.isfile(path):
             self._with_data_files(Inputs(), self._connection.call("data_files", subject)).output(path)
-        self._connection.call("write", subject | files)
+        for note in self._connection.call("write", subject | files)["notes"]:
+            warnings.warn(note, stacklevel=2)
 
     def _with_data_files(self, inputs: Inputs, answer: Answer) -> Inputs:
         return inputs.including(*(os.path.join(self._connection.cwd, it) for it in answer["data_files"]))

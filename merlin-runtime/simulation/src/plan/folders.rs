@@ -46,6 +46,12 @@ impl Folders {
         }
     }
 
+    /// Whether every path counts from this folder, which is canonical.
+    pub(crate) fn are_all(&self, folder: &Path) -> bool {
+        let mut all = self.overlaid.iter().map(|(_, folder)| folder).chain([&self.own]);
+        all.all(|own| Path::new(".").join(own).canonicalize().is_ok_and(|own| own == folder))
+    }
+
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         (&self.own, &self.overlaid) == (&other.own, &other.overlaid)
     }

@@ -21,6 +21,7 @@ pub(crate) mod http;
 mod inbox;
 mod message;
 mod methods;
+mod origins;
 mod picture;
 mod plans;
 mod results;

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use merlin_core::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use crate::plan::{Plan, PlanError, PlanFile, Problem, Revision, respelt};
 use crate::simulator::{accept, draft};
 use crate::{Error, RunOptions, Simulator};
@@ -83,6 +85,30 @@ impl PlanDocument {
                 }
             }
         }
+    }
+
+    /// The same document, with the notes and unknown fields that an earlier version of it has for
+    /// the directives with these ids. It gives the same plan.
+    pub fn with_notes_of(
+        &self,
+        earlier: &Self,
+        ids: &[i64],
+        simulator: &Simulator,
+        options: &RunOptions,
+    ) -> Result<Self, Error> {
+        let model = Some(simulator);
+        let (plan, _, places) = draft(&self.file, &self.path, options, model, model)?;
+        // Once both hold one plan, their entries differ only in what a plan does not say.
+        let source = earlier.with_plan(&plan, simulator, options)?.file;
+        let (alike, _, source_places) = draft(&source, &self.path, options, model, model)?;
+        let by_id =
+            |plan: &Plan| FxHashMap::from_iter(plan.directives.iter().map(|it| it.id).zip(0..));
+        let (here, there) = (by_id(&plan), by_id(&alike));
+        let pairs =
+            Vec::from_iter(ids.iter().filter_map(|id| Some((*here.get(id)?, *there.get(id)?))));
+        let places = places.as_ref().zip(source_places.as_ref());
+        let file = self.file.with_notes_of(&source, places, &pairs).unwrap_or(self.file.clone());
+        Self { path: self.path.clone(), file }.with_plan(&plan, simulator, options)
     }
 }
 

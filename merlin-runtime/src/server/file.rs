@@ -14,6 +14,7 @@ use super::draft::{Draft, Recovered};
 use super::fence::Fence;
 use super::history::Step;
 use super::message::{Answer, Failure, Kind, Outcome};
+use super::origins::Origins;
 use super::picture::Baseline;
 use super::session::Session;
 use crate::plan::Plan;
@@ -23,9 +24,7 @@ pub(super) struct PlanFile {
     path: PathBuf,
     /// The last contents of the file that could be followed, and their plan.
     document: PlanDocument,
-    /// The last such contents that someone else wrote. Each save starts from them, so that a
-    /// directive that is deleted, saved and brought back regains its place and its unknown fields.
-    original: PlanDocument,
+    pub(super) origins: Origins,
     pub(super) saved: Baseline,
     pub(super) saved_revision: u64,
     /// What the file held when it was last read, whatever that was worth.
@@ -67,11 +66,6 @@ impl PlanFile {
         &self.path
     }
 
-    /// Lets go of the directives that earlier saves have deleted.
-    pub(super) fn forget_deleted(&mut self) {
-        self.original = self.document.clone();
-    }
-
     pub(super) fn note_edit(&mut self, delta: &Delta) {
         self.unsaved.extend(delta.clone());
         self.keep_draft(Some(delta));
@@ -94,6 +88,10 @@ impl PlanFile {
         // Whatever is wrong with the plan comes to light again when the session takes it.
         _ = simulator.simulation(plan.clone(), &options).and_then(|it| it.data_files());
     }
+}
+
+fn fileless() -> Failure {
+    Failure::request("only the editor's session has a file")
 }
 
 fn unkept(error: &io::Error) -> String {
@@ -136,7 +134,7 @@ impl Session {
         session.file = Some(PlanFile {
             path: path.into(),
             seen: Some(document.clone()),
-            original: document.clone(),
+            origins: Origins::new(document.clone()),
             document,
             saved: Baseline::new(plan),
             saved_revision: session.revision,
@@ -157,7 +155,7 @@ impl Session {
     }
 
     pub(super) fn file(&mut self) -> Outcome<&mut PlanFile> {
-        self.file.as_mut().ok_or_else(|| Failure::request("only the editor's session has a file"))
+        self.file.as_mut().ok_or_else(fileless)
     }
 
     fn recover(&mut self) -> Outcome<()> {
@@ -265,7 +263,7 @@ impl Session {
         self.history.record(Step { label: "Follow the change on disk".into(), delta }, None);
         let file = self.file()?;
         file.conflicts.extend(clashes);
-        file.original = document.clone();
+        file.origins.follow(document.clone(), &theirs);
         self.rest_on(document, theirs)
     }
 
@@ -280,6 +278,12 @@ impl Session {
         Ok(())
     }
 
+    /// What a save would write.
+    pub(super) fn document(&self) -> Outcome<PlanDocument> {
+        let file = self.file.as_ref().ok_or_else(fileless)?;
+        Ok(file.origins.document(self.plan(), &self.simulator, &self.options)?)
+    }
+
     pub(super) fn save(&mut self) -> Outcome {
         let conflict =
             |reason: &str| Failure::new(Kind::Conflict, format_args!("not saved: {reason}"));
@@ -292,8 +296,7 @@ impl Session {
         } else if let Some(key) = file.conflicts.first() {
             return Err(conflict(&format!("{key} has changed on disk too")));
         }
-        let document =
-            file.original.clone().with_plan(self.plan(), &self.simulator, &self.options)?;
+        let document = self.document()?;
         let saved = document.plan(&self.simulator, &self.options)?;
         let file = self.file()?;
         if file.seen.as_ref() != Some(&document) {

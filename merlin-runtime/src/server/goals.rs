@@ -94,10 +94,14 @@ impl Session {
     pub(super) fn accept(&mut self) -> Outcome {
         let plan = Plan::clone(&*self.proposal()?);
         // The scheduler may use an id again, and its directive must not inherit the other's notes.
-        if plan.directives.iter().any(|it| self.has_removed(it.id)) {
-            self.file()?.forget_deleted();
-        }
+        let is_in_use = |id| self.line.directive(id).is_some();
+        let reused = self.file.as_ref().map(|file| file.origins.reused_in(&plan, is_in_use));
+        let reused = reused.filter(|ids| !ids.is_empty());
+        let without_them = reused.as_ref().and_then(|_| self.document().ok());
         self.step("Accept what the goals propose".into(), plan, None)?;
+        if let Some((ids, document)) = reused.zip(without_them) {
+            self.file()?.origins.assign(&ids, document);
+        }
         Ok(self.reject())
     }
 

@@ -77,11 +77,6 @@ impl Session {
         self.revision
     }
 
-    /// Whether a directive with this id has been in the plan, and is no longer.
-    pub(super) fn has_removed(&self, id: i64) -> bool {
-        self.touched.contains_key(&id) && self.line.directive(id).is_none()
-    }
-
     pub(super) fn lead(&self) -> Duration {
         timing::lead(self.plan(), &self.options)
     }
@@ -195,6 +190,8 @@ impl Session {
             plan.simulation_window = None;
         }
         let is_same_window = plan.simulation_window == self.plan().simulation_window;
+        let former = |id| (id, self.line.directive(id).cloned());
+        let former = Vec::from_iter(delta.directives().filter(|_| self.file.is_some()).map(former));
         // Unlike a whole new plan, one directive keeps the checkpoints of a resumed run too.
         match delta.lone_directive().filter(|_| is_same_window) {
             None if delta.is_empty() && is_same_window => return Ok(delta),
@@ -204,6 +201,15 @@ impl Session {
                 (Some(new), None) => self.line.add(new)?,
                 (None, _) => drop(self.line.remove(id)?),
             },
+        }
+        if let Some(file) = &mut self.file {
+            for (id, former) in former {
+                match (former, self.line.directive(id)) {
+                    (Some(former), None) => file.origins.note_departure(former),
+                    (None, Some(new)) => file.origins.note_arrival(new),
+                    _ => {}
+                }
+            }
         }
         self.revision += 1;
         for id in delta.directives() {

@@ -55,6 +55,28 @@ impl PlanFile {
         }
     }
 
+    /// The same file with the notes and unknown fields that another has for some directives. Each
+    /// pair is a directive's place here and its place there.
+    pub(crate) fn with_notes_of(
+        &self,
+        source: &Self,
+        places: Option<(&Places, &Places)>,
+        pairs: &[(usize, usize)],
+    ) -> Option<Self> {
+        match (self, source) {
+            (Self::Json(own), Self::Json(source)) => {
+                rewrite::with_entries_of(own, source, pairs).ok().map(Self::Json)
+            }
+            (Self::Sheet(own), Self::Sheet(source)) => {
+                let (places, source_places) = places?;
+                sheet::with_notes_of((own, places), (source, source_places), pairs)
+                    .ok()
+                    .map(Self::Sheet)
+            }
+            _ => None,
+        }
+    }
+
     /// The configuration alone, on which the clock depends.
     pub(crate) fn configuration(&self, model: Option<&dyn ModelType>) -> Result<Value, String> {
         match self {

@@ -33,6 +33,28 @@ pub(super) fn json(text: &str, revision: &Revision<'_>) -> Result<String, String
     Ok([before, &plan, &after[body.len()..]].concat())
 }
 
+/// Gives the directives at some places the text of those that another file has for them. Each pair
+/// is a place in `text` and a place in `source`.
+pub(super) fn with_entries_of(text: &str, source: &str, pairs: &[(usize, usize)]) -> Read<String> {
+    let (body, style) = (text.trim_start_matches('\u{feff}').trim(), Style::of(text));
+    let source = Container::read(source.trim_start_matches('\u{feff}').trim(), style)?;
+    let mut plan = Container::read(body, style)?;
+    let (theirs, mut list) = (source.list(ACTIVITIES)?, plan.list(ACTIVITIES)?);
+    let theirs = Vec::from_iter(theirs.values());
+    let own = Vec::from_iter(list.values().map(String::from));
+    for &(place, source_place) in pairs {
+        let mut object = Container::read(theirs[source_place], style)?;
+        // An id that is left out follows from the place in the file, which may be another.
+        if let Some(id) = Container::read(&own[place], style)?.get(&["id"]) {
+            object.set_text(&["id"], id.into());
+        }
+        list.replace(place, object.to_string());
+    }
+    let list = list.to_string();
+    plan.set_text(ACTIVITIES, list);
+    Ok(text.replacen(body, &plan.to_string(), 1))
+}
+
 struct Rewriter<'a> {
     revision: &'a Revision<'a>,
     style: Style,

@@ -3,6 +3,7 @@
 mod cells;
 mod columns;
 mod directives;
+mod notes;
 mod places;
 mod records;
 mod rewrite;
@@ -17,6 +18,7 @@ use merlin_core::value::Value;
 use super::{Dates, Plan, Problem, SimulationConfig};
 pub(super) use cells::write_duration;
 use columns::Columns;
+pub(super) use notes::with_notes_of;
 pub(crate) use places::Places;
 pub(super) use rewrite::rewrite;
 use settings::Setting;

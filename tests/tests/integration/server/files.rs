@@ -181,3 +181,42 @@ fn a_request_to_end_leaves_a_draft_only_if_something_is_unsaved() {
         assert_eq!(editor.path(".plan.json.unsaved").exists(), is_edited);
     }
 }
+
+#[test]
+fn a_directive_that_comes_back_has_its_own_notes_whatever_the_file_held_meanwhile() {
+    let entry = |id: u32, start: &str, note: &str| {
+        format!(r#"{{"id": {id}, "type": "Vent", "start_offset": "{start}", "note": "{note}"}}"#)
+    };
+    let json = |rows: &[(u32, &str, &str)]| {
+        let entries = Vec::from_iter(rows.iter().map(|it| entry(it.0, it.1, it.2))).join(", ");
+        format!(r#"{{"start_time": "2031-03-04", "duration": "1d", "activities": [{entries}]}}"#)
+    };
+    let csv = |rows: &[(u32, &str, &str)]| {
+        let rows = rows.iter().map(|(id, start, note)| format!("{id},Vent,{start},\"{note}\"\n"));
+        format!(
+            "plan start,2031-03-04\nplan duration,1d\nid,type,start,note\n{}",
+            String::from_iter(rows)
+        )
+    };
+    for name in ["plan.json", "plan.csv"] {
+        let text = |rows: &[_]| if name == "plan.csv" { csv(rows) } else { json(rows) };
+        for their_id in [2, 3] {
+            let first = text(&[(1, "1h", "first"), (2, "9h", "mine, to keep")]);
+            let editor = Editor::start(RIG, Editor::folder(&[(name, &first)]), name);
+            let notes = || {
+                editor.ask("save");
+                let saved = fs::read_to_string(editor.path(name)).unwrap();
+                ["reworded", "mine, to keep", "theirs"].map(|note| saved.contains(note))
+            };
+            editor.edit(json!({"op": "remove", "ids": [2]})).result();
+            editor.ask("save");
+            editor.overwrite(name, &text(&[(1, "1h", "reworded"), (their_id, "15h", "theirs")]));
+            editor.ask("undo");
+            editor.ask("undo");
+            assert_eq!(notes(), [true, true, false], "{name}, {their_id}");
+            editor.ask("redo");
+            editor.ask("redo");
+            assert_eq!(notes(), [true, false, true], "{name}, {their_id}");
+        }
+    }
+}

@@ -46,3 +46,27 @@ fn a_proposal_lapses_when_the_plan_changes_and_the_goals_are_read_afresh() {
     editor.call("schedule", json!({})).fails("plan", "did you mean `Vent`");
     Editor::new(PLAN).call("schedule", json!({"goals": GOALS})).fails("request", "--goals");
 }
+
+#[test]
+fn notes_do_not_pass_to_a_proposed_directive_with_the_same_id() {
+    let plan = r#"{"start_time": "2031-03-04", "duration": "1d", "activities": [
+        {"id": 1, "type": "Label", "start_offset": "1h", "arguments": {"text": "a"}, "note": "mine"}
+    ]}"#;
+    for saves_first in [false, true] {
+        let folder = Editor::folder(&[("plan.json", plan), ("goals.json", GOALS)]);
+        let editor = Editor::start(RIG, folder, "plan.json --goals goals.json");
+        editor.edit(json!({"op": "remove", "ids": [1]})).result();
+        if saves_first {
+            editor.ask("save");
+        }
+        editor.ask("schedule");
+        editor.ask("accept");
+        editor.ask("save");
+        assert_eq!(editor.directive(1)["type"], "Vent");
+        assert!(!editor.on_disk().contains("mine"));
+        editor.ask("undo");
+        editor.ask("undo");
+        editor.ask("save");
+        assert_eq!(editor.on_disk(), plan);
+    }
+}

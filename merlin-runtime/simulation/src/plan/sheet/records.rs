@@ -62,6 +62,13 @@ impl Record<'_> {
         self.cells.get(column).map_or("", |cell| cell.trim_matches('"').trim())
     }
 
+    /// Exactly what a cell holds, but for the spaces around it.
+    pub(super) fn text(&self, column: usize) -> String {
+        let cell = self.cells.get(column).map_or("", |cell| cell.trim());
+        let quoted = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        quoted.map_or(cell.into(), |inner| inner.replace("\"\"", "\""))
+    }
+
     /// A cell keeps its quotation marks, or else the spaces that line it up.
     pub(super) fn set(&mut self, column: usize, text: &str, separator: char) {
         if self.cells.len() <= column {

@@ -41,7 +41,7 @@ pub(in crate::plan) fn rewrite(
 }
 
 /// With the byte order mark, and so the encoding, of the file as it was.
-fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
+pub(super) fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
     let marked = format!("\u{feff}{text}");
     match old {
         [0xff, 0xfe, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),

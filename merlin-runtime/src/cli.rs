@@ -32,6 +32,35 @@
 //!     Program::new::<Mission>().command::<Count>("count").run()
 //! }
 //! ```
+//!
+//! # For scripts
+//!
+//! `simulate` accepts the flags of Aerie's stateless simulator: `-f` or `--file` for `--output`,
+//! `--sim_config`, and `-i`, `--update-interval` or `--update_interval` for the least time between
+//! reports of progress, which is 500 ms by default. A `-m` that names a `.jar` is ignored with a
+//! note. `-v` prints to standard error, so it never mixes with the results.
+//!
+//! The results, the report and the state take their names only when all of them have been written.
+//! A kill during that renaming can leave some files missing, but never a mixture of two runs. The
+//! earlier files then remain as `NAME.earlier-XXXXXX`. An output path that is also an input or
+//! another output is refused.
+//!
+//! Partial results in the `aerie` format have `"canceled": true`. Standard output, pipes and
+//! devices are written directly. They get the results so far, and only the exit status says that
+//! the run stopped early.
+//!
+//! If standard error is not a terminal, its last line after a fault is Aerie's report in JSON, with
+//! the source location added:
+//!
+//! ```json
+//! {"data":{"activityStackTrace":"Blank\n|-Label","elapsedTime":"02:10:00.500000",
+//!   "executingActivityType":"Blank","executingDirectiveId":7,
+//!   "source":{"column":9,"file":"src/main.rs","line":68},"utcTimeDoy":"2031-063T02:10:00.5"},
+//!  "message":"no text","trace":"the simulation halted at ...","type":"SIMULATION_EXCEPTION"}
+//! ```
+//!
+//! The three fields that name activities appear only for a fault within a directive.
+//! `data.resource` names the resource concerned, if there is one.
 
 mod answer;
 mod check;

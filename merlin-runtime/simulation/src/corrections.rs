@@ -25,6 +25,14 @@ const TASK: &str = "correction of ";
 /// resource, the last counts.
 ///
 /// Registers, counters, accumulators, integrals and stopwatches can be corrected.
+///
+/// Tasks that wait for the new value wake, and an accumulator keeps its rate. A value outside an
+/// integral's bounds is a fault, which `validate` finds too. A value that an actor network
+/// publishes cannot be corrected, since the network would write over it.
+///
+/// Give corrections in [`RunOptions::corrections`](crate::RunOptions::corrections).
+/// [`Results::corrections`](crate::Results::corrections) lists them with the values that they
+/// replaced.
 #[derive(Clone, Debug, Default)]
 pub struct Corrections(Vec<Source>);
 

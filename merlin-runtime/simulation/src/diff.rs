@@ -2,6 +2,28 @@
 //!
 //! Runs are compared by date. Every time in a diff is one of the second run, whose
 //! [`date`](crate::Results::date) gives the date.
+//!
+//! # Directives
+//!
+//! Two directives with the same id and type are taken to be the same one, unless a file without ids
+//! has been renumbered. They are then paired by what they do and when. The text only counts the
+//! directives whose id alone differs. Even that can change a run, because an id picks a directive's
+//! random numbers and its place in a tie for a pool. A directive that no longer runs or ends, or
+//! that now does, has a changed `outcome`.
+//!
+//! # Resources
+//!
+//! Differences are found on the true curves. Curves that agree to twelve digits do not differ.
+//!
+//! # Violations
+//!
+//! Doubt counts against the second plan. Its violation is gained at a time that the first run does
+//! not reach, and nothing is lost at a time that the second run does not reach. If a constraint
+//! compares several quantities, a worst value is worse when it now belongs to another quantity, or
+//! lies beyond the other limit.
+//!
+//! Where both plans violate a constraint, only the worst values of the whole violations are
+//! compared. If a waiver is the reason that a violation is gained or lost, the answer says so.
 
 mod directives;
 mod fields;

@@ -15,6 +15,25 @@
 //! assert_eq!(plan.directives[0].offset, 90.minutes());
 //! # Ok::<(), merlin_runtime::plan::PlanError>(())
 //! ```
+//!
+//! # Aerie's plan files
+//!
+//! A file is UTF-8, with or without a byte order mark or CRLF. A zone such as `+02:00` in a date is
+//! honoured, although Aerie's stateless simulator discards it.
+//!
+//! | Shape | Particulars |
+//! |---|---|
+//! | UI export: version 3, version 2 or unversioned | `model` and `results` are skipped |
+//! | aerie-cli download, first UI export | It has `end_time` and Python's spelling of offsets, and may lack ids |
+//! | Directive upload | It has only `activities`, so the window must come from flags or a [`SimulationConfig`] |
+//! | Legacy | It has `activityInstances`, `startTimestamp`, `endTimestamp` and `parameters` |
+//!
+//! # Unknown fields
+//!
+//! An unknown field is refused if it may be a mistake: if it is spelt like a known field, or if its
+//! object leaves out `activities`, `simulation_arguments`, `arguments`, `anchor_id` or
+//! `anchored_to_start`. Other tools' exports leave nothing out, so their extra fields are skipped.
+//! `comment`, `note`, `description` and names that start with `_` are always skipped.
 
 mod anchors;
 mod arguments;

@@ -1,6 +1,33 @@
 //! One self-contained page that shows a run.
 //!
 //! [`Check::write_report`] writes the page of a run, and a [`Page`] of your own can show percentiles.
+//!
+//! # How the page draws
+//!
+//! Activities are grouped by subsystem. More than six overlapping activities of one type share
+//! lanes. Resources are grouped by the first part of their names, and those with violations come
+//! first.
+//!
+//! | Resource | Plot |
+//! |---|---|
+//! | Continuous | A line that passes through each extreme and keeps the resource's tolerance. The scale fits the time in view |
+//! | Number or duration | Steps |
+//! | Struct | A plot for each field |
+//! | Anything else | Labelled bands. `false`, or else the commonest value, is grey |
+//!
+//! The file holds every segment and span, and the page thins them as it draws. Each column of
+//! pixels covers its lowest and highest value. A mode that is too brief to fill a pixel is marked
+//! in the upper part of its band, and if several share a pixel, the rarest is marked.
+//!
+//! The page also has the notes that `check` prints, and marks the activity in which a fault arose.
+//! It follows the system's light or dark setting, and has a switch.
+//!
+//! # Watching
+//!
+//! Under `--watch`, an open page reads a [`Beacon`] beside it, `NAME.html.watch.js`, which is
+//! removed at Ctrl-C. The page says that it is stale while a long run is under way, when the plan
+//! has been refused, and when the watch has ended. A plan that runs into a fault replaces the
+//! report with the results so far.
 
 // The page's script is in `report/page/`. It is given a manifest, and the blocks of numbers and
 // text that the manifest points to.

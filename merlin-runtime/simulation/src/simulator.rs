@@ -63,6 +63,10 @@ impl Simulator {
     }
 
     /// Writes a plan as CSV, with a column for each parameter and its dates in mission time.
+    ///
+    /// A value that a spreadsheet would change is written as a JSON string: text that looks like a
+    /// number, a date or a formula, a negative offset, and a number with more digits than a
+    /// spreadsheet saves.
     pub fn write_plan_csv(&self, plan: &Plan, out: impl Write) -> io::Result<()> {
         // A configuration that the model refuses gives no clock, and the dates are then in UTC.
         let clock = self.clock(plan).ok().flatten();

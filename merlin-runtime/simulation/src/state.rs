@@ -33,6 +33,65 @@ use crate::OutputFile;
 
 /// The final state of a run, from which another can [go on](crate::RunOptions::resume).
 /// Clones are cheap.
+///
+/// A state holds every cell, each task that is delayed or waiting, the daemons, the random streams,
+/// the actor networks and the pending directives.
+///
+/// # The resumed run
+///
+/// The state is taken just before the last instant of the run. That instant is in both results, and
+/// directives of the next plan that start at it join in as they would in one long run.
+///
+/// Random numbers are those of an unbroken run if the directives have the same ids. The next plan
+/// may reuse ids, which then draw other numbers. A file records a curve as lines, which may be cut
+/// elsewhere within the same tolerance.
+///
+/// Notes on the resume, such as on a gap or a changed file, are in
+/// [`Results::notes`](crate::Results::notes), the answer of `check`, the report and a sweep's
+/// `warning` column.
+///
+/// # Pending directives
+///
+/// The run that saves names the directives that it hands on, and the next run names those that it
+/// inherits. They have no directive id in its results.
+///
+/// A directive of the next plan with the same type, arguments and instant takes the place of a
+/// pending one, whatever its id. Switching it off cancels the pending directive, along with those
+/// anchored to its end. A directive whose anchor is still running has no instant yet, so it cannot
+/// be repeated or canceled.
+///
+/// # Another configuration
+///
+/// The next plan's configuration applies to formulas, to code and to the parameters of actors. The
+/// run warns of an initial value that has changed, since that has no effect.
+///
+/// A pool takes its new capacity at the save time. If the pool has grown, it admits waiting tasks.
+/// If it has shrunk, holders keep their units and nobody is admitted until there is room. A waiting
+/// request that is now larger than the whole pool is a deadlock.
+///
+/// # Another model
+///
+/// A task is refused if it would now have read, emitted, started or delayed for something else.
+/// Conditions cannot be compared: a past wait keeps the time at which it ended, and the present
+/// wait uses the new code. For a cell of your own, implement `EffectTrait::describe` so that a
+/// changed effect is noticed.
+///
+/// # Size
+///
+/// A state has an entry for each directive of the plan that has started, and holds what each
+/// running task has read since it began. Reactions and `repeat` forget each pass, so they add
+/// nothing as time goes by.
+///
+/// A state also holds the past that the constraints read. To learn what they read, a run that saves
+/// keeps its profiles and spans in memory, as `check` does.
+///
+/// # The file
+///
+/// The file is one line of JSON: `{"format": "merlin-state", "version": 2, "checksum": .., "state":
+/// {..}}`. The checksum is the CRC-32 of the text of `state`. Parts of the model are keyed by name.
+/// Version 1 lacks the past and the fingerprints of data files, and every later release reads both
+/// versions. A file that does not name this format in its first 4 kB is refused without reading the
+/// rest.
 #[derive(Clone)]
 pub struct SavedState {
     pub(crate) state: Arc<State>,

@@ -189,6 +189,11 @@ struct Running<'a> {
 
 impl StateContents {
     /// Writes them as JSON.
+    ///
+    /// The object has `version` (1), `model`, `time`, `running`, `pending` and `values`. Each value
+    /// has `name`, `value`, `unit` and `correctable`. Each pending directive has `id`, `type`,
+    /// `arguments`, and either a `start` or an `after` with the `type` of its anchor and the
+    /// `offset`.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let values = self.values.iter().map(|it| Entry {
             name: &it.name,

@@ -108,6 +108,21 @@ struct BeforeAndAfter<T> {
 
 impl Diff<'_> {
     /// Writes every difference as JSON.
+    ///
+    /// | Field | Holds |
+    /// |---|---|
+    /// | `version` | 1 |
+    /// | `worse` | Whether the second plan is worse |
+    /// | `before`, `after` | Each run's `start`, `end`, `complete`, `fault`, and whether it `passed` its check |
+    /// | `settings` | Each `field`, with its value `before` and `after` |
+    /// | `directives` | `change` (`added`, `removed`, `moved`, `changed` or `renumbered`), `type`, `moved_us`, `fields`, and the `id`, `name`, `start` and `end` `before` and `after` |
+    /// | `resources` | `name`, `only_in`, and the `time` and the values `before` and `after` of the `first` and the `largest` difference |
+    /// | `constraints` | `name`, `warning`, `worse`, `gained`, `lost`, `worsened`, `eased`, `unchecked` and the numbers `waived` |
+    /// | `validations` | The validations that only the second plan fails |
+    ///
+    /// A violation that is gained or lost has the `times` that are new or gone, the `whole`
+    /// violation, its `message`, its `worst` value and `waived_in_other`. Intervals and worst
+    /// values have the form that `check` gives them.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let document = Document {
             version: VERSION,

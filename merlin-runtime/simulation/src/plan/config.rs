@@ -21,6 +21,16 @@ const END: &str = "simulation_end_time";
 const ARGUMENTS: &str = "arguments";
 
 /// Changes to a plan for one simulation: another window, and other configuration arguments.
+///
+/// The model starts the window in its initial state, and sees the true date.
+///
+/// A directive that starts before its plan is an error, unless the window's start is given. The
+/// plan is then read as if it began with that directive, which lies outside the window.
+///
+/// A directive in the window may be anchored to the end of a directive before the window. It runs
+/// at the time that the whole plan gives it, which is learnt by first simulating the plan from its
+/// start. If that simulation halts too early to tell, the run is refused and the error names the
+/// directive.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SimulationConfig {

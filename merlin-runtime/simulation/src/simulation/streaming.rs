@@ -48,6 +48,88 @@ impl Simulation {
     /// Runs to the end of the window, writing the results as they are made, so memory stays flat.
     ///
     /// After a fault, the results so far are in `NAME.partial.EXT` and the file itself is untouched.
+    ///
+    /// # Aerie's JSON
+    ///
+    /// Aerie has two layouts of its results file, and both say `"version": 1.0`. This is that of
+    /// Aerie 3, in which `events` is an object and each event carries its topic. In PlanDev 4's
+    /// layout, `events` is an array and `topics` stands at the top. Profiles and spans are the same
+    /// in both.
+    ///
+    /// # Tables
+    ///
+    /// Dates, offsets and ids have date and integer columns, and `value` and `rate` are reals. In
+    /// CSV, text that a spreadsheet would take for a formula gets a leading `'`. That is text that
+    /// starts with `=`, `+`, `-`, `@`, a tab or a line break, other than a plain negative number.
+    /// [`table`](crate::table) has the same writers, for tables of your own.
+    ///
+    /// In a table [with steps](ResultsFile::with_step), each column has its resource's type. A
+    /// duration is in microseconds, a struct or a list is JSON, and an absent value is empty. If a
+    /// resource is called `time`, `time_us` or `mission_time`, the column of times gets a leading
+    /// `_`. The rows run from the start of the window to its end, and include the end if the step
+    /// divides the window. A resumed run has the times that an unbroken run would have had.
+    ///
+    /// # Importing a run into PlanDev
+    ///
+    /// Arguments are written with their defaults filled in. The importer rounds integers beyond
+    /// 2^53. Its constraints can use only activity and parameter names that are identifiers, so
+    /// `simulate` warns of other names.
+    ///
+    /// PlanDev's database takes less than its schema allows. Whatever would make an import fail
+    /// half way is refused by name, both here and by `convert`:
+    ///
+    /// | Refused | PlanDev needs |
+    /// |---|---|
+    /// | A directive's id beyond 32 bits; for `convert`, of 2^53 or more | A span's id to fit an `integer`, and a directive's to be exact in JavaScript |
+    /// | A tag's colour such as `red` | `#` and six hexadecimal digits |
+    /// | One tag twice in a list | Each tag once |
+    /// | An empty name for the plan | A name |
+    /// | The character U+0000 in the plan, a span or a profile, also in a `dataset` | Text that Postgres can store |
+    ///
+    /// PlanDev cannot switch a directive off. A `plandev` file leaves such a directive out, and is
+    /// refused if another is anchored to it. `convert` keeps the directive, so delete it before you
+    /// import that file.
+    ///
+    /// # Sending a dataset to PlanDev
+    ///
+    /// Do not use the upload form or the gateway's `/uploadDataset`, which never finish once the
+    /// names and schemas of the profiles pass 1,024 bytes. This script calls the two GraphQL
+    /// mutations that the gateway itself uses. It sends the segments in pieces, because the server
+    /// takes about 1 MB in a request. It has not been tried on a deployment.
+    ///
+    /// ```python
+    /// # python3 upload.py https://HOST/v1/graphql PLAN_ID run.dataset.json, with your token in PLANDEV_TOKEN
+    /// import json, os, sys, urllib.request
+    ///
+    /// url, plan_id, path = sys.argv[1:]
+    ///
+    /// def mutate(field, types, **variables):
+    ///     declared = ", ".join(f"${name}: {kind}!" for name, kind in zip(variables, types))
+    ///     passed = ", ".join(f"{name}: ${name}" for name in variables)
+    ///     query = f"mutation({declared}) {{ {field}({passed}) {{ datasetId }} }}"
+    ///     body = json.dumps({"query": query, "variables": variables}).encode()
+    ///     headers = {"Authorization": f"Bearer {os.environ['PLANDEV_TOKEN']}", "Content-Type": "application/json"}
+    ///     answer = json.load(urllib.request.urlopen(urllib.request.Request(url, body, headers)))
+    ///     if "errors" in answer:
+    ///         sys.exit(str(answer["errors"]))
+    ///     return answer["data"][field]["datasetId"]
+    ///
+    /// def pieces(segments):
+    ///     if len(segments) == 1 or len(json.dumps(segments)) < 500_000:
+    ///         return [segments]
+    ///     half = len(segments) // 2
+    ///     return pieces(segments[:half]) + pieces(segments[half:])
+    ///
+    /// dataset = json.load(open(path, encoding="utf-8"))
+    /// empty = {name: profile | {"segments": []} for name, profile in dataset["profileSet"].items()}
+    /// dataset_id = mutate("addExternalDataset", ["Int", "String", "ProfileSet"],
+    ///                     planId=int(plan_id), datasetStart=dataset["datasetStart"], profileSet=empty)
+    /// for name, profile in dataset["profileSet"].items():
+    ///     for piece in pieces(profile["segments"]):
+    ///         mutate("extendExternalDataset", ["Int", "ProfileSet"],
+    ///                datasetId=dataset_id, profileSet={name: profile | {"segments": piece}})
+    /// print("dataset", dataset_id)
+    /// ```
     pub fn write(self, file: ResultsFile<'_>) -> Result<(), Error> {
         let streamed = self.stream(Outputs { file: Some(file), ..Outputs::default() })?;
         OutputFile::commit_all(streamed.files)?;

@@ -3,6 +3,24 @@
 //! A [`Sweep`] joins a plan to a spec, which says what to vary and what to measure. Everything
 //! about a run follows from the sweep's seed and the run's index, so [`Outcomes`] are the same
 //! however the runs were spread over threads, [shards](Shard) and interruptions.
+//!
+//! A run's inputs also depend on each input's name. Runs go through the grid, last axis fastest,
+//! once for each sample. No run has a time limit, and whatever ends the process, such as a stack
+//! overflow, stops the sweep.
+//!
+//! # Metrics
+//!
+//! A resource that may hold no number has no mean or integral. The value of `time_equal` is read as
+//! the resource's type. `count` includes activities that others have started. In `duration`, an
+//! unfinished activity counts to the end of the simulation. `first_start` and `last_end` are empty
+//! if no activity started, and `last_end` is also empty if one is unfinished.
+//!
+//! # Memory and disk
+//!
+//! Memory holds one run's results for each thread, and a few words for each run. The samples of the
+//! bands go to disk, beside the journal: 8 bytes for each run, resource and time, and as much again
+//! while the page is made. If the command writes its rows to standard output, it names the journal
+//! after the spec, in the current folder.
 
 mod bands;
 mod baseline;

@@ -44,6 +44,32 @@ impl Goals {
     ///
     /// All mistakes in the goals are listed, as an [`Error::Plan`], before anything runs. A run that
     /// is [canceled](RunOptions::cancel) gives the best plan that it has checked so far.
+    ///
+    /// Goals take turns until none can add anything.
+    ///
+    /// # What meets a need
+    ///
+    /// An activity that another activity has started counts like any other. One activity can serve
+    /// several sources of a `for_each`, if its times suit each of them. A resource's window is
+    /// known only within the plan, so a window that is open at an edge of the plan starts or ends
+    /// there.
+    ///
+    /// An argument from `arguments_from` is rounded if its parameter is whole, and must still be
+    /// right in the final plan. `{"length": "needed"}` splits a `total` into pieces of at least a
+    /// twentieth of it.
+    ///
+    /// # After a resume
+    ///
+    /// The previous plan's directives still count towards goals, but the activities that they
+    /// started do not. No run sees before its start, so a condition or a `during` that looks back
+    /// with `shift` does not hold until it can see far enough. A constraint has no such limit,
+    /// since a saved state keeps the past that the constraints need.
+    ///
+    /// # Running again
+    ///
+    /// A run takes out what earlier runs have placed, and places it afresh. If a constraint would
+    /// be violated without a goal's earlier directives, they are kept, and a note says so. A goal
+    /// with `requests` keeps its earlier choice unless it finds a better one.
     pub fn schedule(
         &self,
         simulator: &Simulator,

@@ -83,6 +83,9 @@ impl<'a> Outcomes<'a> {
     }
 
     /// Works out the percentiles of each resource that the spec lists in `bands`.
+    ///
+    /// They are exact at the `band_points` times, and interpolate between neighbouring runs as
+    /// NumPy does. A run that halts counts until it halts.
     pub fn bands(&self) -> io::Result<Vec<Bands>> {
         // The system's temporary folder may be small, or in memory.
         let beside = Path::new(".").join(&self.journals[0].path).with_file_name("");

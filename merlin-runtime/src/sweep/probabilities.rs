@@ -11,6 +11,10 @@ use crate::wording::{grouped, number};
 const Z: f64 = 1.959_963_984_540_054;
 
 /// How often a constraint was violated in some of a sweep's runs.
+///
+/// The confidence interval is Wilson's, which assumes independent draws. An undecided run widens it
+/// enough to have gone either way. In the table, the grid's columns are empty in the rows for all
+/// runs.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Probability {

@@ -13,6 +13,33 @@ use crate::wording::grouped;
 const NAMED: usize = 20;
 
 /// One of several nearly equal parts of a sweep's runs. As text it is `3/16`.
+///
+/// `sweep --shard` exits with 0 once all its runs are in the journal, even if some had faults.
+/// `--merge` takes the journals in any order, and names any shard that is missing, unfinished,
+/// given twice or from another sweep.
+///
+/// # With Slurm
+///
+/// In a folder that the nodes share, put this in `shard.sh`:
+///
+/// ```sh
+/// #!/bin/sh
+/// #SBATCH --array=1-4
+/// #SBATCH --cpus-per-task=2
+/// exec ./orbiter sweep week.json margins.json --threads "$SLURM_CPUS_PER_TASK" \
+///     --shard "$SLURM_ARRAY_TASK_ID/4" --journal "shard-$SLURM_ARRAY_TASK_ID.journal"
+/// ```
+///
+/// Then submit it, with the merge to follow:
+///
+/// ```sh
+/// shards=$(sbatch --parsable shard.sh)
+/// sbatch --dependency="afterany:$shards" \
+///     --wrap './orbiter sweep week.json margins.json --merge shard-*.journal -o runs.csv --report bands.html'
+/// ```
+///
+/// If a task was cancelled or ran out of time, the merge's log names its shard. `sbatch --array=3
+/// shard.sh` takes shard 3 up where it stopped, and you can then merge again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub(super) number: usize,

@@ -1,7 +1,10 @@
-//! Places activities to meet goals, and checks its own work by simulating it.
+//! Adds activities to a plan to meet goals, and simulates each placement to check it.
 //!
-//! The plan that it gives runs without a fault, breaks no rule at a time when the given plan kept
-//! it, and makes no worst value worse. `merlin-runtime` re-exports this crate as `scheduler`.
+//! The new plan runs without a fault, and is no worse than the given plan by any of the mission's
+//! constraints. Depend on `merlin-runtime`, which re-exports this crate as `scheduler`.
+//!
+//! [`Goals`] holds a goals file. The goal below asks for an image each hour, but the camera has room
+//! for only 20. The [`Schedule`] names the constraint that blocked the rest:
 //!
 //! ```
 //! use merlin_core::prelude::*;
@@ -48,6 +51,8 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! When a goals file cannot say what you want, write a [`goal`](macro@goal) function in Rust.
 
 mod bench;
 mod brief;

@@ -1,7 +1,47 @@
-//! Plans, runs, results and the files that hold them.
+//! Reads plans, simulates them against a mission model, and checks and writes the results.
 //!
-//! `merlin-runtime` re-exports all of this crate, and is the one to depend on. Its sweeps and its
-//! command line stand on these items alone, so a program of your own can do whatever they do.
+//! Depend on `merlin-runtime`, which re-exports these items and adds the command line, sweeps and
+//! the scheduler.
+//!
+//! This example reads a [`Plan`](plan::Plan), runs it as a [`Simulation`], and takes a value from the
+//! [`Results`]:
+//!
+//! ```
+//! use merlin_core::prelude::*;
+//! use merlin_runtime::{Simulation, plan::Plan};
+//!
+//! struct Camera {
+//!     images: Counter<u32>,
+//! }
+//!
+//! #[mission_model]
+//! impl Camera {
+//!     fn new(model: &mut Builder) -> Self {
+//!         Self { images: model.counter("images", 0) }
+//!     }
+//! }
+//!
+//! #[activity_type]
+//! struct Snap;
+//!
+//! #[effect_model]
+//! impl Snap {
+//!     fn run(&self, camera: &Camera) {
+//!         camera.images.add(1);
+//!     }
+//! }
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let plan = Plan::from_json(r#"{
+//!     "start_time": "2031-03-04",
+//!     "duration": "1d",
+//!     "activities": [{ "type": "Snap", "start_offset": "2h" }]
+//! }"#)?;
+//! let results = Simulation::new::<Camera>(&plan)?.run()?;
+//! assert_eq!(results.value("images", 3.hours()), Ok(1));
+//! # Ok(())
+//! # }
+//! ```
 
 pub mod check;
 mod corrections;

@@ -2,6 +2,7 @@
 
 mod functions;
 mod guarantees;
+mod manual;
 mod mistakes;
 mod reruns;
 mod stock;

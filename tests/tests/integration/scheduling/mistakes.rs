@@ -70,19 +70,3 @@ fn a_file_with_a_byte_order_mark_and_other_line_ends_is_the_same() {
         .map(|text| schedule(&Goals::from_json(&text).unwrap(), empty(1)));
     assert_eq!((clean.plan(), clean.plan().directives.len()), (saved.plan(), 2));
 }
-
-#[test]
-fn the_examples_of_the_manual_are_read() {
-    let page = include_str!("../../../../docs/scheduling.md");
-    let mut blocks = page.split("```json\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let orbiter = merlin_runtime::Simulator::new::<orbiter::Orbiter>().unwrap();
-    let week = Goals::from_json(blocks.next().unwrap()).unwrap().schedule(
-        &orbiter,
-        empty(24),
-        &RunOptions::default(),
-    );
-    assert_eq!(week.unwrap().goals()[0].placed.len(), 1);
-    let [group, conditions, requests] = [(); 3]
-        .map(|()| serde_json::from_str::<serde_json::Value>(blocks.next().unwrap()).unwrap());
-    assert!(schedule(&goals(conditions, json!([group, requests])), empty(12)).is_satisfied());
-}

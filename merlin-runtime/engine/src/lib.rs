@@ -18,7 +18,7 @@
 //! impl Probe {
 //!     fn new(model: &mut Builder) -> Self {
 //!         let awake = model.register("awake", false);
-//!         model.daemon("alarm", async move || {
+//!         model.daemon("alarm", async move |_: &Self| {
 //!             delay(1.hours()).await;
 //!             awake.set(true);
 //!         });

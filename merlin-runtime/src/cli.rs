@@ -61,6 +61,41 @@
 //!
 //! The three fields that name activities appear only for a fault within a directive.
 //! `data.resource` names the resource concerned, if there is one.
+//!
+//! # The editor's requests
+//!
+//! The manual describes the protocol of `serve` and `edit`. The editor's session belongs to a file,
+//! so it also has these methods:
+//!
+//! | Method | Parameters | Result |
+//! |---|---|---|
+//! | `wait` | `revision` | The latest `revision`, as soon as it differs or after 20 seconds |
+//! | `save` | | The status. Saving is refused while there are `conflicts` or the file is `unreadable` |
+//! | `resolve` | `keep`: `mine` or `disk` | The status, after settling the conflicts with the file |
+//! | `revert` | | The status, after going back to the saved plan in one step that can be undone |
+//! | `schedule` | | A proposal from the goals of `edit --goals`: `account`, `text`, the directives `added` or changed, and the ids `removed` |
+//! | `accept`, `reject` | | The status. `accept` applies the proposal as one edit, unless the plan has changed since |
+//!
+//! The status of that session also has these fields:
+//!
+//! | Field | Meaning |
+//! |---|---|
+//! | `saved_revision` | The revision at which the saved plan or a data file last changed |
+//! | `file`, `unsaved` | The plan's file, and whether the plan differs from it |
+//! | `conflicts` | Descriptions of the parts that both the editor and another program have changed. The plan holds the editor's version |
+//! | `unreadable` | Why the file on disk cannot be followed, or `null` |
+//! | `notice` | A message to show until the next save, such as that edits were recovered |
+//!
+//! The method `picture`, which `serve` has too, takes a `window` and `of`. It gives `revision`,
+//! `passed`, `worse`, `fault` and one attachment. That attachment is the data of a report, in a
+//! form that only the same program's page can read. `of` is `plan` (the default), `saved` or
+//! `proposal`. A picture of the plan is compared with the saved plan, and a picture of a proposal
+//! with the plan. `worse` is [the verdict of that comparison](crate::diff::Diff::is_worse), or
+//! `null` if nothing was compared.
+//!
+//! If `window` gives two times, the program simulates only as much as that range needs. Otherwise
+//! it runs the whole plan on another thread. A newer edit cancels any picture except one of the
+//! saved plan. During a drag, therefore, wait for each picture before you send the next edit.
 
 mod answer;
 mod check;

@@ -71,7 +71,8 @@ impl Downlink {
 fn each_pass_gets_a_downlink_with_its_station_and_length() {
     let folder = tempfile::tempdir().unwrap();
     let passes = folder.path().join("passes.csv");
-    let rows = "start,end,station\n2031-03-04T01:00:00Z,2031-03-04T01:10:00Z,Kiruna\n\
+    let rows = "covers,2031-03-04,2031-03-05\nstart,end,station\n\
+                2031-03-04T01:00:00Z,2031-03-04T01:10:00Z,Kiruna\n\
                 2031-03-04T05:40:00Z,2031-03-04T06:00:00Z,Troll\n";
     std::fs::write(&passes, rows).unwrap();
     let mut plan = empty(6);

@@ -41,6 +41,14 @@ pub trait Update: Send + Sized + 'static {
     /// `Some(0)` ends the run. The question is asked again as the client advances, so one that
     /// cannot see its end coming answers `Some(1)` until it is done. Other actors work ahead on
     /// the strength of the answer, so going back on it is an error.
+    ///
+    /// Sample counts are the same on every run:
+    ///
+    /// - A source ends the run before the step for which it has no sample.
+    /// - An actor with inputs ends the run by refusing them, so the step that made those samples
+    ///   completes.
+    /// - Actors downstream of the one that ended also take the samples that bootstraps held back.
+    ///   `run_for` cuts those off.
     fn remaining(&self) -> Option<u64> {
         None
     }
@@ -54,6 +62,9 @@ pub trait Read<U: Signal> {
 }
 
 /// A client's output for the signal `U`.
+///
+/// A sample is copied once, into memory that its link reuses, and all readers share that copy. Wrap
+/// a payload in an `Arc` to avoid even that copy.
 #[diagnostic::on_unimplemented(message = "`{Self}` does not implement `Write<{U}>`")]
 pub trait Write<U: Signal> {
     /// The present sample.

@@ -98,6 +98,14 @@ impl<U: Signal, const PERIOD: u64> Output<U, PERIOD> {
 
     /// Delays the signal by one of its producer's input periods, and starts it with the client's
     /// initial output. Every loop needs one such link. Other links from the port are unaffected.
+    ///
+    /// With indices from 0, output `n` is written just after this input:
+    ///
+    /// | Actor | Plain link | Bootstrapped link |
+    /// |---|---|---|
+    /// | Equal periods | `n` | `n - 1`; output 0 is the initial sample |
+    /// | Decimating, one output per `m` inputs | `n·m` | `n·m - 1`; output 0 is the initial sample |
+    /// | Upsampling, `m` outputs per input | `⌊n/m⌋` | `⌊n/m⌋ - 1`; the first `m` outputs are the initial sample |
     #[must_use]
     pub fn bootstrap(self) -> Self {
         Self { bootstrap: Bootstrap::FromClient, ..self }

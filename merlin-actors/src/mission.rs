@@ -189,6 +189,11 @@ impl Stepper {
 }
 
 /// A network inside a mission, which tasks start, stop and retune.
+///
+/// The network runs on the simulation's thread, and cannot hold a logger. Each step is an effect of
+/// a background task, so a step sees nothing that concurrent tasks do. Its outputs follow one round
+/// later, at the same instant. A client that ends stops the network. A saved state keeps the
+/// network by the names of its actors.
 #[derive(Clone, Copy, Debug)]
 pub struct Installed {
     cell: CellRef<NetworkCell>,

@@ -26,6 +26,44 @@ use crate::{Actor, Output, Ready, Signal, Transient, Update};
 ///
 /// `Kind` is [`Persistent`](crate::Persistent) for a network that a mission can hold.
 ///
+/// [`actorscript!`](crate::actorscript) only calls `add`, `link`, `resample`, `log` and `ignore`,
+/// which you can also call by hand. To make a reusable group of actors, write a function that calls
+/// them inside [`subsystem`](Self::subsystem) and returns the group's ports. Such groups nest, and
+/// add no delay.
+///
+/// ```
+/// use merlin_actors::clients::{Average, Gain, Source};
+/// use merlin_actors::{Actor, Input, Network, Output, Signal, actorscript};
+/// use merlin_core::time::TimeUnits;
+///
+/// #[derive(Signal)]
+/// struct Light;
+/// #[derive(Signal)]
+/// struct Counts;
+///
+/// fn camera(network: &mut Network, name: &str) -> (Input<Light, 1>, Output<Counts, 2>) {
+///     network.subsystem(name, |network| {
+///         let exposure: Actor<_, 1, 2> = network.add("exposure", Average::new());
+///         let readout: Actor<_, 2> = network.add("readout", Gain::new(10.0));
+///         network.link(exposure.output(Light), readout);
+///         (exposure.input(Light), readout.output(Counts))
+///     })
+/// }
+///
+/// let mut network = Network::new(1.milliseconds());
+/// let (aperture, frames) = camera(&mut network, "guider");
+/// let star = Source::new([1.0, 2.0, 3.0, 4.0, 5.0]);
+/// actorscript! { network;
+///     1: star[Light] -> {aperture};
+///     2: {frames}$counts;
+/// }
+/// assert!(network.to_mermaid().contains(r#"subgraph s0 ["guider"]"#));
+///
+/// let outcome = network.check()?.run().wait()?;
+/// assert_eq!(outcome[counts].samples(), [10.0, 25.0, 45.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Panics
 ///
 /// Its methods panic if given a port of another network.

@@ -68,6 +68,8 @@ impl fmt::Debug for Ready {
 }
 
 /// A run in the background. Wait for it, `.await` it on any runtime, or stop it.
+///
+/// Dropping it stops the run.
 #[derive(Debug)]
 #[must_use = "dropping the handle stops the run"]
 pub struct Running {

@@ -2,6 +2,13 @@
 //!
 //! A mission declares its [`Clock`] with `#[mission_model(clock = ..)]`. Plans and flags then take
 //! times on it, and results show them.
+//!
+//! The forms `MET 003/04:05:06` and `Sol-00012M14:30:00` are read too. A time that is shown names
+//! the exact date, so it can be copied into a waiver. On Mars that sometimes takes a seventh
+//! decimal.
+//!
+//! Both stock clocks know the leap seconds from 1972 to the end of 2016. Simulated time has none,
+//! so they step ahead by a second where one fell.
 
 mod elapsed;
 mod leap_seconds;
@@ -18,6 +25,40 @@ pub use mars::MarsClock;
 /// A way to tell the time by numbered days, which may be sols or orbits and may differ in length.
 ///
 /// It must never run backwards.
+///
+/// This clock counts orbits:
+///
+/// ```
+/// use merlin_core::clock::{Clock, ClockTime, MissionClock};
+/// use merlin_core::prelude::*;
+///
+/// struct Orbits {
+///     first_node: Timestamp,
+///     period: Duration,
+/// }
+///
+/// impl Clock for Orbits {
+///     fn label(&self) -> &str {
+///         "Orbit"
+///     }
+///
+///     fn time_at(&self, date: Timestamp) -> ClockTime {
+///         let since = date.as_microsecond() - self.first_node.as_microsecond();
+///         ClockTime::new(since.div_euclid(self.period.as_micros()), since.microseconds() % self.period)
+///     }
+///
+///     fn date_of(&self, time: ClockTime) -> Option<Timestamp> {
+///         let node = self.period.as_micros().checked_mul(time.day)?;
+///         let since = node.checked_add(time.time_of_day.as_micros())?;
+///         Timestamp::from_microsecond(self.first_node.as_microsecond().checked_add(since)?).ok()
+///     }
+/// }
+///
+/// let clock = MissionClock::new(Orbits { first_node: "2031-03-04T00:00:00Z".parse()?, period: 95.minutes() });
+/// assert_eq!(clock.format("2031-03-04T03:30:00Z".parse()?), "Orbit 2 00:20:00");
+/// assert!(clock.parse("Orbit 2 01:40").is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Clock: Send + Sync + 'static {
     /// The word before the day's number, such as `Sol`. It must consist of letters.
     fn label(&self) -> &str;

@@ -1,8 +1,8 @@
-//! All that a mission model is written against.
+//! Everything that you need to write a spacecraft mission model with Merlin.
 //!
-//! A *model* declares *resources*, such as a battery's charge. *Activities* change them and let time
-//! pass, and *constraints* say what must hold of the results. `merlin-runtime` simulates a plan of
-//! activities against the model.
+//! A *model* declares *resources*, which are values that change over time. *Activities* change the
+//! resources and let time pass. *Flight rules*, also called constraints, say what must hold in every
+//! plan. This model has one of each:
 //!
 //! ```
 //! use merlin_core::prelude::*;
@@ -31,8 +31,18 @@
 //!         lander.load.using(self.power, delay(1.hours())).await;
 //!     }
 //! }
-//! # fn main() {}
+//!
+//! /// The load stays within what the bus can supply.
+//! #[constraint]
+//! fn bus_limit(lander: &Lander, run: &Run) -> Windows {
+//!     run.real(lander.load).at_most(100.0)
+//! }
+//!
+//! assert_eq!(Heat::default().power, 40.0);
 //! ```
+//!
+//! To simulate plans for the model, call `merlin_runtime::main::<Lander>()` from your `main`. The
+//! manual, in the repository's folder `docs`, begins with a tutorial.
 //!
 //! | To | Start from |
 //! |---|---|
@@ -40,6 +50,8 @@
 //! | Wait, and start other activities | [`actions`] |
 //! | Write flight rules, and query results | [`constraints`] |
 //! | Use your own types as parameters or states | [`value`] |
+//! | Read passes or forecasts from files | [`data`] |
+//! | Count time in sols, or since launch | [`clock`] |
 //! | Write a cell or a condition of your own | [`protocol`] |
 
 // Generated code names this crate by its absolute path, here as elsewhere.

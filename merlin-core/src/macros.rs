@@ -19,6 +19,13 @@
 /// A struct with no required parameter gets `Default`. One with some required and some not gets
 /// `with_defaults`, which takes the required ones in order.
 ///
+/// A declared duration covers the activity and all its descendants, and a run in which it proves
+/// false halts with a fault. Without `subsystem`, the group is the subsystem that the activity acts
+/// on. An activity with `no_effects_on` and no `duration` takes no time.
+///
+/// A parent can set a field that is not a parameter on its child, but a plan that names such a
+/// field is refused. The field's type must still be mapped, so that a saved state can keep it.
+///
 /// ```
 /// use merlin_core::prelude::*;
 /// # struct Mission;
@@ -57,6 +64,11 @@ pub use merlin_macros::activity_type;
 /// A field takes `#[value(..)]` with the `rename`, `earlier_names`, `unit` and `with` of a
 /// [`parameter`]. A variant takes the first two.
 ///
+/// Doc comments on fields go into the schema. A field whose type lacks `Debug` or `PartialEq` is
+/// shown or compared by its mapped value. `rename_all` keeps a leading underscore, so `_peak_rate`
+/// becomes `_peakRate`, and `peakRate` is read as an earlier name. The module
+/// [`value`](crate::value) says how each shape of type is written.
+///
 /// ```
 /// use merlin_core::prelude::*;
 /// use merlin_core::value::Value;
@@ -83,6 +95,9 @@ pub use merlin_macros::configuration;
 /// name is the function's own or the string given, and its doc comment is shown with its violations.
 /// With `warning`, as in `#[constraint("PWR-4", warning)]`, a plan that breaks it still passes.
 ///
+/// A subsystem's rule applies to each subsystem of that type, under a name such as
+/// `power/never_empty`.
+///
 /// ```
 /// use merlin_core::prelude::*;
 /// # struct Mission { charge: Accumulator }
@@ -105,6 +120,9 @@ pub use merlin_macros::constraint;
 /// that is a `Result`, an `Err` halts the simulation.
 ///
 /// Within the block, an unused future or `Result` is an error, which catches a forgotten `.await`.
+///
+/// The block may hold other methods too. The activity, its model and its computed attributes appear
+/// in a trait impl, so a `pub` activity needs the other two to be `pub`.
 pub use merlin_macros::effect_model;
 /// Makes a type a mission, or a subsystem of missions.
 ///
@@ -117,6 +135,12 @@ pub use merlin_macros::effect_model;
 ///
 /// `clock = |config| MarsClock::new(config.landing, config.longitude)` gives the mission a
 /// [clock](crate::clock). It takes any function from the configuration to a `Clock`.
+///
+/// A subsystem from a library crate brings all its activities, even private ones, in debug and
+/// release builds and under link-time optimization.
+///
+/// All of Merlin's macros refer to `::merlin_core`. A crate that renames that dependency must add
+/// `extern crate new_name as merlin_core;` to its root.
 pub use merlin_macros::mission_model;
 /// Marks a field of an [`activity_type`] or [`configuration`] as something that plans set.
 ///
@@ -131,14 +155,31 @@ pub use merlin_macros::mission_model;
 /// | `with = Mapper` | The [`ForeignMapper`](crate::value::ForeignMapper) for its type |
 ///
 /// The field's doc comment is the description that planners see.
+///
+/// A `range` works on numbers, durations and timestamps. A default date that does not exist is a
+/// compile error. If a default panics, the program stops at once and names the parameter.
+///
+/// Results list an activity's arguments with their defaults, and cannot hold an infinity or a NaN.
+/// A directive that leaves a parameter at such a default is refused before the run, so write "no
+/// limit" as an `Option`. A configuration's default may be infinite.
+///
+/// An earlier name works in JSON and CSV plans, configuration files, `--set`, sweeps and saved
+/// states. Results use the present names. Giving one argument under two of its names is an error,
+/// and so is an earlier name that something else now has. `Simulator::update_names` in
+/// `merlin-runtime` puts the present names into a plan.
 pub use merlin_macros::parameter;
 /// Marks a method within [`validations`] as a check on the arguments.
 ///
 /// With a message, as in `#[validation("too hot")]`, the method returns whether all is well.
 /// Without one it returns `Result<(), String>`. `subjects(a, b)` names the parameters concerned.
+///
+/// The compiler checks that each subject is a parameter. A validation that panics counts as failed,
+/// and the others still run.
 pub use merlin_macros::validation;
 /// Marks the one `impl` block that holds the [`validation`] methods of an [`activity_type`] or
 /// [`configuration`].
+///
+/// The same block may also be marked [`effect_model`].
 ///
 /// ```
 /// use merlin_core::parameters::Parameters;

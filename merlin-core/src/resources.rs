@@ -13,6 +13,28 @@
 //! in results. Whatever merely follows from other resources is made by operators and methods while
 //! the model is built, and is recorded if you give it to [`record`](crate::Builder::record).
 //! A derived value is worked out once per change, and never lags behind its inputs.
+//!
+//! # Derived values
+//!
+//! An infinity or a NaN passes through arithmetic, and is a fault only once it is recorded or
+//! integrated. So `choose` can guard a division of floats. Every derived value is also worked out
+//! when it is declared, whether or not it is chosen, so guard a division of integers within one
+//! `map`. Integer overflow is a fault.
+//!
+//! A derived value is first worked out where the run's [window](crate::Builder::window) begins.
+//! While the model is built, `get()` reads anything that is keyed by date there too, and everything
+//! else at time zero.
+//!
+//! Results record a line exactly. Files hold a curve of higher degree as chords, which stay within
+//! the resource's [`tolerance`](Real::tolerance).
+//!
+//! # Cells of your own
+//!
+//! To combine concurrent effects by a rule of your own, implement
+//! [`CellType`](crate::protocol::CellType) and declare the cell with
+//! [`cell`](crate::Builder::cell). [`node`](crate::Builder::node) adds a
+//! [`Resource`](crate::protocol::Resource) that reads it. `Discrete::from` turns either a cell or a
+//! node into a handle like any other.
 
 /// Maps a type to values by way of another.
 macro_rules! mapped_as {

@@ -1,11 +1,6 @@
-//! Where things are in the solar system, as resources of a mission model.
+//! Eclipses, station passes, distances and angles, as resources of a Merlin mission model.
 //!
-//! A [`Sky`] comes from SPICE kernels, or from a table of the planets that needs no file. It gives
-//! each [`Body`]. Two bodies make a [`Sight`] or an [`Overflight`], and those give a [`Measure`],
-//! such as a range, or a [`Search`], such as for eclipses. Either can be asked about a date, or be
-//! made a resource.
-//!
-//! Units are kilometres, seconds and degrees. Vectors are in the frame that SPICE calls J2000.
+//! This example finds how long a signal took to reach Mars at its close approach in 2003:
 //!
 //! ```
 //! use merlin_geometry::Sky;
@@ -16,6 +11,22 @@
 //! assert_eq!(seconds.round(), 186.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Every question follows the same steps:
+//!
+//! - Make a [`Sky`], from SPICE kernels or from the built-in table of the planets.
+//! - Take two [`Body`] values from it, such as a planet, a spacecraft or a station.
+//! - Combine them into a [`Sight`] from one to the other, or an [`Overflight`] of one above the
+//!   other.
+//! - Ask for a [`Measure`], which is a number such as a range, or for a [`Search`], which finds a
+//!   state such as an eclipse. Read either at a date, or call its `resource` method to use it in a
+//!   model.
+//!
+//! For example, the Sun-Earth-probe angle is `earth.toward(&craft).angle_from(&sun)`, and
+//! `sun.over(&mars)` gives the point below the Sun. For vectors, use [`Sight::state`] and
+//! [`Sky::rotation`].
+//!
+//! Units are kilometres, seconds and degrees. Vectors are in the frame that SPICE calls J2000.
 
 mod body;
 mod catalog;

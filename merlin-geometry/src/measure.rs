@@ -73,6 +73,10 @@ impl Measure {
 
     /// A resource made of lines that stay within `tolerance` of it, in its own unit.
     ///
+    /// A longitude, an azimuth, a right ascension or a local time jumps from one end of its range
+    /// to the other. Its tolerance counts round the circle, so a longitude of 179.99 may stand for
+    /// -179.99.
+    ///
     /// # Errors
     /// Unless the tolerance is above zero, and the kernels cover the whole window of the run.
     #[track_caller]

@@ -20,6 +20,10 @@ use crate::time::{Micros, TimeScale, timestamp};
 ///
 /// There is no step to choose. The search bounds how fast the geometry can change and steps by
 /// that, so it finds whatever lasts a second or more. It places each change within a millisecond.
+///
+/// The bound comes from the velocities and accelerations of the bodies. The search looks through a
+/// kernel's records for manoeuvres beforehand, and crosses them in short steps. A step also ends
+/// where one segment gives way to another.
 #[derive(Clone)]
 pub struct Search<T: 'static> {
     pub(crate) depths: Result<Depths, GeometryError>,

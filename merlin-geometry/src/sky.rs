@@ -13,6 +13,22 @@ use crate::frames::Frame;
 use crate::kernels::{Kernels, Source};
 
 /// The solar system, as a set of SPICE kernels or a table of the planets describes it.
+///
+/// | Kernel | Holds | What is read |
+/// |---|---|---|
+/// | SPK, `.bsp` | Positions | Types 1, 2, 3, 5, 8, 9, 12, 13, 14 and 18 to 21 |
+/// | Binary PCK, `.bpc` | The orientation of the Earth or the Moon | Types 2 and 20 |
+/// | Text PCK, `.tpc` | Sizes, masses and poles | All of those |
+/// | Frames, `.tf` | The names of bodies, and the horizons of stations | Frames that are fixed in another, or that a PCK turns |
+/// | Leap seconds, `.tls` | Leap seconds | Without this kernel, those up to 2016 are known |
+/// | Meta-kernel, `.tm` | A list of other kernels | Its paths count from its own folder, and not from the working directory as in SPICE |
+///
+/// Where kernels or segments overlap, the later one wins. Latitudes on the Earth are in ITRF93 if a
+/// kernel has that frame. Kernels of attitudes (CK), surfaces (DSK) and events (EK) are refused.
+/// Big-endian files must be converted first.
+///
+/// Missing data never counts as "no events". It is an error that names the body, the file and the
+/// dates.
 #[derive(Clone)]
 pub struct Sky(Rc<Catalog>);
 

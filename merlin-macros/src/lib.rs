@@ -1,4 +1,19 @@
-//! The attribute macros of Merlin. They are documented and exported by `merlin-core`.
+//! The macros of Merlin, a framework for spacecraft mission models.
+//!
+//! Do not depend on this crate directly. `merlin-core` exports and documents the macros for models,
+//! `merlin-actors` those for control loops, and `merlin-runtime` the one for scheduling goals.
+//!
+//! ```
+//! use merlin_core::prelude::*;
+//!
+//! #[configuration]
+//! struct Battery {
+//!     #[parameter(default = 40.0, unit = "Ah")]
+//!     capacity: f64,
+//! }
+//!
+//! assert_eq!(Battery::default().capacity, 40.0);
+//! ```
 //!
 //! A macro that finds a mistake still emits the user's item and its best guess at the impls, so
 //! that one mistake draws one error.

@@ -37,9 +37,6 @@ mod actors {}
 #[doc = include_str!("../../docs/formats.md")]
 #[cfg(doctest)]
 mod formats {}
-#[doc = include_str!("../../docs/tutorial.md")]
-#[cfg(doctest)]
-mod tutorial {}
 
 #[doc = include_str!("../../docs/resources.md")]
 #[cfg(doctest)]

@@ -21,6 +21,14 @@ const SPELL: Duration = Duration::from_millis(250);
 const HEAVY: f64 = 0.5e-6;
 
 /// Which threads a network runs on. The results are the same with each.
+///
+/// Periods are fixed, so `check` orders the actors once. One thread goes through that order in
+/// blocks of up to 255 samples, with no lock and no allocation. A loop's block is as long as its
+/// delay, and no block passes a step at which a client may end the run.
+///
+/// The default executor times the run as it goes. When actors take more than about half a
+/// microsecond a step, it tries one thread per core, linked by bounded channels, and keeps them
+/// while they are faster. Parallel branches and the stages of a chain both overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Executor {

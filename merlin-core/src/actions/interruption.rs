@@ -15,6 +15,15 @@ use crate::time::Duration;
 /// What is interrupted gives back all that it holds, and its children end with it. Work that ends in
 /// the very round in which it would be interrupted has ended. If the condition holds already, the work
 /// never begins.
+///
+/// The work may borrow what the task holds. It gives up its place in any line. The line after the
+/// `await` already sees all that the work and its children gave back. If the work ends by itself,
+/// its children go on as any others do.
+///
+/// An interrupted child is marked by `Span::is_interrupted`, by `"interrupted": true` in Aerie's
+/// and PlanDev's formats, by a column in tables, and in the report's details.
+///
+/// Calls of `until`, [`timeout`], [`race`] and [`join`] nest up to 31 deep.
 pub async fn until<T>(condition: impl Condition, work: impl Future<Output = T>) -> Option<T> {
     let mut branch = Branch::guarded();
     if ask(None, |query| holds(&condition, query)) {

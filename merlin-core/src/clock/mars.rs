@@ -18,6 +18,9 @@ const SOLS: i128 = 10_000_000_000;
 /// Sols since a landing and local mean solar time, as in `Sol 12 14:30:00`.
 ///
 /// A sol has 24 Martian hours, and begins at local mean midnight.
+///
+/// It follows [Mars24](https://www.giss.nasa.gov/tools/mars24/help/algorithm.html), and reproduces
+/// its worked examples.
 #[derive(Clone, Copy, Debug)]
 pub struct MarsClock {
     /// What it shows at the epoch, in Martian microseconds since sol 0 began.

@@ -35,6 +35,10 @@ impl Builder {
     /// Each field of the struct `T` is read from the column of its name, and other columns are
     /// left alone. Any other `T`, such as `f64`, is read from the file's only other column.
     /// The file is found as for [`load`](Self::load).
+    ///
+    /// `()` reads no column. Semicolons, decimal commas, other letter case, empty rows and titles
+    /// above the header are all accepted, but a row of data above the header is refused. A file
+    /// with times on the mission's clock is parsed again for each run, since that clock may differ.
     pub fn csv_series<T: ValueMapper + Sync>(
         &mut self,
         path: impl AsRef<Path>,
@@ -48,6 +52,10 @@ impl Builder {
     ///
     /// A row `covers,FIRST DATE,LAST DATE` above the header gives the time of which the file lists
     /// every event. Without it, that is from the first start to the last end.
+    ///
+    /// An event that lies wholly outside the stated time is refused. A row with both `end` and
+    /// `duration` must agree with itself to the second. An event is under way from its start up to
+    /// its end, and an event of no length at just that instant.
     #[track_caller]
     pub fn csv_events<T: ValueMapper + Sync>(
         &mut self,

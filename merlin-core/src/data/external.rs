@@ -29,6 +29,8 @@ impl Builder {
     /// Each field of the struct `T` is read from the attribute of its name, and a field `key` from
     /// the event's key. Several sources are one derivation group: an event gives way to a source
     /// with a later `valid_at` whose period holds its start, or which has an event of its key.
+    ///
+    /// A source covers its period, and an event outside that period is refused.
     #[track_caller]
     pub fn external_events<T: ValueMapper + Sync>(
         &mut self,

@@ -14,6 +14,8 @@ use crate::protocol::{Contents, FileAccess, Fingerprint, explained};
 use crate::sheet::decode_text;
 
 /// A file's content, as a parser is given it.
+///
+/// A parser that reads the whole text reports a mistake with [`DataError::at_line`].
 #[derive(Clone)]
 pub struct File {
     name: PathBuf,

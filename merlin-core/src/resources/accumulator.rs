@@ -20,6 +20,9 @@ use crate::value::Encoder;
 ///
 /// Concurrent effects all count, and volumes and rates are summed exactly. For a volume with
 /// bounds, or one whose rate is another resource, use an [`Integral`](super::Integral).
+///
+/// The volume that a rate brings over time is rounded, except that an [`add_over`](Self::add_over)
+/// on its own brings exactly its amount. A sum that leaves its type's range is a fault.
 pub struct Accumulator<Q: Amount = f64> {
     volume: Real<Q>,
     rate: Discrete<Q::Rate>,

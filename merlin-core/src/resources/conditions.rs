@@ -40,6 +40,10 @@ impl Condition for Register<bool> {
 /// The condition that one continuous value stands above or below another.
 ///
 /// It holds from the first microsecond at which reading both sides would agree.
+///
+/// From 0 at 3 per second, `at_least(1.0)` wakes a task at 333,334 µs. At 1 per second,
+/// `at_least(10.0)` wakes it at 10 s, and `above(10.0)` a microsecond later. Parallel lines never
+/// wake a task.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "a condition does nothing until a task waits for it"]
 pub struct Threshold<Q: Quantity = f64> {

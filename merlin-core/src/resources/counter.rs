@@ -21,6 +21,9 @@ const MOST_REMAINDERS: usize = 41;
 ///
 /// Concurrent additions all count. The sum is exact and rounded only when read, so their order
 /// never matters, and taking away what was added leaves exactly what was there before.
+///
+/// It holds integers, floats or durations. A sum that leaves its type's range is a fault, in
+/// release builds too.
 pub struct Counter<T: Summand> {
     value: Discrete<T>,
     pub(super) topic: Topic<Term<T>>,

@@ -47,6 +47,12 @@ impl Builder {
     /// The bounds are two numbers, of which one may be infinite, or two resources, as in
     /// `Real::constant(0.0)..=capacity`. Bounds that cross are a fault.
     ///
+    /// To suspend a moving upper bound for a while, set it to `f64::MAX`. Bounds may cross by
+    /// rounding, which is 1e-12 of the largest volume or limit so far.
+    ///
+    /// A bound is reached on a whole microsecond, so the recorded line before it may point up to a
+    /// microsecond's flow past the bound. No read ever sees that.
+    ///
     /// # Panics
     /// If `initial` is outside the bounds.
     #[track_caller]

@@ -32,6 +32,8 @@ impl Builder {
 
     /// Adds the value that `source` had at the last multiple of `period`, recorded under `name`.
     ///
+    /// Each sample is taken after all else that happens at its instant.
+    ///
     /// # Panics
     /// If `period` is not above zero.
     #[track_caller]

@@ -7,6 +7,8 @@ use crate::builder::Builder;
 use crate::node::Topic;
 
 /// Puts messages among the events of the results, each with its time and the span that logged it.
+///
+/// Each message is an event with the fields `level` and `message`.
 #[derive(Clone, Copy, Debug)]
 pub struct Log {
     topic: Topic<Entry>,

@@ -51,6 +51,11 @@ impl Pool {
     ///
     /// A wait that nothing can end halts the run as a deadlock. That is so if the task asks for more
     /// than the pool has beside what the task and its callers hold, or if tasks wait for each other.
+    ///
+    /// A child is another task, so it waits for units that its parent holds. The fault comes at the
+    /// instant in which the deadlock forms, and names the tasks and the pools. A holder that is in
+    /// a delay or waits for a condition may still give its units back, so waiting for that holder
+    /// is no deadlock. Nor is a wait that can be interrupted.
     #[track_caller]
     pub fn using<F: Future>(self, units: u32, work: F) -> impl Future<Output = F::Output> {
         let source = Location::caller();

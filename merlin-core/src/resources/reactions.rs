@@ -100,6 +100,13 @@ impl Builder {
     }
 
     /// Lists each effect on `source` among the events of the results, on the topic `name`.
+    ///
+    /// | Resource | Event |
+    /// |---|---|
+    /// | `Register` | `kind` is `set`, with the value in `set`, or `toggle` |
+    /// | `Counter` | `kind` is `add` or `subtract`, with the amount in the field of that name |
+    /// | `Accumulator` | `volume` and `rate` hold what was added to each |
+    /// | `Integral` | The amount that was added |
     #[track_caller]
     pub fn publish_effects(&mut self, name: impl AsRef<str>, source: impl Mutable) {
         source.publish_effects(self, name.as_ref());
@@ -108,6 +115,11 @@ impl Builder {
     /// Closes a feedback loop: keeps `target` equal to `source`, which may be derived from it.
     ///
     /// The target follows a round later, within the same instant. A loop that does not settle is a fault.
+    ///
+    /// That fault comes after 1,000 changes without rest, either within one instant or by crossing
+    /// a threshold back within a microsecond. To send a continuous value round a loop, forward its
+    /// [`course`](super::Real::course), and read it back with
+    /// [`Real::following`](super::Real::following).
     #[track_caller]
     pub fn forward<T: ValueMapper + PartialEq>(
         &mut self,

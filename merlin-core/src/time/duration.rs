@@ -20,6 +20,9 @@ macro_rules! constructors {
 ///
 /// Arithmetic panics on overflow in every build profile, which a simulation reports as a fault.
 ///
+/// Multiplying by an `f64` rounds to the nearest microsecond, and dividing by an `i64` rounds
+/// towards zero. `try_into` gives the standard library's `Duration`, unless this one is negative.
+///
 /// ```
 /// use merlin_core::time::TimeUnits;
 ///

@@ -6,6 +6,9 @@ use super::{DecodeError, Encoder, Schema, Value, ValueMapper};
 /// A field names it with `with`. `with = Vec<Address>` and `with = Option<Address>` map lists
 /// and options of the foreign type.
 ///
+/// To use a foreign type as a resource's value or as computed attributes, wrap it in a newtype
+/// whose field names the mapper.
+///
 /// ```
 /// use merlin_core::prelude::*;
 /// use merlin_core::value::{DecodeError, ForeignMapper, Value};

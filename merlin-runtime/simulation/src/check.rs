@@ -18,6 +18,13 @@ pub(crate) use json::{Stretch, Worst};
 pub(crate) use text::{dated, origins};
 
 /// What a mission's constraints make of one run. It displays as the text that `check` prints.
+///
+/// A violation's worst value comes from the first comparison in the rule that fails in its window.
+/// With `implies`, the consequence counts as first. A rule about resources alone involves no
+/// activity, so its violations list up to eight top-level activities that were running between the
+/// start of the violation and its worst value.
+///
+/// After a fault, the violations before the fault are still listed.
 #[derive(Debug)]
 pub struct Check<'a> {
     pub(crate) results: &'a Results,

@@ -110,6 +110,8 @@ impl Description {
     }
 
     /// The `model` object of a PlanDev plan file, with a `default` on each parameter that has one.
+    ///
+    /// The layout is that of version 3, and it is what `describe --json` writes.
     pub fn to_value(&self) -> Value {
         model_object(&*self.model, &self.resources, &[], Defaults::Listed)
     }

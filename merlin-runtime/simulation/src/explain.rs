@@ -26,6 +26,35 @@ use merlin_engine::{NodeIndex, stream};
 ///
 /// It displays as a tree that leads with what is largest and folds what is idle. `{:#}` folds nothing.
 /// A precision, as in `{:.10}`, limits the effects listed for each cell.
+///
+/// # The tree
+///
+/// The tree shows each named resource or cell from which the value is derived. Of a `choose`, it
+/// shows the branch in use. Among inputs of one unit, the largest comes first. A mode or a switch
+/// counts as the number that it is mapped to, such as its device's power. Inputs that are zero,
+/// false or empty are folded into one line, except for the one that changed last.
+///
+/// # The effects
+///
+/// Under each cell are the effects that still count:
+///
+/// | Effect | Stops counting when |
+/// |---|---|
+/// | `set`, `toggle` | The register is set again |
+/// | `add` | The opposite amount is added. An activity undoes its own addition first, then its directive's, then another's |
+/// | A pool's `ask` | The units are given back |
+/// | Any other | Never |
+///
+/// A cell of your own words its effects with `EffectTrait::describe`, and `EffectTrait::kind` says
+/// which of these rows applies.
+///
+/// An integral depends on the past of its inputs. Beneath an integral, the tree shows every input
+/// that it has ever had, and each cell's last two effects that no longer count, marked `past`. The
+/// unfolded tree and the JSON give four. A chain of activities is cut to its innermost 16.
+///
+/// If the text is limited to some effects of a cell, it lists the largest if all are additions, and
+/// otherwise the latest. Each line of the model keeps its latest 256 effects on a cell. Older
+/// effects are counted and summed, so memory does not grow with the time simulated.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {

@@ -55,6 +55,10 @@ pub struct RunOptions {
     /// Whether a run drops writes that conflict and goes on, so as to [list](crate::Results::conflicts)
     /// them all. A run with a conflict is never complete. Sweeps, re-simulations and explanations
     /// still halt at the first.
+    ///
+    /// The register keeps the value that it had, any other fault still halts the run, and the run
+    /// gives no saved state. Call `run_partial`, and read `Results::conflicts`. A cell of your own
+    /// takes part by refusing an effect with `protocol::WriteConflict`.
     pub keep_going: bool,
     /// It is told how far the work has got, up to thousands of times in a second.
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,

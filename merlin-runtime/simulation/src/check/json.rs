@@ -161,6 +161,18 @@ impl Serialize for Date {
 
 impl Check<'_> {
     /// Writes every constraint and violation as JSON.
+    ///
+    /// | Object | Fields |
+    /// |---|---|
+    /// | The answer | `version` (1), `passed`, `complete`, `fault`, `conflicts`, `conflict_count`, `error` (if there are no rules), `crates` (a count for each), `constraints`, `left_out` (names), `notes` (on a resume), `corrections`, `waivers`, `validations` (as `validate` gives them), `skipped`, `unfinished` (activities) |
+    /// | Constraint | `name`, `description`, `source`, `crate`, `warning`, `error`, `unchecked` (intervals), `violations`, `waived` (violations, each with a `reason`) |
+    /// | Interval | `start`, `end`, `includes_start`, `includes_end`, `duration_us` |
+    /// | Violation | Those of an interval, `message`, `worst`, `activities`, `running` |
+    /// | `worst` | `quantity`, `value`, `limit`, `unit`, `time` |
+    /// | Activity | `type`, `directive` (the one it descends from), `start`, `end` |
+    /// | Waiver | `rule`, `start`, `end`, `reason`, `covers` (a count) |
+    /// | Conflict | `time`, `resource`, `message`, `writers` (each with `directive`, `daemon`, `activities` and `source`) |
+    /// | Skipped | `directive`, `reason`, `message` |
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let constraints = self.findings.iter().map(|finding| Constraint {
             name: &finding.name,

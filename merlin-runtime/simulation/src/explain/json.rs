@@ -59,6 +59,11 @@ struct EarlierEffects<'a> {
 
 impl Explanation {
     /// Writes every factor and effect as JSON.
+    ///
+    /// The JSON folds nothing. It has `version` (1), `time` and `factors`. Each factor has `name`,
+    /// `value`, `rate`, `unit`, `has_memory`, `inputs`, `saved`, `effects`, `past_effects` and
+    /// `earlier_effects`. The last are the sums of old effects, each with `count`, `total`,
+    /// `until`, `activity`, `daemon` and `source`.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let factors = self.factors.iter().map(|factor| Factor {
             earlier_effects: factor.earlier_effects.iter().map(EarlierEffects::new).collect(),

@@ -10,6 +10,10 @@ use crate::results::Skipped;
 use crate::{Error, RunOptions, Simulator, corrections};
 
 /// What can be said of a plan before it runs.
+///
+/// The command `validate --json` writes it as an object with `version` (1) and `problems`. Each
+/// problem has `directive`, `path`, `message`, `severity` (`error`, or `warning` for a failed
+/// validation) and `fields`, which gives each path as a list of names and indices.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Validation {

@@ -63,8 +63,8 @@ impl<Q: Quantity> Real<Q> {
     /// where it bends. No feature that is wider than 1/256 of a window is missed, whatever its period.
     /// The lines are the same whenever they are read.
     ///
-    /// So a window of a day finds every feature of six minutes or more. A needlessly short window
-    /// only costs time.
+    /// For example, a window of a day finds every feature of six minutes or more. A needlessly short
+    /// window only costs time.
     ///
     /// # Panics
     /// If `tolerance` or `window` is not above zero.

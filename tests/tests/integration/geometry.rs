@@ -6,6 +6,7 @@ mod kernels;
 mod manoeuvres;
 mod missions;
 mod searches;
+mod sweeps;
 mod writing;
 
 use merlin_core::prelude::*;

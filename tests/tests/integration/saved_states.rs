@@ -1,6 +1,7 @@
 //! Saving a run and going on from it.
 
 mod changes;
+mod corrected_diffs;
 mod corrections;
 mod edges;
 mod inheritance;

@@ -1,9 +1,12 @@
 //! The scheduler, through its public API.
 
+mod actors;
+mod chains;
 mod functions;
 mod guarantees;
 mod manual;
 mod mistakes;
+mod problems;
 mod reruns;
 mod stock;
 mod surveyor;

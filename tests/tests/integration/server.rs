@@ -1,5 +1,6 @@
 //! The protocol, spoken to programs that the tests start.
 
+mod any_edits;
 mod editing;
 mod files;
 mod goals;

@@ -7,3 +7,12 @@ pub(crate) mod rover;
 pub(crate) mod rulebook;
 pub(crate) mod scripts;
 pub(crate) mod station;
+
+use merlin_runtime::{Outputs, SavedState, Simulation};
+
+/// Runs to the end, and keeps the state in memory.
+pub(crate) fn final_state(simulation: Simulation) -> SavedState {
+    let mut outputs = Outputs::default();
+    outputs.state = true;
+    simulation.stream(outputs).unwrap().state.unwrap()
+}

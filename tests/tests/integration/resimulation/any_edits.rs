@@ -2,12 +2,14 @@
 
 use merlin_core::prelude::*;
 use merlin_core::value::Value;
-use merlin_runtime::plan::{Directive, Plan};
-use merlin_runtime::{Outputs, Resimulation, Results, RunOptions, Simulator};
+use merlin_runtime::plan::{Anchor, Directive, Plan};
+use merlin_runtime::{Resimulation, Results, RunOptions, SavedState, Simulator};
 use probe::Probe;
 use proptest::prelude::*;
 
+use crate::support::final_state;
 use crate::support::probe_plans::{listing, random_directive, random_plan, seeded, value};
+use crate::support::scripts::{self, Stage};
 use crate::support::station::{Station, any_directive, any_plan};
 
 #[derive(Clone, Debug)]
@@ -158,6 +160,7 @@ fn assert_is_part_of(part: &Results, whole: &Results, wanted_start: Duration) {
             let end = span.end().filter(|time| *time <= end);
             let attributes = end.and(span.attributes()).map(Value::of);
             let parent = span.parent().map(|parent| (parent.start(), parent.directive()));
+            let end = end.map(|time| (time, span.is_interrupted()));
             (span.directive(), parent, span.start(), end, Value::of(span.arguments()), attributes)
         });
         described.collect()
@@ -174,12 +177,31 @@ fn station_actions() -> impl Strategy<Value = Vec<Action>> {
     actions((1..11_i64).prop_flat_map(|id| any_directive(id, 1..11)).boxed(), 60)
 }
 
+/// Some scripts start late or wait for the end of another, which an interruption may bring forward.
+fn script_actions() -> impl Strategy<Value = Vec<Action>> {
+    let script = (1..9_i64).prop_flat_map(scripts::any_directive);
+    let directive = (script, 0..8_i64, 1..12_i64).prop_map(|(mut directive, wait, anchor)| {
+        if anchor < directive.id {
+            directive.anchor = Anchor::EndOf(anchor);
+        } else {
+            directive.offset += wait.seconds();
+        }
+        directive
+    });
+    actions(directive.boxed(), 12)
+}
+
 fn budget() -> impl Strategy<Value = usize> {
     prop::sample::select(vec![0, 1 << 30, 1 << 30])
 }
 
 fn station() -> Judge {
     Judge { simulator: Simulator::new::<Station>().unwrap(), options: RunOptions::default() }
+}
+
+fn state_at(simulator: &Simulator, plan: &Plan, time: Duration) -> SavedState {
+    let simulation = simulator.simulation(plan.clone(), &RunOptions::default()).unwrap();
+    final_state(simulation.until(time))
 }
 
 /// Adds a daemon that only takes steps, so that checkpoints fall all through the plan.
@@ -208,6 +230,19 @@ proptest! {
     }
 
     #[test]
+    fn of_scripts_that_interrupt_each_other(
+        plan in scripts::any_plan(),
+        save in prop::option::of(1..6_i64),
+        actions in script_actions(),
+    ) {
+        let mut judge = Judge { simulator: Simulator::new::<Stage>().unwrap(), options: RunOptions::default() };
+        judge.options.resume = save.map(|time| state_at(&judge.simulator, &plan, time.seconds()));
+        // Each question leaves a checkpoint in the midst of the scripts.
+        let questions = (1..4).map(|step| Action::AskDuring(2 * step, 0));
+        judge.follow(plan, 1 << 30, &Vec::from_iter(questions.chain(actions)));
+    }
+
+    #[test]
     fn of_a_whole_plan(plan in any_plan(), budget in budget(), actions in station_actions()) {
         station().follow(plan, budget, &actions);
     }
@@ -222,24 +257,19 @@ proptest! {
     #[test]
     fn after_a_save(plan in any_plan(), time in 1..25_i64, actions in station_actions()) {
         let mut judge = station();
-        let mut outputs = Outputs::default();
-        outputs.state = true;
-        let first = judge.simulator.simulation(plan.clone(), &judge.options).unwrap().until(time.seconds());
-        judge.options.resume = first.stream(outputs).unwrap().state;
+        judge.options.resume = Some(state_at(&judge.simulator, &plan, time.seconds()));
         judge.follow(plan, 1 << 30, &actions);
     }
 
     #[test]
     fn in_the_next_plan(last in any_plan(), mut plan in any_plan(), kept in 0..4_usize, actions in station_actions()) {
         let mut judge = station();
-        let mut outputs = Outputs::default();
-        outputs.state = true;
         plan.start = last.start + last.duration;
         // With few directives, an edit may be the first to reuse an id, or take away the last.
         plan.directives.retain(|it| it.anchor.directive().is_none());
         plan.directives.truncate(kept);
         let first = judge.simulator.simulation(last, &judge.options).unwrap();
-        judge.options.resume = first.stream(outputs).unwrap().state;
+        judge.options.resume = Some(final_state(first));
         judge.follow(plan, 1 << 30, &actions);
     }
 }

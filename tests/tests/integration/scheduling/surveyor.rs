@@ -13,7 +13,7 @@ use super::{empty, goals, starts};
 #[configuration]
 pub(super) struct Config {
     #[parameter(default)]
-    contacts: Option<PathBuf>,
+    pub(super) contacts: Option<PathBuf>,
 }
 
 #[auto_value_mapper]

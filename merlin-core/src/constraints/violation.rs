@@ -18,6 +18,8 @@ pub struct Violation {
     pub message: Option<String>,
     /// The value furthest beyond the rule's limit, if the rule compares one.
     pub worst: Option<Reading>,
+    /// The same for each further comparison that counts against the rule here, if it makes several.
+    pub other_worst: Vec<Reading>,
     /// The [indices](super::Activity::index) of the activities that the rule involves, in order.
     pub activities: Vec<usize>,
     /// If it involves none, up to eight top-level activities that ran between the start of the
@@ -28,9 +30,14 @@ pub struct Violation {
 impl Violation {
     /// A violation that a rule found by its own means.
     pub fn new(window: Interval, activities: impl IntoIterator<Item = usize>) -> Self {
-        let (involved, running) = (Vec::new(), Vec::new());
-        let mut violation =
-            Self { window, message: None, worst: None, activities: involved, running };
+        let mut violation = Self {
+            window,
+            message: None,
+            worst: None,
+            other_worst: Vec::new(),
+            activities: Vec::new(),
+            running: Vec::new(),
+        };
         violation.involve(activities);
         violation
     }
@@ -209,7 +216,9 @@ impl Evidence {
             .occupancies
             .iter()
             .flat_map(|(each, starts, ends)| each.overlapping(part.shift(-*ends, -*starts)));
-        let worst = self.witnesses.iter().find_map(|(witness, against)| witness(part, *against));
-        Violation { worst, ..Violation::new(window, running.map(|(_, id)| id)) }
+        let mut readings =
+            self.witnesses.iter().filter_map(|(witness, against)| witness(part, *against));
+        let (worst, other_worst) = (readings.next(), readings.collect());
+        Violation { worst, other_worst, ..Violation::new(window, running.map(|(_, id)| id)) }
     }
 }

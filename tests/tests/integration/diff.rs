@@ -1,5 +1,7 @@
 //! Comparing two plans and their runs.
 
+mod several_limits;
+
 use merlin_core::constraints::Interval;
 use merlin_core::prelude::*;
 use merlin_runtime::diff::{Diff, RuleChange, ViolationChange};

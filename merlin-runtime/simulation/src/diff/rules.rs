@@ -121,7 +121,8 @@ impl RuleChange {
                 rest.next_if(|(next, _)| !next.window.intersection(furthest).is_empty())
             {
                 furthest = std::cmp::max_by_key(furthest, violation.window, |it| end_of(*it));
-                if let Some(excess) = violation.worst.as_ref().and_then(Excess::of) {
+                for reading in violation.worst.iter().chain(&violation.other_worst) {
+                    let excess = Excess::of(reading).unwrap_or(Excess::unmeasured(reading));
                     let side = (excess.reading.quantity.as_str(), excess.is_above);
                     let known = worst[run].entry(side).or_insert(excess);
                     if excess.exceeds(*known) {
@@ -163,7 +164,7 @@ impl Verdict {
         let mut violations = finding.violations.clone();
         for violation in &mut violations {
             violation.window = moved(&violation.window);
-            if let Some(worst) = &mut violation.worst {
+            for worst in violation.worst.iter_mut().chain(&mut violation.other_worst) {
                 worst.time += offset;
             }
         }
@@ -266,6 +267,11 @@ impl<'a> Excess<'a> {
             amount: (value - limit).abs(),
             noise: ROUNDING * value.abs().max(limit.abs()),
         })
+    }
+
+    /// That of a value such as a mode, which is wrong but by no amount.
+    fn unmeasured(reading: &'a Reading) -> Self {
+        Self { reading, is_above: false, amount: 0.0, noise: 0.0 }
     }
 
     fn exceeds(self, other: Self) -> bool {

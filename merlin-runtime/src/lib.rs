@@ -199,6 +199,6 @@ pub use merlin_simulation::{
     Corrections, Culprit, DataFile, Description, Error, Fault, FaultKind, FileHook, Format,
     OutputFile, Outputs, PendingDirective, PendingStart, PlanDocument, Progress, Resimulation,
     Results, ResultsFile, RunOptions, SavedState, SavedValue, Simulation, Simulator,
-    SourceLocation, StartedDirective, StateContents, StateError, Streamed, Trial, Validation,
-    check, diff, explain, fault_json, plan, report, results, table, testing, validate,
+    SourceLocation, StartedActivity, StateContents, StateError, Streamed, Trial, Validation, check,
+    diff, explain, fault_json, plan, report, results, table, testing, validate,
 };

@@ -70,7 +70,7 @@ pub(crate) struct Frame {
 /// What the saved state tells of the time before the run.
 pub(crate) struct Past {
     pub(crate) saved: StateContents,
-    /// The time, type and arguments of each directive that it knows to have ended.
+    /// The time, type and arguments of each activity that it knows to have ended.
     pub(crate) ended: Vec<(Stretch, String, Value)>,
     /// The highest id of a directive that has started.
     last_id: Option<i64>,
@@ -108,7 +108,7 @@ impl Frame {
                 }
                 Some((Stretch::new(time(it.start), time(it.end?)), it.activity_type, it.arguments))
             });
-            let last_id = saved.started().map(|it| it.id).max();
+            let last_id = saved.started().filter_map(|it| it.directive).max();
             past = Some(Past {
                 ended: ended.collect(),
                 last_id,

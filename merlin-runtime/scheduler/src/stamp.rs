@@ -1,7 +1,8 @@
 //! The note in a directive's metadata that says which goal has placed it.
 //!
 //! `goal` has the goal's name, `part` the place of a simple goal within a composite, and `placed` a
-//! checksum by which a later run can tell that the planner has changed the directive.
+//! checksum by which a later run can tell that the planner has changed the directive. One that is
+//! anchored to another also has `placed_link`, with its own id and that of the other.
 
 use crc32fast::Hasher;
 use merlin_core::value::{Value, ValueMapper};
@@ -10,7 +11,7 @@ use merlin_simulation::plan::{Anchor, Directive, Plan};
 use crate::bench::{Placed, Placement};
 use crate::brief::Brief;
 
-const FIELDS: [&str; 3] = ["goal", "part", "placed"];
+const FIELDS: [&str; 4] = ["goal", "part", "placed", "placed_link"];
 
 pub(crate) fn apply(directive: &mut Directive, leaf: usize, brief: &Brief) {
     let entry = &brief.entries[brief.leaves[leaf].entry];
@@ -20,6 +21,9 @@ pub(crate) fn apply(directive: &mut Directive, leaf: usize, brief: &Brief) {
         fields.push(("part".into(), Value::Int((leaf - entry.node.leaves.start) as i128)));
     }
     fields.push(("placed".into(), Value::Int(checksum(directive).into())));
+    if let Some(anchor) = directive.anchor.directive() {
+        fields.push(("placed_link".into(), Value::of(&[directive.id, anchor])));
+    }
     directive.metadata = Value::Struct(fields);
 }
 
@@ -57,7 +61,15 @@ pub(crate) fn noted_checksum(directive: &Directive) -> Option<u32> {
 }
 
 pub(crate) fn is_as_placed(directive: &Directive) -> bool {
-    noted_checksum(directive) == Some(checksum(directive))
+    noted_checksum(directive) == Some(checksum(directive)) && !has_another_anchor(directive)
+}
+
+/// Once its own id has changed, the plan has been renumbered and the noted anchor says nothing.
+fn has_another_anchor(directive: &Directive) -> bool {
+    let link = directive.metadata.get("placed_link").and_then(|link| <[i64; 2]>::decode(link).ok());
+    link.is_some_and(|[id, anchor]| {
+        id == directive.id && directive.anchor.directive() != Some(anchor)
+    })
 }
 
 /// It is the same after a spreadsheet or PlanDev has respelt the numbers and renumbered the ids.

@@ -85,5 +85,5 @@ pub use resimulation::{Resimulation, Trial};
 pub use results::Results;
 pub use simulation::{Outputs, Simulation, Streamed, Validation, validate};
 pub use simulator::Simulator;
-pub use state::{PendingDirective, PendingStart, SavedState, StartedDirective, StateError};
+pub use state::{PendingDirective, PendingStart, SavedState, StartedActivity, StateError};
 pub use state_contents::{SavedValue, StateContents};

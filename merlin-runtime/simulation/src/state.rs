@@ -21,7 +21,8 @@ use merlin_core::time::Timestamp;
 pub(crate) use capture::{Origin, capture, initial_checksums};
 pub(crate) use checksum::checksum;
 pub(crate) use directives::{Reconciled, reconcile, typed};
-pub use earlier::StartedDirective;
+pub(crate) use earlier::KEPT_OF_A_TYPE;
+pub use earlier::StartedActivity;
 pub(crate) use files::Succession;
 pub(crate) use format::{Kept, State};
 pub(crate) use past::{Past, PastEvents, PastSpan};
@@ -129,10 +130,13 @@ impl SavedState {
         self.state.epoch()
     }
 
-    /// The directives that have started: all of the plan that was running, and of the plans before
-    /// it the latest with each type and arguments, up to 64 of a type.
-    pub fn started(&self) -> impl Iterator<Item = StartedDirective> {
-        self.state.started_directives()
+    /// The activities that it remembers.
+    ///
+    /// It has every directive that has started in the plan that was running, and of the plans before
+    /// it the latest with each type and arguments, up to 64 of a type. Of the other activities that
+    /// have ended, such as children, it has the latest 64 of each type.
+    pub fn started(&self) -> impl Iterator<Item = StartedActivity> {
+        self.state.started_directives().chain(self.state.ended_children())
     }
 
     /// A checksum of its content, which tells it from other states.

@@ -1,7 +1,9 @@
 //! The scheduler, through its public API.
 
 mod actors;
+mod anchors;
 mod chains;
+mod children;
 mod functions;
 mod guarantees;
 mod manual;

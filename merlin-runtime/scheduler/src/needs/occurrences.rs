@@ -11,7 +11,7 @@ use crate::pattern::Pattern;
 use crate::stretch::Stretch;
 use crate::template::Template;
 
-/// An activity in the results, or a directive that started before them.
+/// An activity in the results, or one that ended before them.
 #[derive(Clone, Copy)]
 pub(super) struct Sighting<'a> {
     pub(super) start: Duration,

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::history::Recorded;
 use super::span::SpanData;
 use super::{Profile, Results, Span, View};
-use crate::state::{self, Kept, Past, PastEvents, PastSpan, SavedState};
+use crate::state::{self, KEPT_OF_A_TYPE, Kept, Past, PastEvents, PastSpan, SavedState};
 
 /// Where some results stand in a chain of runs.
 #[derive(Default)]
@@ -108,7 +108,7 @@ impl Results {
         })
     }
 
-    /// What a state that is saved at the end of these results must keep for the rules.
+    /// What a state that is saved at the end of these results must keep for rules and goals.
     pub(crate) fn past_for_rules(&self) -> Past {
         let keep = |checker: &Checker<'_>, history: &Recorded<'_>| {
             // A rule that panics fails its check, and has told nothing of what it reads.
@@ -121,7 +121,29 @@ impl Results {
             self.keep_spans(history, &needs, &mut past);
             past
         };
-        self.with_checker(View::Whole, keep).unwrap_or_default()
+        let for_rules = self.with_checker(View::Whole, keep).unwrap_or_default();
+        Past { children: self.latest_children(), ..for_rules }
+    }
+
+    /// A state lists the directives anyway, and goals count other activities too.
+    fn latest_children(&self) -> Vec<PastSpan> {
+        let save = *self.window().end();
+        let mut counts = FxHashMap::<&str, usize>::default();
+        let mut has_room = |activity_type| {
+            let count = counts.entry(activity_type).or_default();
+            *count += 1;
+            *count <= KEPT_OF_A_TYPE
+        };
+        let mut children = Vec::new();
+        for span in (0..self.spans.len()).rev().map(|index| Span { results: self, index }) {
+            let end = span.end().filter(|end| *end < save && span.directive().is_none());
+            children
+                .extend(end.filter(|_| has_room(span.activity_type())).map(|end| kept(span, end)));
+        }
+        let earlier = self.past().into_iter().flat_map(|past| past.children.iter().rev());
+        children.extend(earlier.filter(|child| has_room(&child.activity_type)).cloned());
+        children.reverse();
+        children
     }
 
     fn keep_spans(&self, history: &Recorded<'_>, needs: &[Needs], past: &mut Past) {
@@ -138,16 +160,20 @@ impl Results {
             let as_root = roots_from.filter(|_| span.is_root());
             let as_typed = wanted.get(&span.directive_type()).copied();
             if as_root.into_iter().chain(as_typed).any(|from| end >= from) {
-                past.spans.push(PastSpan {
-                    activity_type: span.activity_type().into(),
-                    start: span.start().as_micros(),
-                    end: end.as_micros(),
-                    arguments: Kept::of(span.arguments()),
-                    is_root: span.is_root(),
-                    directive: span.root_directive(),
-                });
+                past.spans.push(kept(span, end));
             }
         }
+    }
+}
+
+fn kept(span: Span<'_>, end: Duration) -> PastSpan {
+    PastSpan {
+        activity_type: span.activity_type().into(),
+        start: span.start().as_micros(),
+        end: end.as_micros(),
+        arguments: Kept::of(span.arguments()),
+        is_root: span.is_root(),
+        directive: span.root_directive(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The directives that started before a save, so that the next plan can keep their rhythm.
+//! The activities that started before a save, so that the next plan can keep their rhythm.
 
 use std::cmp::Reverse;
 
@@ -9,15 +9,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::format::{Directive, Start, State};
 
-/// Of the plans before the last, a state keeps this many directives of each type.
-const KEPT_OF_A_TYPE: usize = 64;
+/// A state keeps this many of each type, of children and of the directives of plans before the last.
+pub(crate) const KEPT_OF_A_TYPE: usize = 64;
 
-/// A directive that started before a save.
+/// An activity that started before a save.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct StartedDirective {
-    /// Its id in the plan that it came from.
-    pub id: i64,
+pub struct StartedActivity {
+    /// If it is a directive, its id in the plan that it came from.
+    pub directive: Option<i64>,
     /// The name of its type.
     pub activity_type: String,
     /// Its arguments, with their defaults filled in.
@@ -36,14 +36,32 @@ impl State {
         })
     }
 
-    pub(crate) fn started_directives(&self) -> impl Iterator<Item = StartedDirective> {
-        self.with_starts().map(|(start, saved)| StartedDirective {
-            id: saved.id,
+    pub(crate) fn started_directives(&self) -> impl Iterator<Item = StartedActivity> {
+        self.with_starts().map(|(start, saved)| StartedActivity {
+            directive: Some(saved.id),
             activity_type: saved.activity_type.clone(),
             arguments: saved.arguments.value(),
             start: stream::date(self.epoch(), Duration::from_micros(start)),
             end: saved.end.map(|end| stream::date(self.epoch(), Duration::from_micros(end))),
         })
+    }
+
+    pub(crate) fn ended_children(&self) -> impl Iterator<Item = StartedActivity> {
+        // An inherited directive has no id in the results, and so is listed among the children too.
+        let inherited = self.with_starts().filter(|(_, saved)| saved.carried);
+        let inherited =
+            FxHashSet::from_iter(inherited.map(|(start, it)| (&it.activity_type, start)));
+        let children = self.past.children.iter();
+        let date = |time| self.date(Duration::from_micros(time));
+        children
+            .filter(move |it| !it.is_root || !inherited.contains(&(&it.activity_type, it.start)))
+            .map(move |child| StartedActivity {
+                directive: None,
+                activity_type: child.activity_type.clone(),
+                arguments: child.arguments.value(),
+                start: date(child.start),
+                end: Some(date(child.end)),
+            })
     }
 
     /// Keeps the latest directive with each type and arguments from the state that this one follows.

@@ -1,4 +1,4 @@
-//! The part of the file that holds what the rules need to know of the time before the save.
+//! The part of the file that holds what rules and goals need to know of the time before the save.
 //!
 //! Version 1 lacks it.
 
@@ -17,6 +17,9 @@ pub(crate) struct Past {
     pub(crate) known_from: BTreeMap<String, i64>,
     /// Activities that ended before the save, in the order of their starts.
     pub(crate) spans: Vec<PastSpan>,
+    /// The latest activities of each type that have ended and were not the plan's own directives.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) children: Vec<PastSpan>,
     /// Outside events, by the name of the resource that counts them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) events: BTreeMap<String, PastEvents>,

@@ -3,11 +3,10 @@
 use merlin_core::prelude::*;
 use merlin_core::value::Value;
 use merlin_runtime::plan::{Anchor, Directive, Plan};
-use merlin_runtime::{Resimulation, Results, RunOptions, SavedState, Simulator};
+use merlin_runtime::{Outputs, Resimulation, Results, RunOptions, SavedState, Simulator};
 use probe::Probe;
 use proptest::prelude::*;
 
-use crate::support::final_state;
 use crate::support::probe_plans::{listing, random_directive, random_plan, seeded, value};
 use crate::support::scripts::{self, Stage};
 use crate::support::station::{Station, any_directive, any_plan};
@@ -199,9 +198,12 @@ fn station() -> Judge {
     Judge { simulator: Simulator::new::<Station>().unwrap(), options: RunOptions::default() }
 }
 
-fn state_at(simulator: &Simulator, plan: &Plan, time: Duration) -> SavedState {
+/// A run that faults leaves none.
+fn state_at(simulator: &Simulator, plan: &Plan, time: Duration) -> Option<SavedState> {
     let simulation = simulator.simulation(plan.clone(), &RunOptions::default()).unwrap();
-    final_state(simulation.until(time))
+    let mut outputs = Outputs::default();
+    outputs.state = true;
+    simulation.until(time).stream(outputs).unwrap().state
 }
 
 /// Adds a daemon that only takes steps, so that checkpoints fall all through the plan.
@@ -236,7 +238,7 @@ proptest! {
         actions in script_actions(),
     ) {
         let mut judge = Judge { simulator: Simulator::new::<Stage>().unwrap(), options: RunOptions::default() };
-        judge.options.resume = save.map(|time| state_at(&judge.simulator, &plan, time.seconds()));
+        judge.options.resume = save.and_then(|time| state_at(&judge.simulator, &plan, time.seconds()));
         // Each question leaves a checkpoint in the midst of the scripts.
         let questions = (1..4).map(|step| Action::AskDuring(2 * step, 0));
         judge.follow(plan, 1 << 30, &Vec::from_iter(questions.chain(actions)));
@@ -257,7 +259,7 @@ proptest! {
     #[test]
     fn after_a_save(plan in any_plan(), time in 1..25_i64, actions in station_actions()) {
         let mut judge = station();
-        judge.options.resume = Some(state_at(&judge.simulator, &plan, time.seconds()));
+        judge.options.resume = state_at(&judge.simulator, &plan, time.seconds());
         judge.follow(plan, 1 << 30, &actions);
     }
 
@@ -268,8 +270,7 @@ proptest! {
         // With few directives, an edit may be the first to reuse an id, or take away the last.
         plan.directives.retain(|it| it.anchor.directive().is_none());
         plan.directives.truncate(kept);
-        let first = judge.simulator.simulation(last, &judge.options).unwrap();
-        judge.options.resume = Some(final_state(first));
+        judge.options.resume = state_at(&judge.simulator, &last, last.duration);
         judge.follow(plan, 1 << 30, &actions);
     }
 }

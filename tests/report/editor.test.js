@@ -146,6 +146,7 @@ test("a directive is added from a search, and its form takes structs, lists, var
     await tab.press("a");
     await tab.fill("#type-search", "through some points", "Enter");
     await tab.shows("#adding .complaint", /sample/);
+    await tab.find('[id="arguments-Sweep.sample"]:focus');
     await tab.fill("#new-start", "2h");
     await tab.fill('[id="arguments-Sweep.sample"]', "9007199254740993", "Enter");
     await tab.shows(`#start, ${id("sample")}`, "2031-001T02:00:00\n9007199254740993");

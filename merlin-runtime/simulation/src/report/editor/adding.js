@@ -62,7 +62,12 @@ async function add() {
   const { type, start, given } = draft;
   const result =
     type && (await submit("add", { op: "add", type: type.name, start: timeFrom(start), arguments: given }));
-  if (!result?.added) return;
+  if (!result?.added) {
+    // Typing goes on in the first field that must still be filled in.
+    const lacking = pane.querySelector('input[placeholder="required"]:placeholder-shown');
+    if (lacking instanceof HTMLElement) lacking.focus();
+    return;
+  }
   dialog.close();
   const id = idOf(result.added[0]);
   choose([id]);

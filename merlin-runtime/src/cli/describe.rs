@@ -60,13 +60,21 @@ impl Command for Describe {
         let is_unconfigured = plan.configuration == Plan::default().configuration
             && options.settings.is_empty()
             && options.simulation.configuration.is_empty();
+        // Without a plan, the model looks for its default data files in the working directory.
+        let may_be_configured_away = |error: &Error| match error {
+            Error::Plan(_) => true,
+            Error::Model(_) => self.input.path() == "",
+            _ => false,
+        };
         match simulator.describe(&plan, &options) {
             Ok(description) if self.answer.is_json() => {
                 write_json(&with_goals(description.to_value(), simulator), &mut file)?;
             }
             Ok(description) => write!(file, "{description}{}", goal_listing(simulator))?,
             // A reader needs the listing to learn what the configuration requires.
-            Err(Error::Plan(error)) if !self.answer.is_json() && is_unconfigured => {
+            Err(error)
+                if !self.answer.is_json() && is_unconfigured && may_be_configured_away(&error) =>
+            {
                 write!(file, "{simulator}{}", goal_listing(simulator))?;
                 say(format_args!(
                     "note: give a plan or `--set` to list the resources too: {error}"

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::paths::has_extension;
-use super::plan_format::PlanFormat;
+use super::plan_format::{PlanFormat, relocated};
 use super::{CommandResult, PlanArgs, Usage, say};
 use crate::Simulator;
 
@@ -45,6 +45,9 @@ impl Convert {
         let mut plan = plan.map_err(|error| self.input.blame(error))?;
         if simulator.as_ref().is_ok_and(|simulator| simulator.update_names(&mut plan)) {
             say("note: earlier names are replaced with those that the model has now");
+        }
+        if let Ok(simulator) = &simulator {
+            plan = relocated(plan, &self.output, simulator, &options);
         }
         if format == PlanFormat::Json && plan.simulation_window.is_some() {
             say(format_args!(

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use super::Usage;
 use super::paths::has_extension;
-use crate::Simulator;
+use super::{Usage, say};
 use crate::plan::Plan;
+use crate::{RunOptions, Simulator};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum PlanFormat {
@@ -39,4 +39,20 @@ impl PlanFormat {
             Self::Csv => simulator.write_plan_csv(plan, out),
         }
     }
+}
+
+/// The plan as it must be written to this path, so that it reads the same data files from there.
+pub(super) fn relocated(
+    mut plan: Plan,
+    path: &Path,
+    simulator: &Simulator,
+    options: &RunOptions,
+) -> Plan {
+    // There is no telling where a stream ends up.
+    let is_stream = path == "-" || path.starts_with("/dev") || (path.exists() && !path.is_file());
+    if !is_stream {
+        let notes = simulator.relocate(&mut plan, path, options);
+        notes.iter().for_each(|note| say(format_args!("note: {note}")));
+    }
+    plan
 }

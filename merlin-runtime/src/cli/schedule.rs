@@ -11,7 +11,7 @@ use super::answer::write_json;
 use super::interrupt::{self, INTERRUPTED};
 use super::notes::warn_of_changes;
 use super::paths::{check_apart, has_extension};
-use super::plan_format::PlanFormat;
+use super::plan_format::{PlanFormat, relocated};
 use super::progress::Bar;
 use super::report::{Report, ReportArgs};
 use super::{Command, CommandResult, PlanArgs, Usage, say};
@@ -87,7 +87,8 @@ impl Command for Schedule {
         warn_of_changes(schedule.results().notes());
 
         let mut files = Vec::new();
-        if let Some((mut file, format)) = output.zip(format) {
+        if let Some(((mut file, format), path)) = output.zip(format).zip(self.output.as_ref()) {
+            let plan = relocated(schedule.plan().clone(), path, simulator, &options);
             let is_sheet = format == PlanFormat::Csv;
             match document.filter(|_| is_sheet == has_extension(self.input.path(), "csv")) {
                 // It is read without `--set`, so that it gets the configuration that was checked.
@@ -95,11 +96,9 @@ impl Command for Schedule {
                     let mut plain = RunOptions::default();
                     plain.simulation = options.simulation;
                     plain.simulation.configuration.clear();
-                    file.write_all(
-                        document.with_plan(schedule.plan(), simulator, &plain)?.bytes(),
-                    )?;
+                    file.write_all(document.with_plan(&plan, simulator, &plain)?.bytes())?;
                 }
-                None => format.write(schedule.plan(), simulator, &mut file)?,
+                None => format.write(&plan, simulator, &mut file)?,
             }
             files.push(file);
         }

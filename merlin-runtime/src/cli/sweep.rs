@@ -12,7 +12,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::paths::{check_apart, check_report_name};
-use super::plan_format::PlanFormat;
+use super::plan_format::{PlanFormat, relocated};
 use super::progress::Bar;
 use super::report::Report;
 use super::{Command, CommandResult, PlanArgs, Usage, interrupt, say};
@@ -222,10 +222,15 @@ impl SweepArgs {
         let missing = || Usage(format!("the runs are numbered from 0 to {}", sweep.runs() - 1));
         let (plan, seed) = sweep.variant(run).ok_or_else(missing)?;
         let report = Report::create(&self.report)?;
+        // The run's plan already has the window and the configuration, which its inputs have changed.
+        let mut options = given;
+        (options.simulation, options.settings) = Default::default();
+        options.seed = Some(seed);
         // The plan is wanted most when the run is refused, so it does not wait for the report.
         if let Some(path) = &self.write_plan {
             let format = PlanFormat::of(path)?;
             let mut file = OutputFile::create(path)?;
+            let plan = relocated(plan.clone(), path, simulator, &options);
             format.write(&plan, simulator, &mut file)?;
             file.commit()?;
         }
@@ -236,10 +241,6 @@ impl SweepArgs {
             "Run {run} is simulated with --seed {seed}{}",
             window.unwrap_or_default()
         ));
-        // The run's plan already has the window and the configuration, which its inputs have changed.
-        let mut options = given;
-        (options.simulation, options.settings) = Default::default();
-        options.seed = Some(seed);
         let results = simulator.simulation(plan, &options)?.run_partial()?;
         let check = results.check();
         // Standard output may be taken by one of the files.

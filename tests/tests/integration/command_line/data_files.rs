@@ -232,3 +232,49 @@ fn a_diff_notices_that_one_name_means_two_files() {
     assert_eq!(answer["settings"][0]["field"], "data.sun.csv");
     assert_eq!(answer["resources"][0]["largest"]["after"], 2.0);
 }
+
+#[test]
+fn a_plan_that_is_written_elsewhere_reads_the_data_that_it_was_checked_with() {
+    let desk = desk(json!([]));
+    for (folder, power) in [("plans", 2), ("out", 3)] {
+        std::fs::create_dir(desk.0.path().join(folder)).unwrap();
+        desk.write(&format!("{folder}/sun.csv"), sun(power));
+    }
+    desk.write("plans/plan.json", desk.read("plan.json"));
+    desk.write(
+        "goals.json",
+        json!({"version": 1, "goals": [{"name": "a", "place": "Ping", "count": 1}]}),
+    );
+    desk.write("spec.json", json!({"version": 1}));
+    // The mission has no rules, so the check that `sweep --run` makes fails.
+    let commands = [
+        ("schedule plans/plan.json -g goals.json -o", 0),
+        ("convert plans/plan.json -o", 0),
+        ("sweep plans/plan.json spec.json --run 0 --write-plan", 1),
+    ];
+    for (command, status) in commands {
+        for (path, flags, power, is_rewritten) in [
+            ("plans/new.json", "", 2.0, false),
+            ("out/new.json", "", 2.0, true),
+            ("out/new.csv", "", 2.0, true),
+            ("plans/new.json", " --set sun=sun.csv", 1.0, true),
+        ] {
+            let line = format!("{command} {path}{flags}");
+            let notes = relay(&desk, &line, status);
+            assert_eq!(
+                notes.contains("`sun.csv` is written as `../"),
+                is_rewritten,
+                "{line}: {notes}"
+            );
+            relay(&desk, &format!("simulate {path} -o out.json"), 0);
+            assert_eq!(last(&desk, "sun"), power, "{line}");
+        }
+    }
+}
+
+#[test]
+fn describe_lists_the_configuration_though_a_default_file_is_missing() {
+    let (listing, notes) = expect(command(&Desk::new(json!([])), "describe").output().unwrap(), 0);
+    assert!(listing.contains("pings") && listing.contains("Upload"), "{listing}");
+    assert!(notes.contains("give a plan or `--set`") && notes.contains("sun.csv"), "{notes}");
+}

@@ -6,6 +6,7 @@ mod corrections;
 mod edges;
 mod inheritance;
 mod version_1;
+mod version_2;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -166,6 +166,7 @@ pub(crate) fn delay(duration: Duration) {
 }
 
 /// The same, for any other wait.
+#[inline]
 pub(crate) fn suspend(status: TaskStatus) {
     pause(Phase::Waiting);
     WAITING.set(Some(status));

@@ -38,7 +38,7 @@
 
 /// Maps a type to values by way of another.
 macro_rules! mapped_as {
-    ($type:ty, $form:ty, |$value:ident| $write:expr, |$written:ident| $read:expr) => {
+    ($type:ty, $form:ty, |$value:ident| $write:expr, |$written:ident| $read:expr $(, $more:item)?) => {
         impl $crate::value::ValueMapper for $type {
             fn schema() -> $crate::value::Schema {
                 <$form>::schema()
@@ -54,6 +54,8 @@ macro_rules! mapped_as {
                 let read: Result<Self, String> = $read;
                 read.map_err($crate::value::DecodeError::new)
             }
+
+            $($more)?
         }
     };
 }

@@ -27,6 +27,15 @@ pub trait EffectTrait: Clone + 'static {
     #[must_use]
     fn concurrently(self, other: Self) -> Self;
 
+    /// [`concurrently`](Self::concurrently) in place, for an effect that is slow to move. `other` is
+    /// of no use afterwards.
+    #[doc(hidden)]
+    #[inline]
+    fn absorb(&mut self, other: &mut Self) {
+        let other = std::mem::replace(other, Self::empty());
+        *self = std::mem::replace(self, Self::empty()).concurrently(other);
+    }
+
     /// Writes one value that says what the effect does. By it, resuming a saved simulation notices
     /// that a task's code would now have had another effect.
     fn describe(&self, out: &mut dyn Encoder) {

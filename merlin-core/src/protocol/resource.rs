@@ -41,8 +41,9 @@ pub struct Expiring<T> {
 
 /// A [`Resource`] with room for its last answer and its memory.
 pub trait Derivation {
-    /// Works the value out afresh, and gives the instant, later than now, at which it expires.
-    fn evaluate(&mut self, query: &mut dyn Querier) -> Option<Duration>;
+    /// Works the value out afresh. Gives the instant, later than now, at which it expires or else
+    /// [`Duration::MAX`], and whether the value may differ from the one before.
+    fn evaluate(&mut self, query: &mut dyn Querier) -> (Duration, bool);
 
     /// What the last evaluation gave, as [`Querier::get`] returns it.
     ///
@@ -75,10 +76,13 @@ impl<R: Resource, V: 'static + Fn(&R::Dynamics) -> &dyn AnyValue> Derived<R, V> 
 }
 
 impl<R: Resource, V: Fn(&R::Dynamics) -> &dyn AnyValue> Derivation for Derived<R, V> {
-    fn evaluate(&mut self, query: &mut dyn Querier) -> Option<Duration> {
+    fn evaluate(&mut self, query: &mut dyn Querier) -> (Duration, bool) {
         let Expiring { value, expiry } = self.resource.dynamics(query, self.settled.as_ref());
+        let last = self.present.as_ref().or(self.settled.as_ref());
+        let has_changed = !last.is_some_and(|last| last.is_same(&value));
         self.present = Some(value);
-        expiry.map(|at| at.max(query.now().saturating_add(Duration::MICROSECOND)))
+        let soonest = |at: Duration| at.max(query.now().saturating_add(Duration::MICROSECOND));
+        (expiry.map_or(Duration::MAX, soonest), has_changed)
     }
 
     fn value(&self) -> &dyn AnyValue {

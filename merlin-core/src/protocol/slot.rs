@@ -103,8 +103,13 @@ where
     #[inline]
     fn step_to(&mut self, now: Duration) {
         if now != self.since && self.stepped.as_ref().is_none_or(|(at, _)| *at != now) {
-            self.stepped =
-                self.rules.cell.step(&self.state, now - self.since).map(|state| (now, state));
+            // Subtracting without a check lets all this vanish for a cell that holds still.
+            let elapsed = Duration::from_micros(now.as_micros().wrapping_sub(self.since.as_micros()));
+            match self.rules.cell.step(&self.state, elapsed) {
+                Some(state) => self.stepped = Some((now, state)),
+                None if self.stepped.is_some() => self.stepped = None,
+                None => {}
+            }
         }
     }
 
@@ -156,8 +161,24 @@ where
         Ok(true)
     }
 
-    /// Takes back the effects of the branch that has closed.
     #[inline(never)]
+    fn close_any(&mut self, depth: u32) -> bool {
+        let mut effect = match (pop_at(&mut self.own, depth), pop_at(&mut self.merged, depth)) {
+            (Some(own), Some(children)) => own.sequentially(children),
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => return false,
+        };
+        self.views.truncate(self.own.len());
+        self.undo_closed();
+        if let Some(siblings) = top_at(&mut self.merged, depth - 1) {
+            siblings.absorb(&mut effect);
+            return false;
+        }
+        self.merged.push((depth - 1, effect));
+        top_at(&mut self.own, depth - 1).is_none()
+    }
+
+    /// Takes back the effects of the branch that has closed.
     fn undo_closed(&mut self) {
         while let Some(trial) = self.trials.pop_if(|trial| trial.level > self.own.len()) {
             (trial.undo)(&mut self.state);
@@ -199,33 +220,30 @@ where
     V: 'static + Fn(&C::State) -> &dyn AnyValue,
 {
     fn emit(&mut self, event: &dyn Any, depth: u32, now: Duration) -> Result<bool, Failure> {
-        let effect = (self.rules.project)(typed(event));
+        let event = typed(event);
         if depth == 0 {
-            return self.apply(effect, now).map(|()| false);
+            return self.apply((self.rules.project)(event), now).map(|()| false);
         }
         if top_at(&mut self.own, depth).is_some() {
-            return self.extend(effect, now).map(|()| false);
+            return self.extend((self.rules.project)(event), now).map(|()| false);
         }
-        self.own.push((depth, effect));
+        // Unlike a push, this makes room first, so the effect is built where it stays.
+        self.own.resize_with(self.own.len() + 1, || (depth, (self.rules.project)(event)));
         Ok(true)
     }
 
     fn close(&mut self, depth: u32) -> bool {
-        let effect = match (pop_at(&mut self.own, depth), pop_at(&mut self.merged, depth)) {
-            (Some(own), Some(children)) => own.sequentially(children),
-            (Some(only), None) | (None, Some(only)) => only,
-            (None, None) => return false,
-        };
-        self.views.truncate(self.own.len());
-        if !self.trials.is_empty() {
-            self.undo_closed();
-        }
-        if let Some(siblings) = top_at(&mut self.merged, depth - 1) {
-            *siblings = mem::replace(siblings, EffectTrait::empty()).concurrently(effect);
+        // In a crowd, nearly every branch has no children, has read nothing and is not the first.
+        if self.views.is_empty()
+            && self.trials.is_empty()
+            && let Some(siblings) = top_at(&mut self.merged, depth - 1)
+            && let Some(own) = top_at(&mut self.own, depth)
+        {
+            siblings.absorb(own);
+            self.own.truncate(self.own.len() - 1);
             return false;
         }
-        self.merged.push((depth - 1, effect));
-        top_at(&mut self.own, depth - 1).is_none()
+        self.close_any(depth)
     }
 
     fn commit(&mut self, now: Duration) -> Result<(), Failure> {

@@ -152,14 +152,19 @@ impl EffectTrait for Additions {
         Self::default()
     }
 
-    fn sequentially(mut self, later: Self) -> Self {
-        self.volume.merge(&later.volume);
-        self.rate.merge(&later.rate);
+    fn sequentially(self, later: Self) -> Self {
+        self.concurrently(later)
+    }
+
+    fn concurrently(mut self, mut other: Self) -> Self {
+        self.absorb(&mut other);
         self
     }
 
-    fn concurrently(self, other: Self) -> Self {
-        self.sequentially(other)
+    #[inline]
+    fn absorb(&mut self, other: &mut Self) {
+        self.volume.merge(&other.volume);
+        self.rate.merge(&other.rate);
     }
 
     fn describe(&self, out: &mut dyn Encoder) {

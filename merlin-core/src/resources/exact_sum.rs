@@ -32,6 +32,15 @@ impl ExactSum {
                 kept += 1;
             }
         }
+        // Most additions leave as many parts as there were.
+        if kept + 1 == parts.len() && carry != 0.0 && carry.is_finite() {
+            parts[kept] = carry;
+        } else {
+            self.end_with(kept, carry);
+        }
+    }
+
+    fn end_with(&mut self, kept: usize, carry: f64) {
         self.parts.truncate(if carry.is_finite() { kept } else { 0 });
         if carry != 0.0 {
             self.parts.push(carry);

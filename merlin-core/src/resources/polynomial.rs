@@ -225,7 +225,13 @@ mapped_as!(
     Polynomial,
     Written,
     |course| Written { epoch: course.epoch, coefficients: course.coefficients.to_vec() },
-    |written| Ok(Self::new(written.epoch, written.coefficients))
+    |written| Ok(Self::new(written.epoch, written.coefficients)),
+    #[inline]
+    fn is_same(&self, other: &Self) -> bool {
+        let (own, others) = (self.coefficients(), other.coefficients());
+        (self.epoch, own.len()) == (other.epoch, others.len())
+            && own.iter().zip(others).all(|(own, other)| own.is_same(other))
+    }
 );
 
 // The derived one would collect the coefficients.

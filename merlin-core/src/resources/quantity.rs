@@ -165,6 +165,11 @@ macro_rules! commuting {
                 self.sequentially(other)
             }
 
+            #[inline]
+            fn absorb(&mut self, other: &mut Self) {
+                self.include(other);
+            }
+
             fn describe(&self, out: &mut dyn Encoder) {
                 let $own = self;
                 described_as("add", &$number, out);

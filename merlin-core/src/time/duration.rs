@@ -163,8 +163,11 @@ impl Mul<f64> for Duration {
     #[inline]
     #[track_caller]
     fn mul(self, factor: f64) -> Self {
-        let micros = (self.0 as f64 * factor).round();
-        checked((micros.abs() < i64::MAX as f64).then_some(micros as i64))
+        // On most targets `round` is a call. A cast rounds towards zero, so adding the largest number
+        // below a half gives the same.
+        let micros = self.0 as f64 * factor;
+        let rounded = (micros + 0.5_f64.next_down().copysign(micros)) as i64;
+        checked((micros.abs() < i64::MAX as f64).then_some(rounded))
     }
 }
 

@@ -41,6 +41,13 @@ pub trait ValueMapper: Clone + Send + 'static {
     #[doc(hidden)]
     fn collect_notices(&self, _notices: &mut Vec<Notice>) {}
 
+    /// Whether nothing could tell the two apart. It may say no where finding out would be slow.
+    #[doc(hidden)]
+    #[inline]
+    fn is_same(&self, _other: &Self) -> bool {
+        false
+    }
+
     /// Generated code clones through this trait, so that an unmappable field draws one error.
     #[doc(hidden)]
     #[inline]

@@ -37,7 +37,12 @@ fn not_whole(min: &dyn Display, max: &dyn Display, found: &Value) -> DecodeError
 }
 
 macro_rules! scalar {
-    ($type:ty, $shape:ident, |$this:ident, $out:ident| $encode:expr, |$value:ident| $decode:expr) => {
+    (
+        $type:ty $(as $bits:ident)?,
+        $shape:ident,
+        |$this:ident, $out:ident| $encode:expr,
+        |$value:ident| $decode:expr
+    ) => {
         impl ValueMapper for $type {
             fn schema() -> Schema {
                 Shape::$shape.into()
@@ -51,6 +56,11 @@ macro_rules! scalar {
 
             fn decode($value: &Value) -> Result<Self, DecodeError> {
                 $decode
+            }
+
+            #[inline]
+            fn is_same(&self, other: &Self) -> bool {
+                self$(.$bits())? == other$(.$bits())?
             }
         }
     };
@@ -72,11 +82,11 @@ macro_rules! integers {
 
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
-scalar!(f64, Real, |number, out| out.real(*number), |value| {
+scalar!(f64 as to_bits, Real, |number, out| out.real(*number), |value| {
     value.as_f64().ok_or_else(|| DecodeError::expected("a number", value))
 });
 
-scalar!(f32, Real, |number, out| out.real((*number).into()), |value| {
+scalar!(f32 as to_bits, Real, |number, out| out.real((*number).into()), |value| {
     let wide = f64::decode(value)?;
     let narrow = wide as f32;
     if narrow.is_finite() == wide.is_finite() {
@@ -100,7 +110,7 @@ scalar!(String, String, |text, out| out.string(text), |value| {
     value.as_str().map(Self::from).ok_or_else(|| DecodeError::expected("a string", value))
 });
 
-scalar!(PathBuf, Path, |path, out| out.path(path), |value| {
+scalar!(PathBuf as as_os_str, Path, |path, out| out.path(path), |value| {
     String::decode(value).map(Self::from)
 });
 

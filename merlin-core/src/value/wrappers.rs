@@ -56,6 +56,14 @@ impl<T: ValueMapper> ValueMapper for Option<T> {
             content.collect_notices(notices);
         }
     }
+
+    #[inline]
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Some(own), Some(other)) => own.is_same(other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
+    }
 }
 
 /// What `value` holds, if it has the form `{present, value}`.
@@ -93,6 +101,11 @@ macro_rules! pointer {
 
             fn collect_notices(&self, notices: &mut Vec<Notice>) {
                 T::collect_notices(self, notices);
+            }
+
+            #[inline]
+            fn is_same(&self, other: &Self) -> bool {
+                std::ptr::eq::<T>(&**self, &**other) || T::is_same(self, other)
             }
         }
     };
@@ -132,6 +145,11 @@ macro_rules! tuples {
 
             fn collect_notices(&self, notices: &mut Vec<Notice>) {
                 $(collect_notices_in(&$index, &self.$index, $item::collect_notices, notices);)*
+            }
+
+            #[inline]
+            fn is_same(&self, other: &Self) -> bool {
+                $(self.$index.is_same(&other.$index))&&*
             }
         }
     };

@@ -21,19 +21,19 @@ pub(super) fn expand(parsed: &Type) -> TokenStream {
     let notices = parsed.variants.iter().map(|variant| notices(parsed, variant));
     let notices = quote!(match self { #(#patterns => { #notices })* });
     let bodies = if parsed.is_enum() {
-        let (schema, encode, decode) = if parsed.all_fields().next().is_none() {
-            plain_enum(&parsed.variants)
-        } else {
-            tagged_enum(&parsed.variants)
-        };
-        Bodies {
-            resembles_option: quote!(false),
-            schema,
-            encode,
-            decode,
-            notices,
-            more_items: quote!(),
-        }
+        let is_plain = parsed.all_fields().next().is_none();
+        let (schema, encode, decode) =
+            if is_plain { plain_enum(&parsed.variants) } else { tagged_enum(&parsed.variants) };
+        let is_same = is_plain.then(|| {
+            quote! {
+                #[inline]
+                fn is_same(&self, __other: &Self) -> ::core::primitive::bool {
+                    ::core::mem::discriminant(self) == ::core::mem::discriminant(__other)
+                }
+            }
+        });
+        let more_items = quote!(#is_same);
+        Bodies { resembles_option: quote!(false), schema, encode, decode, notices, more_items }
     } else {
         let only = &parsed.variants[0];
         let (pattern, encode) = (only.pattern(), encode(only));

@@ -1,7 +1,7 @@
 //! A model's cells and derived resources, and who read which.
 //!
 //! A change is pushed forward only as a mark. Values are pulled when someone asks, so each derived
-//! resource is worked out at most once per change.
+//! resource is worked out at most once per change, and not at all if its inputs come out the same.
 
 mod evaluation;
 
@@ -34,12 +34,21 @@ pub(super) enum Waiter {
     Keyed(NodeIndex),
 }
 
+/// Whether a node's value still holds. A cell's always does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Fresh,
+    /// Something further upstream has changed, and what it read may have too.
+    Doubtful,
+    /// It must be worked out again.
+    Stale,
+}
+
 pub(super) struct Node {
     pub(super) body: Body,
     /// Whether a resource or a condition may hold something that it read here since the last change.
     watched: bool,
-    /// Whether a derived value must be worked out again.
-    stale: bool,
+    standing: Standing,
     /// Whether the end of an instant concerns it: it is a cell, is recorded or has memory.
     pub(super) settles: bool,
     pub(super) has_memory: bool,
@@ -53,6 +62,8 @@ pub(super) struct Node {
     dependents: Vec<NodeIndex>,
     /// All that it has ever read, in the order first read.
     pub(super) inputs: Vec<NodeIndex>,
+    /// What its last evaluation read, in that order.
+    last_reads: Vec<NodeIndex>,
 }
 
 pub(super) struct Graph {
@@ -116,7 +127,7 @@ impl Graph {
         let node = self.nodes.push(Node {
             body,
             watched: false,
-            stale: derived,
+            standing: if derived { Standing::Stale } else { Standing::Fresh },
             settles: false,
             has_memory: derived && name.is_some(),
             writers: 0,
@@ -125,6 +136,7 @@ impl Graph {
             waiters: Vec::new(),
             dependents: Vec::new(),
             inputs: Vec::new(),
+            last_reads: Vec::new(),
         });
         if name.is_some() {
             self.always_settle(node);
@@ -157,7 +169,7 @@ impl Graph {
     /// The value as the running branch sees it.
     #[inline(always)]
     pub(super) fn value(&mut self, node: NodeIndex) -> &dyn AnyValue {
-        if self.nodes[node].stale {
+        if self.nodes[node].standing != Standing::Fresh {
             self.refresh(node);
         }
         match &mut self.nodes[node].body {
@@ -206,15 +218,19 @@ impl Graph {
 
     #[inline(never)]
     fn spread(&mut self, from: NodeIndex) {
-        self.wave.push(from);
-        while let Some(node) = self.wave.pop() {
+        let (mut next, mut mark) = (Some(from), Standing::Stale);
+        while let Some(node) = next {
             let entry = &mut self.nodes[node];
             entry.watched = false;
-            self.voided.append(&mut entry.waiters);
+            if !entry.waiters.is_empty() {
+                self.voided.append(&mut entry.waiters);
+            }
             for index in 0..entry.dependents.len() {
                 let dependent = self.nodes[node].dependents[index];
                 let entry = &mut self.nodes[dependent];
-                if mem::replace(&mut entry.stale, true) {
+                let earlier = entry.standing;
+                entry.standing = earlier.max(mark);
+                if earlier != Standing::Fresh {
                     continue;
                 }
                 if entry.settles && !mem::replace(&mut entry.queued, true) {
@@ -224,6 +240,7 @@ impl Graph {
                     self.wave.push(dependent);
                 }
             }
+            (next, mark) = (self.wave.pop(), Standing::Doubtful);
         }
     }
 
@@ -239,7 +256,9 @@ impl Graph {
     /// Marks a node as changed though no effect has reached it.
     pub(super) fn invalidate(&mut self, node: NodeIndex) {
         let entry = &mut self.nodes[node];
-        entry.stale = matches!(entry.body, Body::Derived(_));
+        if matches!(entry.body, Body::Derived(_)) {
+            entry.standing = Standing::Stale;
+        }
         self.touch(node);
     }
 
@@ -258,7 +277,7 @@ impl Graph {
             (node.watched, node.queued, node.writers) = (false, false, 0);
             node.waiters.clear();
             if let Body::Derived(Some(derivation)) = &mut node.body {
-                node.stale = true;
+                node.standing = Standing::Stale;
                 derivation.restore(None).expect("anything can be forgotten");
             }
         }
@@ -313,7 +332,7 @@ impl Graph {
     /// Commits a memory, or learns when a cell's new state expires, and gives the value.
     #[inline(always)]
     pub(super) fn settle(&mut self, node: NodeIndex) -> &dyn AnyValue {
-        if self.nodes[node].stale {
+        if self.nodes[node].standing != Standing::Fresh {
             self.refresh(node);
         }
         let entry = &mut self.nodes[node];

@@ -7,6 +7,7 @@ use merlin_core::time::Duration;
 
 use super::Engine;
 use super::assembly::Daemon;
+use super::timers::Timers;
 use crate::fault::Fault;
 use crate::ids::TaskId;
 
@@ -104,7 +105,7 @@ impl Engine {
         let shared = unstarted.len() > 1;
         for daemon in unstarted {
             self.daemons[daemon].started = true;
-            self.run_root(shared, |engine| engine.begin_daemon(daemon));
+            self.run_root(shared, Timers::bring_forward, |engine| engine.begin_daemon(daemon));
         }
         self.end_round();
     }
@@ -117,26 +118,38 @@ impl Engine {
             // Effects commute, but the order of spans and events in the results must not vary.
             self.round.sort_unstable_by_key(|&task| self.serials[task]);
         }
-        for index in 0..self.round.len() {
-            self.run_root(shared, |engine| engine.round[index]);
+        if self.timers.is_crowd(self.round.len()) {
+            self.run_crowd();
+        } else {
+            for index in 0..self.round.len() {
+                self.run_root(shared, Timers::bring_forward, |engine| engine.round[index]);
+            }
         }
         self.round.clear();
         for _ in 0..self.schedule.due_count() {
-            self.run_root(shared, Self::begin_directive);
+            self.run_root(shared, Timers::bring_forward, Self::begin_directive);
         }
         self.end_round();
     }
 
+    #[inline(never)]
+    fn run_crowd(&mut self) {
+        for index in 0..self.round.len() {
+            self.run_root(true, Timers::jot, |engine| engine.round[index]);
+        }
+        self.timers.replay_all();
+    }
+
     /// Runs one of the round's tasks, and then all that it spawned, depth first.
     #[inline(always)]
-    fn run_root(&mut self, shared: bool, task: impl FnOnce(&mut Self) -> TaskId) {
+    fn run_root(&mut self, shared: bool, set_timer: impl FnOnce(&mut Timers<TaskId>, TaskId, Duration), task: impl FnOnce(&mut Self) -> TaskId) {
         if shared {
             self.branches.open();
         }
         self.recording.begin_branch(0);
         let task = task(self);
         let wake = self.step(task);
-        self.timers.bring_forward(task, wake);
+        set_timer(&mut self.timers, task, wake);
         if !self.spawned.is_empty() {
             self.run_spawned();
         } else if shared {

@@ -111,6 +111,27 @@ impl<Owner: Id> Timers<Owner> {
         self.next = winner;
     }
 
+    /// Whether it is quicker to [`jot`](Self::jot) this many times down than to set each.
+    pub(super) fn is_crowd(&self, count: usize) -> bool {
+        count >= 16 && 8 * count >= self.times.len()
+    }
+
+    /// Gives a time to an owner that has none, but leaves the tree out of order until a
+    /// [`replay_all`](Self::replay_all).
+    #[inline(always)]
+    pub(super) fn jot(&mut self, owner: Owner, at: Duration) {
+        if owner.index() >= self.times.len() / 2 {
+            self.grow(owner);
+        }
+        let leaf = self.times.len() / 2 + owner.index();
+        (self.times[leaf], self.owners[leaf]) = (at, owner);
+    }
+
+    pub(super) fn replay_all(&mut self) {
+        (1..self.times.len() / 2).rev().for_each(|node| self.replay(node));
+        self.next = (self.times[1], self.owners[1]);
+    }
+
     /// Takes away every time that has come, and lists its owner.
     pub(super) fn pop_all(&mut self, now: Duration, due: &mut Vec<Owner>) {
         match self.next {
@@ -139,7 +160,7 @@ impl<Owner: Id> Timers<Owner> {
         self.replay(node);
     }
 
-    #[inline]
+    #[inline(always)]
     fn replay(&mut self, node: usize) {
         let child = |node: usize| (self.times[node], self.owners[node]);
         (self.times[node], self.owners[node]) = earlier(child(2 * node), child(2 * node + 1));
@@ -152,7 +173,7 @@ impl<Owner: Id> Timers<Owner> {
         self.owners.resize(2 * leaves, several());
         self.times.copy_within(old..2 * old, leaves);
         self.owners.copy_within(old..2 * old, leaves);
-        (1..leaves).rev().for_each(|node| self.replay(node));
+        self.replay_all();
     }
 }
 

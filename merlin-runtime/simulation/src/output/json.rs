@@ -19,6 +19,16 @@ pub(crate) trait JsonBuffer {
     fn encoded(&mut self, write: impl FnOnce(&mut dyn Encoder)) -> &mut Self;
 }
 
+const NEEDS_ESCAPE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < table.len() {
+        table[byte] = matches!(byte as u8, ..b' ' | b'"' | b'\\');
+        byte += 1;
+    }
+    table
+};
+
 impl JsonBuffer for Vec<u8> {
     #[inline]
     fn raw(&mut self, json: impl AsRef<[u8]>) -> &mut Self {
@@ -40,7 +50,7 @@ impl JsonBuffer for Vec<u8> {
 
     #[inline]
     fn text(&mut self, text: &str) -> &mut Self {
-        if text.bytes().all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+        if !text.bytes().any(|byte| NEEDS_ESCAPE[usize::from(byte)]) {
             return self.raw("\"").raw(text).raw("\"");
         }
         serde_json::to_writer(&mut *self, text).expect("a buffer takes any text");

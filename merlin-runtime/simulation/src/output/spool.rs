@@ -7,9 +7,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 /// How many bytes are held in memory before they go to a temporary file.
-const HELD_BYTES: usize = 24 << 20;
+const HELD_BYTES: usize = 16 << 20;
 
-const COPY_BYTES: usize = 256 << 10;
+/// A section of this size goes by itself. Using its room again is cheaper than getting fresh memory.
+const SECTION_BYTES: usize = 256 << 10;
+
+const COPY_BYTES: usize = 128 << 10;
 
 #[derive(Default)]
 struct Section {
@@ -45,15 +48,18 @@ impl Spool {
         let before = held.len();
         write(held, before == 0 && spilled.is_empty());
         self.held += held.len() - before;
-        if self.held > HELD_BYTES {
-            self.spill().map_err(|error| self.naming(&error))
+        let spilled = if held.len() > SECTION_BYTES {
+            self.spill(section..section + 1)
+        } else if self.held > HELD_BYTES {
+            self.spill(0..self.sections.len())
         } else {
-            Ok(())
-        }
+            return Ok(());
+        };
+        spilled.map_err(|error| self.naming(&error))
     }
 
     #[cold]
-    fn spill(&mut self) -> io::Result<()> {
+    fn spill(&mut self, sections: Range<usize>) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
             none => none.insert(tempfile::tempfile_in(&self.folder)?),
@@ -61,7 +67,7 @@ impl Spool {
         file.seek(SeekFrom::End(0))?;
         let mut file = BufWriter::with_capacity(COPY_BYTES, file);
         for Section { held, spilled } in
-            self.sections.iter_mut().filter(|section| !section.held.is_empty())
+            self.sections[sections].iter_mut().filter(|section| !section.held.is_empty())
         {
             file.write_all(held)?;
             let start = self.file_len;
@@ -69,9 +75,9 @@ impl Spool {
             spilled.push(start..self.file_len);
             // Each keeps only the room that it has just used, so a burst is not held for ever.
             held.shrink_to(2 * held.len());
+            self.held -= held.len();
             held.clear();
         }
-        self.held = 0;
         file.flush()
     }
 

@@ -116,8 +116,8 @@ impl Querier for Reader<'_> {
                 )
             }
             Part::Derived { derivation, .. } => {
-                let expiry = derivation.borrow_mut().evaluate(self);
-                (derivation.borrow().value().clone_any(), expiry)
+                let (expiry, _) = derivation.borrow_mut().evaluate(self);
+                (derivation.borrow().value().clone_any(), Some(expiry))
             }
         };
         self.expiry = self.expiry.min(expiry.unwrap_or(Duration::MAX));

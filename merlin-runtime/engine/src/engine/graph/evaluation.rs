@@ -2,11 +2,11 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use merlin_core::protocol::{NodeId, Querier};
+use merlin_core::protocol::{Derivation, NodeId, Querier};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
 
-use super::{Body, Graph};
+use super::{Body, Graph, Standing};
 use crate::ids::NodeIndex;
 
 /// Beyond this depth of derivations, inputs are brought up to date without recursion. That
@@ -14,17 +14,51 @@ use crate::ids::NodeIndex;
 const RECURSION_LIMIT: u32 = 256;
 
 impl Graph {
+    /// Brings a node that is not fresh up to date.
     #[inline(never)]
     pub(super) fn refresh(&mut self, node: NodeIndex) {
-        if self.depth < RECURSION_LIMIT {
-            return self.evaluate(node);
+        if self.depth >= RECURSION_LIMIT {
+            return self.refresh_without_recursion(node);
         }
+        if self.nodes[node].standing == Standing::Doubtful {
+            self.resolve_doubt(node);
+        }
+        if self.nodes[node].standing == Standing::Stale {
+            self.evaluate(node);
+        }
+    }
+
+    /// Refreshes what the node last read, until one of those changes and so makes it stale. Up to
+    /// there an evaluation would read the same, so an input that a choice guards stays guarded.
+    #[inline(always)]
+    fn resolve_doubt(&mut self, node: NodeIndex) {
+        let mut place = 0;
+        while let Some(&input) = self.nodes[node].last_reads.get(place) {
+            let entry = &mut self.nodes[input];
+            entry.watched = true;
+            if entry.standing != Standing::Fresh {
+                self.depth += 1;
+                self.refresh(input);
+                self.depth -= 1;
+                if self.nodes[node].standing == Standing::Stale {
+                    return;
+                }
+            }
+            place += 1;
+        }
+        self.nodes[node].standing = Standing::Fresh;
+    }
+
+    #[cold]
+    fn refresh_without_recursion(&mut self, node: NodeIndex) {
         let mut path = vec![(node, 0)];
         while let Some((node, next)) = path.last_mut() {
             match self.nodes[*node].inputs.get(*next) {
                 Some(&input) => {
                     *next += 1;
-                    path.extend(self.nodes[input].stale.then_some((input, 0)));
+                    if self.nodes[input].standing != Standing::Fresh {
+                        path.push((input, 0));
+                    }
                 }
                 None => {
                     self.evaluate(*node);
@@ -34,30 +68,57 @@ impl Graph {
         }
     }
 
+    #[inline(always)]
     fn evaluate(&mut self, node: NodeIndex) {
-        let Body::Derived(home) = &mut self.nodes[node].body else {
-            unreachable!("cells are never stale")
-        };
-        let mut derivation = home.take().expect("a resource cannot read itself");
+        let mut derivation = self.home(node).take().expect("a resource cannot read itself");
         let first_read = self.reads.len();
         self.depth += 1;
         // The derivation goes back home even after a fault, so that the engine can be restored.
-        let expiry = panic::catch_unwind(AssertUnwindSafe(|| derivation.evaluate(self)));
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| derivation.evaluate(self)));
         self.depth -= 1;
+        self.home(node).get_or_insert(derivation);
+        let (expiry, has_changed) = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
 
         let entry = &mut self.nodes[node];
-        entry.body = Body::Derived(Some(derivation));
-        let expiry = expiry.unwrap_or_else(|payload| panic::resume_unwind(payload));
-        entry.stale = false;
-        if !entry.inputs.starts_with(&self.reads[first_read..]) {
+        entry.standing = Standing::Fresh;
+        if !entry.last_reads.iter().eq(&self.reads[first_read..]) {
             self.learn_inputs(node, first_read);
         }
         self.reads.truncate(first_read);
-        self.expiries.set(node, expiry.unwrap_or(Duration::MAX));
+        if has_changed {
+            self.end_doubts_about(node);
+        }
+        self.expiries.set(node, expiry);
     }
 
+    #[inline(always)]
+    fn home(&mut self, node: NodeIndex) -> &mut Option<Box<dyn Derivation>> {
+        match &mut self.nodes[node].body {
+            Body::Derived(home) => home,
+            Body::Cell(_) => unreachable!("cells are always fresh"),
+        }
+    }
+
+    /// A dependent that is fresh no longer reads the node, so its change means nothing there.
+    #[inline(always)]
+    fn end_doubts_about(&mut self, node: NodeIndex) {
+        for index in 0..self.nodes[node].dependents.len() {
+            let dependent = self.nodes[node].dependents[index];
+            let standing = &mut self.nodes[dependent].standing;
+            if *standing == Standing::Doubtful {
+                *standing = Standing::Stale;
+            }
+        }
+    }
+
+    #[inline(never)]
     fn learn_inputs(&mut self, node: NodeIndex, first_read: usize) {
-        for &input in &self.reads[first_read..] {
+        let (reads, entry) = (&self.reads[first_read..], &mut self.nodes[node]);
+        reads.clone_into(&mut entry.last_reads);
+        if entry.inputs.starts_with(reads) {
+            return;
+        }
+        for &input in reads {
             if self.edges.insert((node, input)) {
                 self.nodes[node].inputs.push(input);
                 self.nodes[input].dependents.push(node);

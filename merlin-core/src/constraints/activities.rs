@@ -133,6 +133,10 @@ impl<'a, A> Activities<'a, A> {
     /// A violation for each pair, one of these and one of the others, that run at the same time.
     #[must_use]
     pub fn never_overlap<B>(&self, others: &Activities<'_, B>) -> Vec<Violation> {
+        // Only the others are indexed, which takes more memory than their list.
+        if self.list.len() < others.list.len() {
+            return others.never_overlap(self);
+        }
         context::doubts(self.world.without(self.known.intersection(others.known)));
         context::listed(self.margins.widest(others.margins));
         let occupancy = others.occupancy();

@@ -208,9 +208,9 @@ impl Engine {
         self.graph.now
     }
 
-    /// What has been recorded, if enough has piled up to be worth handing over.
-    pub fn take_batch(&mut self) -> Option<Batch> {
-        self.recording.take_if_full()
+    /// The spans and events that have been recorded, and the segments too if enough have piled up.
+    pub fn take_batch(&mut self) -> Batch {
+        self.recording.take_batch()
     }
 
     /// The spans and events that have been recorded, without the segments.

@@ -1,6 +1,5 @@
 //! Results as they leave the engine: typed, in batches, in the order made.
 
-use std::io;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
@@ -145,30 +144,10 @@ pub struct Ending {
     pub canceled: bool,
 }
 
-/// Takes a run's results, on a thread of its own.
-pub trait Sink: Send {
-    /// It is called at least once.
-    fn write(&mut self, batch: &Batch) -> io::Result<()>;
-
-    /// Spans that have not ended by now are unfinished.
-    fn finish(&mut self, ending: Ending) -> io::Result<()>;
-}
-
-/// Several sinks take the same results.
-impl Sink for Vec<&mut dyn Sink> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
-        self.iter_mut().try_for_each(|sink| sink.write(batch))
-    }
-
-    fn finish(&mut self, ending: Ending) -> io::Result<()> {
-        self.iter_mut().try_for_each(|sink| sink.finish(ending))
-    }
-}
-
-/// Some of a run's results. It holds whole instants.
-pub struct Batch {
+/// Some of a run's results. It holds whole instants. `V` is the form that the values in its records have.
+pub struct Batch<V = Box<dyn AnyValue>> {
     /// The spans and events.
-    pub records: Vec<Record>,
+    pub records: Vec<Record<V>>,
     /// The segments. If there are any, they are all that any resource has made so far.
     pub chunks: Vec<Chunk>,
 }
@@ -187,7 +166,7 @@ pub struct SpanKey(pub u64);
 
 /// Something that happened. `Started`, `Returned` and `Published` are events, and belong to the
 /// last `Run` of the last `Round`. Those before a batch's first `Round` restore a saved run's spans.
-pub enum Record {
+pub enum Record<V = Box<dyn AnyValue>> {
     /// Begins the events of a round that has any.
     Round {
         /// Its instant.
@@ -201,13 +180,13 @@ pub enum Record {
         after: u32,
     },
     /// An activity has started.
-    Started(Started),
+    Started(Started<V>),
     /// The body has returned, though descendants may keep the span open.
     Returned {
         /// The activity.
         span: SpanKey,
         /// What it returned.
-        attributes: Box<dyn AnyValue>,
+        attributes: V,
     },
     /// An activity and all its descendants have ended.
     Ended {
@@ -225,12 +204,12 @@ pub enum Record {
         /// The activity that sent it.
         span: Option<SpanKey>,
         /// What it carries.
-        value: Box<dyn AnyValue>,
+        value: V,
     },
 }
 
 /// The start of an activity.
-pub struct Started {
+pub struct Started<V = Box<dyn AnyValue>> {
     /// Its number.
     pub span: SpanKey,
     /// It is still open.
@@ -242,5 +221,5 @@ pub struct Started {
     /// When.
     pub start: Duration,
     /// The activity itself.
-    pub arguments: Box<dyn AnyValue>,
+    pub arguments: V,
 }

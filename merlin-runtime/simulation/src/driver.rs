@@ -4,25 +4,25 @@ mod foresight;
 mod launch;
 mod skipped;
 
-use std::io;
 use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
-use std::thread;
+use std::{io, mem, thread};
 
 use merlin_core::protocol::DataFiles;
 use merlin_core::time::Duration;
-use merlin_engine::stream::{self, Batch, Ending, Header, Sink};
+use merlin_engine::stream::{self, Batch, Ending, Header};
 use merlin_engine::{Conflicts, Engine, Fault};
 
+use crate::output::{Parcel, Sink};
 use crate::plan::{KeptPlan, Problem};
 use crate::results::{Blueprint, Chain, Conclusion, Results};
 use crate::state::{Origin, SavedState, State, capture};
 use crate::{Progress, RunOptions};
 pub(crate) use launch::Accepted;
 
-/// How many batches may wait for a slow sink before the engine does.
-const BATCHES_IN_FLIGHT: usize = 8;
+/// How many parcels may wait for a slow sink before the engine does.
+const PARCELS_IN_FLIGHT: usize = 8;
 
 /// A simulation whose model has been built.
 pub(crate) struct Driver {
@@ -164,34 +164,44 @@ impl Driver {
         sink: &mut dyn Sink,
         mut keep: Option<&mut Results>,
     ) -> io::Result<Conclusion> {
-        let (to_sink, batches) = mpsc::sync_channel::<Batch>(BATCHES_IN_FLIGHT);
-        // Batches come back, because freeing what another thread allocated is slow.
-        let (to_engine, written) = mpsc::channel();
-        let mut recycle = |batch| {
+        let (to_sink, parcels) = mpsc::sync_channel::<Parcel>(PARCELS_IN_FLIGHT);
+        // Parcels come back, because freeing what another thread allocated is slow.
+        let (to_engine, delivered) = mpsc::channel::<Parcel>();
+        let has_values = sink.reads_values();
+        let mut absorb = |records, chunks| {
             if let Some(results) = &mut keep {
-                results.absorb(batch);
+                results.absorb(Batch { records, chunks });
             }
         };
         let conclusion = thread::scope(|scope| {
             let sink = &mut *sink;
             let writer = scope.spawn(move || {
-                for batch in batches {
-                    sink.write(&batch)?;
-                    _ = to_engine.send(batch);
+                for mut parcel in parcels {
+                    parcel.deliver(sink)?;
+                    _ = to_engine.send(parcel);
                 }
                 io::Result::Ok(())
             });
-            let (last, conclusion) = self.drive(|engine| {
-                written.try_iter().for_each(&mut recycle);
-                // Sending fails only if the writer has stopped with an error of its own.
-                match engine.take_batch().map(|batch| to_sink.send(batch)) {
-                    Some(Err(_)) => ControlFlow::Break(()),
-                    _ => ControlFlow::Continue(()),
+            let mut parcel = Parcel::new(has_values);
+            let mut post = |Batch { records, chunks }: Batch, is_last: bool| {
+                records.iter().for_each(|record| parcel.pack(record));
+                absorb(records, Vec::new());
+                parcel.chunks = chunks;
+                if !is_last && !parcel.is_full() {
+                    return ControlFlow::Continue(());
                 }
-            });
-            _ = to_sink.send(last);
+                let mut next = delivered.try_recv().unwrap_or_else(|_| Parcel::new(has_values));
+                absorb(Vec::new(), mem::take(&mut next.chunks));
+                // Sending fails only if the writer has stopped with an error of its own.
+                match to_sink.send(mem::replace(&mut parcel, next)) {
+                    Ok(()) => ControlFlow::Continue(()),
+                    Err(_) => ControlFlow::Break(()),
+                }
+            };
+            let (last, conclusion) = self.drive(|engine| post(engine.take_batch(), false));
+            _ = post(last, true);
             drop(to_sink);
-            written.iter().for_each(&mut recycle);
+            delivered.iter().for_each(|parcel| absorb(Vec::new(), parcel.chunks));
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             io::Result::Ok(conclusion)
         })?;

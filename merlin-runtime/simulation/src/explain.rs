@@ -192,7 +192,7 @@ impl Simulation {
         }));
         driver.header.horizon = time;
         let (last, conclusion) = driver.drive(|engine| {
-            engine.take_batch().into_iter().for_each(|batch| results.absorb_latest(batch));
+            results.absorb_latest(engine.take_batch());
             ControlFlow::Continue(())
         });
         results.absorb_latest(last);

@@ -6,9 +6,11 @@ mod dates;
 mod fault_report;
 mod json;
 mod open_spans;
+mod parcel;
 mod plandev;
 mod results_file;
 mod segments;
+mod sink;
 mod spool;
 mod steps;
 mod summary;
@@ -16,4 +18,6 @@ mod tables;
 
 pub use fault_report::fault_json;
 pub use results_file::{Format, ResultsFile};
+pub(crate) use parcel::Parcel;
+pub(crate) use sink::Sink;
 pub(crate) use summary::Summary;

@@ -13,7 +13,7 @@ use super::blame::Halt;
 use crate::ids::{ResourceId, Table};
 use crate::stream::{Batch, Catalog, Chunk, Record, SpanKey};
 
-/// The weight, in words, of a batch that is worth handing to another thread.
+/// The weight, in words, of the segments that are worth handing to another thread.
 const BATCH_WEIGHT: usize = 8192;
 
 /// A batch holds about this many words per resource too, or a wide model's chunks would be tiny.
@@ -46,7 +46,6 @@ pub(super) struct Recording {
     filling: Vec<ResourceId>,
     segment_weight: usize,
     records: Vec<Record>,
-    record_weight: usize,
 
     /// How many runs of events this round has had. See [`Record::Run`].
     runs: u32,
@@ -66,7 +65,6 @@ impl Recording {
             filling: Vec::new(),
             segment_weight: 0,
             records: Vec::new(),
-            record_weight: 0,
             runs: 0,
             after: 0,
             in_run: false,
@@ -105,8 +103,8 @@ impl Recording {
     }
 
     /// Halts unless a value that is about to go into a record is fit for results.
-    pub(super) fn weigh(&mut self, value: &dyn AnyValue, place: &str) {
-        self.record_weight += weigh(value).unwrap_or_else(|unfit| halt_at(value, place, unfit));
+    pub(super) fn weigh(&self, value: &dyn AnyValue, place: &str) {
+        weigh(value).unwrap_or_else(|unfit| halt_at(value, place, unfit));
     }
 
     pub(super) fn next_span(&mut self) -> SpanKey {
@@ -151,7 +149,6 @@ impl Recording {
 
     #[inline(always)]
     pub(super) fn note(&mut self, record: Record) {
-        self.record_weight += 2;
         self.records.push(record);
     }
 
@@ -163,15 +160,15 @@ impl Recording {
         }
     }
 
-    pub(super) fn take_if_full(&mut self) -> Option<Batch> {
+    pub(super) fn take_batch(&mut self) -> Batch {
         if self.segment_weight >= BATCH_WEIGHT + WEIGHT_PER_RESOURCE * self.filling.len() {
-            return Some(self.take_all());
+            self.take_all()
+        } else {
+            self.take_records()
         }
-        (self.record_weight >= BATCH_WEIGHT).then(|| self.take_records())
     }
 
     pub(super) fn take_records(&mut self) -> Batch {
-        self.record_weight = 0;
         let room = Vec::with_capacity((self.records.len() * 5 / 4).min(2 * BATCH_WEIGHT));
         Batch { records: mem::replace(&mut self.records, room), chunks: Vec::new() }
     }

@@ -17,7 +17,8 @@ use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
 use super::spool::Spool;
 use crate::plan::finite_part;
-use merlin_engine::stream::{Batch, Ending, Header, Record, Sink, date};
+use super::sink::{Batch, Record, Sink};
+use merlin_engine::stream::{Ending, Header, date};
 
 /// How many bytes gather before they are written: few enough to stay in the processor's cache.
 const WRITE_BYTES: usize = 128 << 10;
@@ -102,7 +103,7 @@ impl<'a, W: Write + Send> AerieSink<'a, W> {
 }
 
 impl<W: Write + Send> Sink for AerieSink<'_, W> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         if let Some(configuration) = self.configuration.take() {
             self.begin(configuration);
         }
@@ -118,7 +119,7 @@ impl<W: Write + Send> Sink for AerieSink<'_, W> {
                     });
                 }
                 Record::Returned { span, attributes } => {
-                    let span = self.spans.returned(*span, &**attributes);
+                    let span = self.spans.returned(*span, attributes);
                     events.write(2 * span.directive_type + 1, Some(span.id), |text| {
                         text.raw(span.attributes())
                     });
@@ -126,7 +127,7 @@ impl<W: Write + Send> Sink for AerieSink<'_, W> {
                 Record::Published { topic, span, value } => {
                     let topic = 2 * self.header.catalog.activities.len() + *topic as usize;
                     events.write(topic, span.map(|span| self.spans.get(span).id), |text| {
-                        text.value(&**value)
+                        text.raw(value)
                     });
                 }
                 Record::Ended { span, time, is_interrupted } => {
@@ -279,7 +280,7 @@ impl Events {
         }
     }
 
-    fn begin_round(&mut self, time: Duration, records: &[Record]) {
+    fn begin_round(&mut self, time: Duration, records: &[Record<'_>]) {
         if self.wanted {
             let index =
                 self.round.filter(|(last, _)| *last == time).map_or(0, |(_, index)| index + 1);

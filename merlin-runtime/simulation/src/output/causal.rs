@@ -1,7 +1,7 @@
 //! Aerie's `causalTime`: the path to an event in its round's series-parallel graph.
 
 use super::json::JsonBuffer;
-use merlin_engine::stream::Record;
+use super::sink::Record;
 
 /// How many concurrent groups a path may pass through. Without a limit, the paths of a chain of
 /// spawns would grow with the square of its length. Deeper events are listed in sequence, in an
@@ -35,7 +35,7 @@ pub(super) struct CausalPaths {
 
 impl CausalPaths {
     /// Takes the records after a `Round`, to learn where its graph forks.
-    pub(super) fn begin_round(&mut self, records: &[Record]) {
+    pub(super) fn begin_round(&mut self, records: &[Record<'_>]) {
         self.runs.clear();
         self.runs.push(Run::default());
         for record in records {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use merlin_core::time::Duration;
-use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
 
 use super::json::JsonBuffer;
-use merlin_engine::stream::{Header, Record, SpanKey, Started};
+use super::sink::Record;
+use merlin_engine::stream::{Header, SpanKey, Started};
 
 #[derive(Default)]
 pub(super) struct OpenSpan {
@@ -71,7 +71,7 @@ impl OpenSpans {
         self.last_id
     }
 
-    pub(super) fn start(&mut self, started: &Started) -> &OpenSpan {
+    pub(super) fn start(&mut self, started: &Started<&[u8]>) -> &OpenSpan {
         let id = started.directive.unwrap_or_else(|| self.unused_id());
         let mut root_directive = started.directive;
         let parent = started.parent.map(|parent| {
@@ -92,13 +92,13 @@ impl OpenSpans {
         span.is_interrupted = false;
         span.children.clear();
         span.json.clear();
-        span.arguments_len = span.json.value(&*started.arguments).len();
+        span.arguments_len = span.json.raw(started.arguments).len();
         span
     }
 
-    pub(super) fn returned(&mut self, key: SpanKey, attributes: &dyn AnyValue) -> &OpenSpan {
+    pub(super) fn returned(&mut self, key: SpanKey, attributes: &[u8]) -> &OpenSpan {
         let span = &mut self.spans[self.places[&key]];
-        span.json.value(attributes);
+        span.json.raw(attributes);
         span
     }
 
@@ -120,10 +120,10 @@ impl OpenSpans {
     }
 
     /// Takes in any record. If it ends a span, gives that span and its end.
-    pub(super) fn follow(&mut self, record: &Record) -> Option<(&OpenSpan, Duration)> {
+    pub(super) fn follow(&mut self, record: &Record<'_>) -> Option<(&OpenSpan, Duration)> {
         match record {
             Record::Started(started) => _ = self.start(started),
-            Record::Returned { span, attributes } => _ = self.returned(*span, &**attributes),
+            Record::Returned { span, attributes } => _ = self.returned(*span, attributes),
             &Record::Ended { span, time, is_interrupted } => {
                 return Some((self.end(span, is_interrupted), time));
             }

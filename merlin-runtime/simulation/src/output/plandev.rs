@@ -15,7 +15,8 @@ use super::segments::{Closed, OpenSegments};
 use super::spool::Spool;
 use crate::plan::{Directive, Plan, finite_part, plan_date};
 use crate::validation;
-use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
+use super::sink::{Batch, Sink};
+use merlin_engine::stream::{Ending, Header, date};
 
 pub(super) struct DatasetSink<W> {
     out: W,
@@ -53,7 +54,11 @@ impl<W: Write + Send> DatasetSink<W> {
 }
 
 impl<W: Write + Send> Sink for DatasetSink<W> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         for chunk in &batch.chunks {
             let mut is_refused = false;
             self.spool.append(chunk.resource, |text, _| {
@@ -158,7 +163,7 @@ impl<W: Write + Send> PlandevSink<W> {
 }
 
 impl<W: Write + Send> Sink for PlandevSink<W> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         for record in &batch.records {
             if let Some((span, end)) = self.spans.follow(record) {
                 write_span(

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use merlin_core::protocol::ModelType;
 use merlin_core::time::Duration;
-use merlin_engine::stream::{Header, Sink};
+use super::sink::{Sink};
+use merlin_engine::stream::{Header};
 
 use super::aerie::AerieSink;
 use super::plandev::{DatasetSink, PlandevSink, write_plan};

@@ -6,7 +6,8 @@ use merlin_core::constraints::RealProfile;
 use merlin_core::protocol::{ProfileKind, ResourceType, Segments};
 use merlin_core::time::Duration;
 use merlin_core::value::{Shape, Value};
-use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
+use super::sink::{Batch, Sink};
+use merlin_engine::stream::{Ending, Header, date};
 use rustc_hash::FxHashSet;
 
 use super::json::JsonBuffer;
@@ -79,7 +80,11 @@ impl<W: Write + Send> StepTable<W> {
 }
 
 impl<W: Write + Send> Sink for StepTable<W> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         let is_written =
             |resource: usize| self.header.chosen.as_ref().is_none_or(|it| it[resource]);
         let chunks =

@@ -8,7 +8,8 @@ use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
 use crate::wording::{self, Align, columns, counted};
-use merlin_engine::stream::{Batch, Ending, Header, Record, Sink, date};
+use super::sink::{Batch, Record, Sink};
+use merlin_engine::stream::{Ending, Header, date};
 
 /// How many resources get a line.
 const SHOWN: usize = 20;
@@ -93,7 +94,11 @@ impl Summary {
 }
 
 impl Sink for Summary {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         for record in &batch.records {
             self.started += u64::from(matches!(record, Record::Started(_)));
             self.ended += u64::from(matches!(record, Record::Ended { .. }));

@@ -14,7 +14,8 @@ use super::segments::{Closed, OpenSegments};
 use crate::plan::{Directive, Plan};
 use crate::table::ColumnType::{self, Int, Real, Text, Timestamp};
 use crate::table::{Datum, Table, TableFormat};
-use merlin_engine::stream::{Batch, Ending, Header, Sink, date};
+use super::sink::{Batch, Sink};
+use merlin_engine::stream::{Ending, Header, date};
 
 const PROFILE_COLUMNS: [(&str, ColumnType); 8] = [
     ("resource", Text),
@@ -95,7 +96,11 @@ impl<W: Write + Send> ProfileTable<W> {
 }
 
 impl<W: Write + Send> Sink for ProfileTable<W> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn reads_values(&self) -> bool {
+        false
+    }
+
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         let (table, mut outcome) = (self.table.as_mut().expect("it is not finished"), Ok(()));
         for chunk in &batch.chunks {
             let is_duration = *self.holds_durations[chunk.resource]
@@ -206,7 +211,7 @@ impl<'p, W: Write + Send> SpanTable<'p, W> {
 }
 
 impl<W: Write + Send> Sink for SpanTable<'_, W> {
-    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+    fn write(&mut self, batch: &Batch<'_>) -> io::Result<()> {
         batch.records.iter().try_for_each(|record| match self.spans.follow(record) {
             Some((span, end)) => self.rows.push(span, Some(end)),
             None => Ok(()),

@@ -4,13 +4,11 @@
 use std::io;
 
 use merlin_core::time::Duration;
-use merlin_engine::stream::{Batch, Chunk, Ending, Record, Sink, SpanKey, Started};
+use merlin_engine::stream::{Chunk, Ending, Record, SpanKey, Started};
 
 use super::Results;
+use crate::output::{Parcel, Sink};
 use crate::packing::Packer;
-
-/// How many records are copied at a time.
-const RECORDS_PER_BATCH: usize = 4096;
 
 /// The kind of a record takes the low bits of its number.
 const KIND_BITS: u32 = 3;
@@ -67,17 +65,15 @@ impl Results {
     pub(crate) fn replay(&self, sink: &mut dyn Sink) -> io::Result<()> {
         let (mut numbers, mut events) = (self.chronicle.numbers.read(), self.events.iter());
         let (mut time, mut started) = (Duration::ZERO, 0);
-        let mut batch = Batch { records: Vec::new(), chunks: Vec::new() };
+        let mut parcel = Parcel::new(sink.reads_values());
         while !numbers.is_empty() {
             let number = numbers.number();
             let (kind, detail) = (number & ((1 << KIND_BITS) - 1), number >> KIND_BITS);
-            // A batch must hold whole rounds.
-            if kind == ROUND && batch.records.len() >= RECORDS_PER_BATCH {
-                sink.write(&batch)?;
-                batch.records.clear();
+            if kind == ROUND && parcel.is_full() {
+                parcel.deliver(sink)?;
             }
             let span = || self.span((started - detail) as usize).expect("it has started");
-            batch.records.push(match kind {
+            parcel.pack(&match kind {
                 ROUND => {
                     time += Duration::from_micros(detail as i64);
                     Record::Round { time }
@@ -92,12 +88,12 @@ impl Results {
                         directive: span.directive(),
                         directive_type: span.directive_type() as u32,
                         start: span.start(),
-                        arguments: span.arguments().clone_any(),
+                        arguments: span.arguments(),
                     })
                 }
                 RETURNED => {
                     let attributes = self.spans[span().index()].attributes.as_deref();
-                    let attributes = attributes.expect("it has returned").clone_any();
+                    let attributes = attributes.expect("it has returned");
                     Record::Returned { span: SpanKey(started - detail), attributes }
                 }
                 ENDED => Record::Ended {
@@ -110,16 +106,16 @@ impl Results {
                     Record::Published {
                         topic: event.topic,
                         span: event.span,
-                        value: event.value.clone_any(),
+                        value: &*event.value,
                     }
                 }
             });
         }
-        sink.write(&batch)?;
         let chunks = self.profiles().filter_map(|profile| {
             Some(Chunk { resource: profile.index, segments: profile.stored()?.copied() })
         });
-        sink.write(&Batch { records: Vec::new(), chunks: chunks.collect() })?;
+        parcel.chunks = chunks.collect();
+        parcel.deliver(sink)?;
         sink.finish(Ending { time: self.conclusion.end, canceled: !self.conclusion.is_complete })
     }
 }

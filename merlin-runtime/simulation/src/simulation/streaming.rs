@@ -2,11 +2,11 @@
 
 use std::{fmt, io};
 
-use merlin_engine::stream::{Header, Sink};
+use merlin_engine::stream::Header;
 
 use super::{Launched, Simulation};
 use crate::driver::Driver;
-use crate::output::Summary;
+use crate::output::{Sink, Summary};
 use crate::results::Conclusion;
 use crate::{Error, OutputFile, Results, ResultsFile, SavedState};
 

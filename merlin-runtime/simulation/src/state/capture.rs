@@ -10,7 +10,7 @@ use merlin_core::value::AnyValue;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checksum::checksum;
-use super::format::{self, Kept, State};
+use super::format::{self, Kept, KeptText, State};
 use super::past::Past;
 use super::values::shown;
 use merlin_engine::{
@@ -162,7 +162,7 @@ fn directives(
         directives.push(format::Directive {
             id: entry.id,
             activity_type: engine.catalog().activities[entry.directive_type as usize].name.clone(),
-            arguments: Kept::of(&*entry.arguments),
+            arguments: KeptText::of(&*entry.arguments),
             start,
             end: entry.end.map(Duration::as_micros),
             carried: entry.carried,

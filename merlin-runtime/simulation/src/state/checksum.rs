@@ -1,21 +1,39 @@
-//! The checksum by which a saved state knows a value without holding it.
+//! How a saved state spells a value, and the checksum by which it knows one without holding it.
 //!
-//! It is the CRC-32 of the value in compact JSON. Every later release must give the same number, so
+//! That is the CRC-32 of the value in compact JSON. Every later release must give the same number, so
 //! this file has a spelling of its own, which no writer of results shares. Do not change it.
 
-use std::io::Write;
+use std::sync::LazyLock;
 
-use merlin_core::value::Encoder;
+use merlin_core::value::{AnyValue, Encoder};
+use smallvec::SmallVec;
+
+/// The key under which a number that JSON lacks is kept, as text.
+pub(super) const REAL: &str = "$real";
 
 /// The checksum of the one value that `write` writes.
 pub(crate) fn checksum(write: &dyn Fn(&mut dyn Encoder)) -> u32 {
-    let mut spelling = Spelling { text: Vec::with_capacity(128), after_value: false };
+    // A run that saves takes one for each effect, and a new hasher asks what the processor can do.
+    static HASHER: LazyLock<crc32fast::Hasher> = LazyLock::new(crc32fast::Hasher::new);
+    let mut spelling = Spelling::default();
     write(&mut spelling);
-    crc32fast::hash(&spelling.text)
+    let mut hasher = HASHER.clone();
+    hasher.update(&spelling.text);
+    hasher.finalize()
 }
 
+/// The JSON of what [`Kept::of`](super::Kept::of) would give.
+pub(super) fn spelled(value: &dyn AnyValue) -> SmallVec<[u8; 128]> {
+    let mut spelling = Spelling { is_kept: true, ..Spelling::default() };
+    value.encode_any(&mut spelling);
+    spelling.text
+}
+
+#[derive(Default)]
 struct Spelling {
-    text: Vec<u8>,
+    text: SmallVec<[u8; 128]>,
+    /// Whether the value must be read again, and so must be whole.
+    is_kept: bool,
     /// Whether the next item needs a comma before it.
     after_value: bool,
 }
@@ -43,19 +61,25 @@ impl Spelling {
         self.after_value = true;
     }
 
-    fn format(&mut self, text: std::fmt::Arguments<'_>) {
-        self.text.write_fmt(text).expect("a buffer takes any text");
+    fn extend<const N: usize>(&mut self, parts: [&[u8]; N]) {
+        parts.into_iter().for_each(|part| self.text.extend_from_slice(part));
     }
 
     /// Lays out the digits of a number whose first digit has the weight `10^exponent`.
-    fn lay_out(&mut self, digits: &str, exponent: i32) {
+    fn lay_out(&mut self, digits: &[u8], exponent: i32) {
+        const ZEROS: [u8; 16] = [b'0'; 16];
         let width = exponent.unsigned_abs() as usize + 1;
         match exponent {
-            0..=15 if digits.len() <= width => self.format(format_args!("{digits:0<width$}.0")),
-            0..=15 => self.format(format_args!("{}.{}", &digits[..width], &digits[width..])),
-            -5..0 => self.format(format_args!("{:0<width$}{digits}", "0.")),
-            _ if digits.len() == 1 => self.format(format_args!("{digits}e{exponent:+}")),
-            _ => self.format(format_args!("{}.{}e{exponent:+}", &digits[..1], &digits[1..])),
+            0..=15 if digits.len() <= width => {
+                self.extend([digits, &ZEROS[..width - digits.len()], b".0"])
+            }
+            0..=15 => self.extend([&digits[..width], b".", &digits[width..]]),
+            -5..0 => self.extend([b"0.", &ZEROS[..width - 2], digits]),
+            _ => {
+                let point: &[u8] = if digits.len() == 1 { b"" } else { b"." };
+                let power = format!("e{exponent:+}");
+                self.extend([&digits[..1], point, &digits[1..], power.as_bytes()]);
+            }
         }
     }
 }
@@ -63,15 +87,19 @@ impl Spelling {
 /// The fewest digits that give back a positive number, and the power of ten of the first.
 ///
 /// Only the digits are the library's, which any correct one agrees on. Its layout may change.
-fn shortest_digits(number: f64) -> (String, i32) {
+fn shortest_digits(number: f64) -> (SmallVec<[u8; 32]>, i32) {
     let mut buffer = zmij::Buffer::new();
     let text = buffer.format_finite(number);
     let (mantissa, power) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let power: i32 = power.parse().expect("an exponent is a whole number");
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let all = [whole, fraction].concat();
-    let leading_zeros = all.len() - all.trim_start_matches('0').len();
-    (all.trim_matches('0').into(), power + whole.len() as i32 - 1 - leading_zeros as i32)
+    let all = whole.bytes().chain(fraction.bytes());
+    let mut digits: SmallVec<_> = all.skip_while(|digit| *digit == b'0').collect();
+    let exponent = power + digits.len() as i32 - fraction.len() as i32 - 1;
+    while digits.last() == Some(&b'0') {
+        digits.pop();
+    }
+    (digits, exponent)
 }
 
 impl Encoder for Spelling {
@@ -84,19 +112,21 @@ impl Encoder for Spelling {
     }
 
     fn int(&mut self, value: i128) {
-        self.begin_item();
-        self.format(format_args!("{value}"));
+        self.word(itoa::Buffer::new().format(value));
     }
 
     fn real(&mut self, value: f64) {
+        if self.is_kept && !value.is_finite() {
+            return self.word(&format!(r#"{{"{REAL}":"{value}"}}"#));
+        }
         self.word(if value.is_sign_negative() { "-" } else { "" });
         // The first release read the bits of an infinity and of a NaN as if they were a number.
         if value.is_infinite() {
-            self.lay_out("1797693134862316", 308);
+            self.lay_out(b"1797693134862316", 308);
         } else if value.is_nan() {
-            self.lay_out("2696539702293474", 308);
+            self.lay_out(b"2696539702293474", 308);
         } else if value == 0.0 {
-            self.lay_out("0", 0);
+            self.lay_out(b"0", 0);
         } else {
             let (digits, exponent) = shortest_digits(value.abs());
             self.lay_out(&digits, exponent);
@@ -107,13 +137,13 @@ impl Encoder for Spelling {
         self.word("\"");
         for byte in value.bytes() {
             match byte {
-                b'"' | b'\\' => self.text.extend([b'\\', byte]),
-                0x08 => self.text.extend(br"\b"),
-                b'\t' => self.text.extend(br"\t"),
-                b'\n' => self.text.extend(br"\n"),
-                0x0c => self.text.extend(br"\f"),
-                b'\r' => self.text.extend(br"\r"),
-                0..0x20 => self.format(format_args!("\\u{byte:04x}")),
+                b'"' | b'\\' => self.extend([&[b'\\', byte]]),
+                0x08 => self.extend([br"\b"]),
+                b'\t' => self.extend([br"\t"]),
+                b'\n' => self.extend([br"\n"]),
+                0x0c => self.extend([br"\f"]),
+                b'\r' => self.extend([br"\r"]),
+                0..0x20 => self.extend([format!("\\u{byte:04x}").as_bytes()]),
                 _ => self.text.push(byte),
             }
         }
@@ -140,5 +170,9 @@ impl Encoder for Spelling {
 
     fn end_struct(&mut self) {
         self.close(b'}');
+    }
+
+    fn is_snapshot(&self) -> bool {
+        self.is_kept
     }
 }

@@ -246,8 +246,12 @@ fn match_saved(state: &State, model: &dyn ModelType, entries: &[Entry]) -> Vec<O
     let matches = state.directives.iter().map(|saved| {
         let place = *by_id.get(&saved.id).filter(|_| !saved.carried)?;
         let entry = &entries[place];
+        let kind = model.directive_types().get(entry.directive_type as usize)?;
+        if kind.name() == saved.activity_type && saved.arguments.spells(&*entry.arguments) {
+            return Some(place);
+        }
         // Reading the saved arguments again fills in any parameter that the type has gained.
-        let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments).ok()?;
+        let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments.kept()).ok()?;
         (kind == entry.directive_type && Kept::of(&*arguments) == Kept::of(&*entry.arguments))
             .then_some(place)
     });
@@ -286,7 +290,7 @@ fn carry(
                 None => continue,
             },
         };
-        let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments)?;
+        let (kind, arguments) = typed(model, &saved.activity_type, &saved.arguments.kept())?;
         let stand_in = stand_ins.find(kind, &*arguments, start);
         if !has_started {
             notes.push(inheritance_note(state, saved, stand_in.map(|place| &entries[place])));

@@ -40,7 +40,7 @@ impl State {
         self.with_starts().map(|(start, saved)| StartedActivity {
             directive: Some(saved.id),
             activity_type: saved.activity_type.clone(),
-            arguments: saved.arguments.value(),
+            arguments: saved.arguments.kept().value(),
             start: stream::date(self.epoch(), Duration::from_micros(start)),
             end: saved.end.map(|end| stream::date(self.epoch(), Duration::from_micros(end))),
         })
@@ -72,7 +72,7 @@ impl State {
         let mut seen = FxHashMap::<&str, FxHashSet<String>>::default();
         started.retain(|(_, saved)| {
             let seen = seen.entry(&saved.activity_type).or_default();
-            seen.len() < KEPT_OF_A_TYPE && seen.insert(saved.arguments.value().to_string())
+            seen.len() < KEPT_OF_A_TYPE && seen.insert(saved.arguments.kept().value().to_string())
         });
         self.earlier = started.into_iter().rev().map(|(_, saved)| saved.clone()).collect();
     }

@@ -12,6 +12,7 @@ use merlin_core::value::{AnyValue, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::checksum::{REAL, spelled};
 use super::past::Past;
 use super::values::Shown;
 
@@ -104,7 +105,7 @@ pub(super) struct Directive {
     pub(super) id: i64,
     #[serde(rename = "type")]
     pub(super) activity_type: String,
-    pub(super) arguments: Kept,
+    pub(super) arguments: KeptText,
     pub(super) start: Start,
     pub(super) end: Option<i64>,
     /// Whether it came from a plan before the one that was running.
@@ -213,8 +214,6 @@ pub(super) struct Link(
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Kept(Value);
 
-const REAL: &str = "$real";
-
 impl Kept {
     pub(crate) fn of(value: &dyn AnyValue) -> Self {
         Self(rewritten(Value::snapshot(value), &|value| match value {
@@ -229,6 +228,26 @@ impl Kept {
         rewritten(self.0.clone(), &|value| {
             Some(Value::Real(value.get(REAL)?.as_str()?.parse().ok()?))
         })
+    }
+}
+
+/// A [`Kept`] that stays text. A state has one for each directive that has run, and a resumed run
+/// only compares most of them.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct KeptText(Box<RawValue>);
+
+impl KeptText {
+    pub(super) fn of(value: &dyn AnyValue) -> Self {
+        Self(serde_json::from_slice(&spelled(value)).expect("a value is spelled as JSON"))
+    }
+
+    pub(super) fn spells(&self, value: &dyn AnyValue) -> bool {
+        self.0.get().as_bytes() == &*spelled(value)
+    }
+
+    /// It is null, which fits no activity, if it is nested deeper than any plan's arguments can be.
+    pub(super) fn kept(&self) -> Kept {
+        serde_json::from_str(self.0.get()).unwrap_or(Kept(Value::Null))
     }
 }
 

@@ -29,7 +29,7 @@ class Measure:
     megabytes: float
 
 
-def measure(command: Command, output: Path | None = None, rounds: int = 5) -> Measure:
+def measure(command: Command, output: Path | None = None, rounds: int = 5, status: int = 0) -> Measure:
     """The best wall time of a whole process that writes to a fresh path, and its peak memory."""
     full = [str(part) for part in [*command, *(["--output", output] if output else [])]]
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
@@ -38,15 +38,15 @@ def measure(command: Command, output: Path | None = None, rounds: int = 5) -> Me
         if output:
             output.unlink(missing_ok=True)
         start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawnp((prefix + full)[0], prefix + full, os.environ, file_actions=quiet), 0)
-        if status != 0:
+        _, ending = os.waitpid(os.posix_spawnp((prefix + full)[0], prefix + full, os.environ, file_actions=quiet), 0)
+        if os.waitstatus_to_exitcode(ending) != status:
             sys.exit(f"failed: {' '.join(full)}")
         return time.perf_counter() - start
 
     # A child's peak starts from its parent's, so a small program has to stand in between.
     peak = BENCHMARKS / "target" / "peak"
     peak.parent.mkdir(exist_ok=True)
-    once(["/usr/bin/time", "--format", "%M", "--output", str(peak)])
+    once(["/usr/bin/time", "--quiet", "--format", "%M", "--output", str(peak)])
     return Measure(min(once([]) for _ in range(rounds)), int(peak.read_text()) * 1024 / 1e6)
 
 

@@ -96,14 +96,20 @@ pub fn run(targets: &mut Targets) {
     let best =
         |run: &dyn Fn() -> Results| (0..3).map(|_| timed(run).0).fold(f64::MAX, f64::min) * 1e3;
     let half = (5 * ACTIVITIES).seconds();
-    println!("an ordinary run, ms {:>42.2}", best(&|| fresh(&plan)));
-    println!(
-        "its first half, saved, ms {:>36.2}",
-        best(&|| simulation().until(half).save(&saved).run().unwrap())
+    let (whole, first_half) =
+        (best(&|| fresh(&plan)), best(&|| simulation().until(half).run().unwrap()));
+    let saving = best(&|| simulation().until(half).save(&saved).run().unwrap());
+    let resuming = best(&|| simulation().resume(&saved).run().unwrap());
+    println!("an ordinary run takes {whole:.0} ms, and its first half {first_half:.0} ms");
+    targets.at_most(
+        &format!("saving that half, {saving:.0} ms, in halves"),
+        saving / first_half,
+        2.0,
     );
-    println!(
-        "its second half, resumed, ms {:>33.2}",
-        best(&|| simulation().resume(&saved).run().unwrap())
+    targets.at_most(
+        &format!("resuming for the other, {resuming:.0} ms, in halves"),
+        resuming / first_half,
+        2.0,
     );
     let resumed = simulation().resume(&saved).run().unwrap();
     let later = half + Duration::MICROSECOND;

@@ -75,7 +75,7 @@ fn ticks(targets: &mut Targets) {
             seconds * 1e9 / (peers::TASKS * u64::from(peers::STEPS)) as f64
         );
     }
-    targets.at_most("ticks, in floors", merlin / floor, 1.5);
+    targets.at_most("ticks, in floors", merlin / floor, 1.1);
     targets.at_least("times faster than simu-des", simu / again, 2.5);
     targets.at_least("times faster than NeXosim", nexosim / again, 6.0);
 }

@@ -77,12 +77,15 @@ impl<R: Resource, V: 'static + Fn(&R::Dynamics) -> &dyn AnyValue> Derived<R, V> 
 
 impl<R: Resource, V: Fn(&R::Dynamics) -> &dyn AnyValue> Derivation for Derived<R, V> {
     fn evaluate(&mut self, query: &mut dyn Querier) -> (Duration, bool) {
-        let Expiring { value, expiry } = self.resource.dynamics(query, self.settled.as_ref());
-        let last = self.present.as_ref().or(self.settled.as_ref());
-        let has_changed = !last.is_some_and(|last| last.is_same(&value));
-        self.present = Some(value);
+        let new = self.resource.dynamics(query, self.settled.as_ref());
         let soonest = |at: Duration| at.max(query.now().saturating_add(Duration::MICROSECOND));
-        (expiry.map_or(Duration::MAX, soonest), has_changed)
+        let expiry = new.expiry.map_or(Duration::MAX, soonest);
+        let last = self.present.as_ref().or(self.settled.as_ref());
+        let has_changed = !last.is_some_and(|last| last.is_same(&new.value));
+        if has_changed {
+            self.present = Some(new.value);
+        }
+        (expiry, has_changed)
     }
 
     fn value(&self) -> &dyn AnyValue {

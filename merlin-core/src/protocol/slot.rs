@@ -104,7 +104,8 @@ where
     fn step_to(&mut self, now: Duration) {
         if now != self.since && self.stepped.as_ref().is_none_or(|(at, _)| *at != now) {
             // Subtracting without a check lets all this vanish for a cell that holds still.
-            let elapsed = Duration::from_micros(now.as_micros().wrapping_sub(self.since.as_micros()));
+            let elapsed =
+                Duration::from_micros(now.as_micros().wrapping_sub(self.since.as_micros()));
             match self.rules.cell.step(&self.state, elapsed) {
                 Some(state) => self.stepped = Some((now, state)),
                 None if self.stepped.is_some() => self.stepped = None,

@@ -41,7 +41,7 @@ use crate::fault::Fault;
 use crate::ids::{Arena, DaemonId, GroupId, Table, TaskId, TopicIndex};
 use crate::panics;
 use crate::schedule::Schedule;
-use crate::stream::{Batch, Catalog};
+use crate::stream::{Batch, Catalog, Chunk, Record};
 use assembly::{Assembly, Daemon, Topic};
 use blame::{Halt, Writer};
 use branches::Branches;
@@ -208,14 +208,20 @@ impl Engine {
         self.graph.now
     }
 
-    /// The spans and events that have been recorded, and the segments too if enough have piled up.
-    pub fn take_batch(&mut self) -> Batch {
-        self.recording.take_batch()
+    /// The spans and events that have been recorded.
+    pub fn drain_records(&mut self) -> impl Iterator<Item = Record> {
+        self.recording.drain_records()
     }
 
-    /// The spans and events that have been recorded, without the segments.
-    pub fn take_records(&mut self) -> Batch {
-        self.recording.take_records()
+    /// The segments that have been recorded, or none until enough have piled up to hand over.
+    pub fn take_chunks_if_enough(&mut self) -> Vec<Chunk> {
+        self.recording.take_chunks_if_enough()
+    }
+
+    /// Frees most of what has been recorded, for a run whose results nobody wants.
+    pub fn discard_results(&mut self) {
+        drop(self.drain_records());
+        drop(self.take_chunks_if_enough());
     }
 
     /// All that has been recorded.

@@ -1,28 +1,27 @@
 //! A simulation under way: an engine, and all that its results need to know.
 
+mod courier;
 mod foresight;
 mod launch;
 mod skipped;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, mpsc};
-use std::{io, mem, thread};
+use std::{io, thread};
 
 use merlin_core::protocol::DataFiles;
 use merlin_core::time::Duration;
 use merlin_engine::stream::{self, Batch, Ending, Header};
 use merlin_engine::{Conflicts, Engine, Fault};
 
-use crate::output::{Parcel, Sink};
+use crate::output::Sink;
 use crate::plan::{KeptPlan, Problem};
 use crate::results::{Blueprint, Chain, Conclusion, Results};
 use crate::state::{Origin, SavedState, State, capture};
 use crate::{Progress, RunOptions};
+use courier::Courier;
 pub(crate) use launch::Accepted;
-
-/// How many parcels may wait for a slow sink before the engine does.
-const PARCELS_IN_FLIGHT: usize = 8;
 
 /// A simulation whose model has been built.
 pub(crate) struct Driver {
@@ -66,7 +65,7 @@ impl Driver {
     pub(crate) fn fill(&mut self, results: &mut Results) {
         let (last, conclusion) = self.drive(|engine| {
             // Records are used up while they are in the cache. Segments stay where they grow.
-            results.absorb(engine.take_records());
+            results.absorb_records(engine.drain_records());
             ControlFlow::Continue(())
         });
         results.absorb(last);
@@ -164,46 +163,14 @@ impl Driver {
         sink: &mut dyn Sink,
         mut keep: Option<&mut Results>,
     ) -> io::Result<Conclusion> {
-        let (to_sink, parcels) = mpsc::sync_channel::<Parcel>(PARCELS_IN_FLIGHT);
-        // Parcels come back, because freeing what another thread allocated is slow.
-        let (to_engine, delivered) = mpsc::channel::<Parcel>();
-        let has_values = sink.reads_values();
-        let mut absorb = |records, chunks| {
-            if let Some(results) = &mut keep {
-                results.absorb(Batch { records, chunks });
-            }
-        };
         let conclusion = thread::scope(|scope| {
-            let sink = &mut *sink;
-            let writer = scope.spawn(move || {
-                for mut parcel in parcels {
-                    parcel.deliver(sink)?;
-                    _ = to_engine.send(parcel);
-                }
-                io::Result::Ok(())
+            let mut courier = Courier::start(scope, &mut *sink, keep.as_deref_mut());
+            let (last, conclusion) = self.drive(|engine| {
+                courier.pack(engine.drain_records());
+                courier.send_if_full(engine.take_chunks_if_enough())
             });
-            let mut parcel = Parcel::new(has_values);
-            let mut post = |Batch { records, chunks }: Batch, is_last: bool| {
-                records.iter().for_each(|record| parcel.pack(record));
-                absorb(records, Vec::new());
-                parcel.chunks = chunks;
-                if !is_last && !parcel.is_full() {
-                    return ControlFlow::Continue(());
-                }
-                let mut next = delivered.try_recv().unwrap_or_else(|_| Parcel::new(has_values));
-                absorb(Vec::new(), mem::take(&mut next.chunks));
-                // Sending fails only if the writer has stopped with an error of its own.
-                match to_sink.send(mem::replace(&mut parcel, next)) {
-                    Ok(()) => ControlFlow::Continue(()),
-                    Err(_) => ControlFlow::Break(()),
-                }
-            };
-            let (last, conclusion) = self.drive(|engine| post(engine.take_batch(), false));
-            _ = post(last, true);
-            drop(to_sink);
-            delivered.iter().for_each(|parcel| absorb(Vec::new(), parcel.chunks));
-            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            io::Result::Ok(conclusion)
+            courier.pack(last.records.into_iter());
+            courier.finish(last.chunks).map(|()| conclusion)
         })?;
         sink.finish(Ending { time: conclusion.end, canceled: !conclusion.is_complete })?;
         if let Some(results) = keep {

@@ -192,10 +192,11 @@ impl Simulation {
         }));
         driver.header.horizon = time;
         let (last, conclusion) = driver.drive(|engine| {
-            results.absorb_latest(engine.take_batch());
+            drop(engine.drain_records());
+            results.absorb_latest(engine.take_chunks_if_enough());
             ControlFlow::Continue(())
         });
-        results.absorb_latest(last);
+        results.absorb_latest(last.chunks);
         results.conclusion = conclusion;
         results.conclusion.unless_stopped()?;
         let factors = walk::factors(&mut driver.engine, &results, &ledgers.take(), index);

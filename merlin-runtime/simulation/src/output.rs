@@ -17,7 +17,7 @@ mod summary;
 mod tables;
 
 pub use fault_report::fault_json;
-pub use results_file::{Format, ResultsFile};
 pub(crate) use parcel::Parcel;
+pub use results_file::{Format, ResultsFile};
 pub(crate) use sink::Sink;
 pub(crate) use summary::Summary;

@@ -84,7 +84,7 @@ impl MainLine {
             driver.engine.keep_histories(None);
         }
         // These are the spans that a saved state has brought along.
-        results.absorb(driver.engine.take_records());
+        results.absorb_records(driver.engine.drain_records());
         Ok(Self {
             checkpoints: Checkpoints::new(budget, &mut driver.engine, &results),
             directory: Directory::new(results.plan(), &driver, options),

@@ -85,15 +85,25 @@ impl Results {
     }
 
     pub(crate) fn absorb(&mut self, batch: Batch) {
+        self.absorb_chunks(batch.chunks);
+        self.absorb_records(batch.records.into_iter());
+    }
+
+    pub(crate) fn absorb_chunks(&mut self, chunks: Vec<Chunk>) {
         self.index.reset();
-        for Chunk { resource, segments } in batch.chunks {
+        for Chunk { resource, segments } in chunks {
             match &mut self.profiles[resource] {
                 Some(profile) => profile.append(segments),
                 empty => *empty = Some(segments),
             }
         }
+    }
+
+    /// They must be those of whole instants.
+    pub(crate) fn absorb_records(&mut self, records: impl Iterator<Item = Record>) {
+        self.index.reset();
         let mut now = self.header.from;
-        for record in batch.records {
+        for record in records {
             if !self.is_for_rules {
                 self.chronicle.note(&record, self.spans.len());
             }
@@ -116,9 +126,9 @@ impl Results {
     }
 
     /// Takes in only what tells each resource's latest value.
-    pub(crate) fn absorb_latest(&mut self, batch: Batch) {
-        let changed: Vec<_> = batch.chunks.iter().map(|chunk| chunk.resource).collect();
-        self.absorb(Batch { records: Vec::new(), chunks: batch.chunks });
+    pub(crate) fn absorb_latest(&mut self, chunks: Vec<Chunk>) {
+        let changed: Vec<_> = chunks.iter().map(|chunk| chunk.resource).collect();
+        self.absorb_chunks(chunks);
         for resource in changed {
             if let Some(profile) = self.profiles[resource].as_mut().filter(|it| it.len() > 1) {
                 *profile = profile.last_alone();

@@ -19,6 +19,9 @@ const BATCH_WEIGHT: usize = 8192;
 /// A batch holds about this many words per resource too, or a wide model's chunks would be tiny.
 const WEIGHT_PER_RESOURCE: usize = 8;
 
+/// For how many records room is kept after a crowded instant.
+const KEPT_ROOM: usize = 8192;
+
 /// Enough to show the pattern of a livelock, whose every turn would fill gigabytes.
 const ABRIDGED_RECORDS: usize = 1000;
 
@@ -160,27 +163,30 @@ impl Recording {
         }
     }
 
-    pub(super) fn take_batch(&mut self) -> Batch {
-        if self.segment_weight >= BATCH_WEIGHT + WEIGHT_PER_RESOURCE * self.filling.len() {
-            self.take_all()
-        } else {
-            self.take_records()
-        }
+    /// Their room is used again. Asking for so large a block would have the allocator tidy up all
+    /// the small ones that it keeps at hand.
+    pub(super) fn drain_records(&mut self) -> impl Iterator<Item = Record> {
+        self.records.shrink_to(KEPT_ROOM);
+        self.records.drain(..)
     }
 
-    pub(super) fn take_records(&mut self) -> Batch {
-        let room = Vec::with_capacity((self.records.len() * 5 / 4).min(2 * BATCH_WEIGHT));
-        Batch { records: mem::replace(&mut self.records, room), chunks: Vec::new() }
+    pub(super) fn take_chunks_if_enough(&mut self) -> Vec<Chunk> {
+        let enough = BATCH_WEIGHT + WEIGHT_PER_RESOURCE * self.filling.len();
+        if self.segment_weight >= enough { self.take_chunks() } else { Vec::new() }
     }
 
-    pub(super) fn take_all(&mut self) -> Batch {
+    fn take_chunks(&mut self) -> Vec<Chunk> {
         self.segment_weight = 0;
         let chunks = self.filling.drain(..).map(|resource| {
             let track = &mut self.tracks[resource];
             track.filling = false;
             Chunk { resource: resource.index(), segments: track.recorder.take() }
         });
-        Batch { chunks: chunks.collect(), ..self.take_records() }
+        chunks.collect()
+    }
+
+    pub(super) fn take_all(&mut self) -> Batch {
+        Batch { records: mem::take(&mut self.records), chunks: self.take_chunks() }
     }
 }
 

@@ -142,7 +142,12 @@ impl Engine {
 
     /// Runs one of the round's tasks, and then all that it spawned, depth first.
     #[inline(always)]
-    fn run_root(&mut self, shared: bool, set_timer: impl FnOnce(&mut Timers<TaskId>, TaskId, Duration), task: impl FnOnce(&mut Self) -> TaskId) {
+    fn run_root(
+        &mut self,
+        shared: bool,
+        set_timer: impl FnOnce(&mut Timers<TaskId>, TaskId, Duration),
+        task: impl FnOnce(&mut Self) -> TaskId,
+    ) {
         if shared {
             self.branches.open();
         }

@@ -57,7 +57,7 @@ pub(super) fn foresee(
 
     loop {
         let advanced = engine.advance(horizon);
-        drop(engine.take_batch());
+        engine.discard_results();
         if options.is_canceled() {
             return Err(Error::Canceled);
         }

@@ -15,9 +15,9 @@ use super::dates::{Calendar, day_of_year};
 use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
+use super::sink::{Batch, Record, Sink};
 use super::spool::Spool;
 use crate::plan::finite_part;
-use super::sink::{Batch, Record, Sink};
 use merlin_engine::stream::{Ending, Header, date};
 
 /// How many bytes gather before they are written: few enough to stay in the processor's cache.

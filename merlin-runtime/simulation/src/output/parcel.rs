@@ -42,6 +42,11 @@ impl Parcel {
         Self { has_values, count: 0, numbers, json, chunks }
     }
 
+    /// An empty one of the same kind.
+    pub(crate) fn another(&self) -> Self {
+        Self::new(self.has_values)
+    }
+
     pub(crate) fn is_full(&self) -> bool {
         self.numbers.0.len() + self.json.len() >= FULL_BYTES || !self.chunks.is_empty()
     }
@@ -129,7 +134,8 @@ impl<'a> Contents<'a> {
                 parent: self.optional_span(),
                 directive_type: self.numbers.number() as u32,
                 start: self.time(),
-                directive: (self.numbers.number() == 1).then(|| self.numbers.number().cast_signed()),
+                directive: (self.numbers.number() == 1)
+                    .then(|| self.numbers.number().cast_signed()),
                 arguments: self.value(),
             }),
             RETURNED => Record::Returned { span: self.span(), attributes: self.value() },

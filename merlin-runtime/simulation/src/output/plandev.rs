@@ -12,10 +12,10 @@ use super::dates::day_of_year;
 use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
+use super::sink::{Batch, Sink};
 use super::spool::Spool;
 use crate::plan::{Directive, Plan, finite_part, plan_date};
 use crate::validation;
-use super::sink::{Batch, Sink};
 use merlin_engine::stream::{Ending, Header, date};
 
 pub(super) struct DatasetSink<W> {

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::sink::Sink;
 use merlin_core::protocol::ModelType;
 use merlin_core::time::Duration;
-use super::sink::{Sink};
-use merlin_engine::stream::{Header};
+use merlin_engine::stream::Header;
 
 use super::aerie::AerieSink;
 use super::plandev::{DatasetSink, PlandevSink, write_plan};

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
+use super::sink::{Batch, Sink};
 use merlin_core::constraints::RealProfile;
 use merlin_core::protocol::{ProfileKind, ResourceType, Segments};
 use merlin_core::time::Duration;
 use merlin_core::value::{Shape, Value};
-use super::sink::{Batch, Sink};
 use merlin_engine::stream::{Ending, Header, date};
 use rustc_hash::FxHashSet;
 

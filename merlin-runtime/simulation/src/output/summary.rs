@@ -7,8 +7,8 @@ use merlin_core::protocol::{ResourceType, Segments};
 use merlin_core::time::Duration;
 use merlin_core::value::Value;
 
-use crate::wording::{self, Align, columns, counted};
 use super::sink::{Batch, Record, Sink};
+use crate::wording::{self, Align, columns, counted};
 use merlin_engine::stream::{Ending, Header, date};
 
 /// How many resources get a line.

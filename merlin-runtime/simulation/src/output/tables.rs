@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::json::JsonBuffer;
 use super::open_spans::{OpenSpan, OpenSpans};
 use super::segments::{Closed, OpenSegments};
+use super::sink::{Batch, Sink};
 use crate::plan::{Directive, Plan};
 use crate::table::ColumnType::{self, Int, Real, Text, Timestamp};
 use crate::table::{Datum, Table, TableFormat};
-use super::sink::{Batch, Sink};
 use merlin_engine::stream::{Ending, Header, date};
 
 const PROFILE_COLUMNS: [(&str, ColumnType); 8] = [

@@ -134,7 +134,7 @@ impl MainLine {
             return Ok(true);
         }
         let walked = self.driver.advance(time - Duration::MICROSECOND, |engine| {
-            drop(engine.take_batch());
+            engine.discard_results();
             ControlFlow::Continue(())
         });
         match walked {

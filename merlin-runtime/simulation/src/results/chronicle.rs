@@ -103,11 +103,7 @@ impl Results {
                 },
                 _ => {
                     let event = events.next().expect("it was kept");
-                    Record::Published {
-                        topic: event.topic,
-                        span: event.span,
-                        value: &*event.value,
-                    }
+                    Record::Published { topic: event.topic, span: event.span, value: &*event.value }
                 }
             });
         }

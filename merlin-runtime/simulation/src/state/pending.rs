@@ -77,7 +77,8 @@ impl State {
                 self.directives[anchor].activity_type.clone(),
             ),
         };
-        let (activity_type, arguments) = (saved.activity_type.clone(), saved.arguments.kept().value());
+        let (activity_type, arguments) =
+            (saved.activity_type.clone(), saved.arguments.kept().value());
         PendingDirective { id: saved.id, activity_type, arguments, start }
     }
 }

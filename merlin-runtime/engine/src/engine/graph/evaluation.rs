@@ -1,7 +1,5 @@
 //! Works out derived values, and learns from their reads what depends on what.
 
-use std::panic::{self, AssertUnwindSafe};
-
 use merlin_core::protocol::{Derivation, NodeId, Querier};
 use merlin_core::time::Duration;
 use merlin_core::value::AnyValue;
@@ -12,6 +10,28 @@ use crate::ids::NodeIndex;
 /// Beyond this depth of derivations, inputs are brought up to date without recursion. That
 /// also works out those that are no longer read, so it is far deeper than real models go.
 const RECURSION_LIMIT: u32 = 256;
+
+/// A derivation that has left its node, so that it can read the graph. It goes back even after a
+/// fault, so that the engine can be restored.
+struct Outing<'a> {
+    graph: &'a mut Graph,
+    node: NodeIndex,
+    derivation: Option<Box<dyn Derivation>>,
+}
+
+impl Outing<'_> {
+    #[inline(always)]
+    fn evaluate(mut self) -> (Duration, bool) {
+        self.derivation.as_mut().expect("a resource cannot read itself").evaluate(self.graph)
+    }
+}
+
+impl Drop for Outing<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        std::mem::swap(self.graph.home(self.node), &mut self.derivation);
+    }
+}
 
 impl Graph {
     /// Brings a node that is not fresh up to date.
@@ -70,14 +90,10 @@ impl Graph {
 
     #[inline(always)]
     fn evaluate(&mut self, node: NodeIndex) {
-        let mut derivation = self.home(node).take().expect("a resource cannot read itself");
-        let first_read = self.reads.len();
+        let (derivation, first_read) = (self.home(node).take(), self.reads.len());
         self.depth += 1;
-        // The derivation goes back home even after a fault, so that the engine can be restored.
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| derivation.evaluate(self)));
+        let (expiry, has_changed) = Outing { graph: self, node, derivation }.evaluate();
         self.depth -= 1;
-        self.home(node).get_or_insert(derivation);
-        let (expiry, has_changed) = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
 
         let entry = &mut self.nodes[node];
         entry.standing = Standing::Fresh;

@@ -5,6 +5,7 @@ mod cells;
 mod crossings;
 mod deadlocks;
 mod derivation;
+mod freshness;
 mod functions;
 mod integrals;
 mod reactions;

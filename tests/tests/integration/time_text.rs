@@ -116,6 +116,13 @@ proptest! {
     }
 
     #[test]
+    fn scaling_rounds_halves_away_from_zero(halves: i64, shift in 1..64, nudge in 0..3_usize) {
+        let half = (halves >> shift) as f64 / 2.0;
+        let factor = [half.next_down(), half, half.next_up()][nudge];
+        prop_assert_eq!((Duration::MICROSECOND * factor).as_micros(), factor.round() as i64);
+    }
+
+    #[test]
     fn dates_round_trip(micros in -(1i64 << 55)..1 << 57, zone in -12i8..=14) {
         let date = Timestamp::from_microsecond(micros).unwrap();
         let zoned = date.display_with_offset(jiff::tz::offset(zone)).to_string();

@@ -230,3 +230,30 @@ proptest! {
         });
     }
 }
+
+#[test]
+fn a_crowd_that_scatters_and_meets_again_wakes_on_time() {
+    let results = run(1.minutes(), |model| {
+        let (count, tank) = (model.counter("count", 0_i64), model.accumulator("tank", 0.0));
+        async move || {
+            for task in 0..100_i64 {
+                concurrently(async move {
+                    for meeting in [10, 20, 30] {
+                        delay_until(meeting.seconds()).await;
+                        count.add(1);
+                        tank.add(0.1);
+                        // Some read their own effects, and some start children, within the crowd.
+                        if task % 7 == 0 {
+                            assert_eq!(count.get(), 10 * (meeting - 10) + 1);
+                            concurrently(async move { delay(task.milliseconds()).await });
+                        }
+                        delay((task % 5).seconds()).await;
+                        assert_eq!(now(), (meeting + task % 5).seconds());
+                    }
+                });
+            }
+        }
+    });
+    assert_eq!(steps::<i64>(&results, "count"), [(0.0, 0), (10.0, 100), (20.0, 200), (30.0, 300)]);
+    assert_eq!(recorded(&results, "tank", 31.seconds()), 30.0);
+}

@@ -3,7 +3,9 @@
 use std::cell::Cell;
 
 use merlin_core::prelude::*;
+use merlin_core::value::Value;
 use merlin_runtime::plan::{Directive, Plan};
+use merlin_runtime::{SavedState, Simulation};
 
 use super::{ROUNDING, assert_same, chain, whole};
 
@@ -111,4 +113,37 @@ fn a_rule_that_reads_fixed_times_before_the_save_is_judged() {
     for (own, right) in check.findings().iter().zip(unbroken.check().findings()) {
         assert_eq!((&own.error, own.fails()), (&None, right.fails()), "{}", own.name);
     }
+}
+
+/// Has arguments that JSON lacks or must escape.
+#[activity_type]
+struct Awkward {
+    #[parameter(default = "a \"quote\",\n\u{1} and é")]
+    text: String,
+    #[parameter(default = vec![1e-7, -0.0, 0.00012, 1e21, 12345.678])]
+    numbers: Vec<f64>,
+    #[parameter(default = u128::MAX)]
+    wide: u128,
+}
+
+#[effect_model]
+impl Awkward {
+    async fn run(&self, _: &Hive) -> String {
+        delay(1.hours()).await;
+        format!("{} {:?} {}", self.text, self.numbers, self.wide)
+    }
+}
+
+#[test]
+fn awkward_arguments_come_through_a_save_whole() {
+    let mut plan = plan();
+    plan.directives = vec![Directive::new(1, "Awkward", Duration::ZERO)];
+    let legs = chain::<Hive>(&[(plan.clone(), Some(10.minutes())), (plan.clone(), None)]);
+    assert_same(whole::<Hive>(&plan), &legs, ROUNDING);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("state.json");
+    Simulation::new::<Hive>(&plan).unwrap().save(&path).run().unwrap();
+    let started = SavedState::read(&path).unwrap().started().next().unwrap();
+    assert_eq!(started.arguments.to_string(), Value::of(&Awkward::default()).to_string());
 }

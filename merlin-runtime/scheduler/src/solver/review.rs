@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use merlin_core::time::Duration;
 use merlin_simulation::Results;
+use rustc_hash::FxHashSet;
 
 use super::Solver;
 use crate::bench::{Placed, Placement};
 use crate::brief::Brief;
+use crate::goal::Demand;
 use crate::needs::{Need, Scene};
 use crate::obstacle::{Obstacle, ObstacleKind, Trouble};
 use crate::standing::{Standing, binding_findings, breaches};
@@ -261,7 +263,12 @@ fn mistimed(scene: Scene<'_>, brief: &Brief, leaf: usize) -> Option<Trouble> {
 /// The first need that is unmet though something was placed for it.
 fn in_vain(standing: &Standing, leaf: usize, placed: &Placed, brief: &Brief) -> Option<Trouble> {
     standing.unmet(leaf).next()?;
-    let own = placed.values().filter(|it| it.leaf == leaf).filter_map(|it| it.need);
+    // What was placed for one request may meet a more valuable one instead, which is no loss.
+    let compete = matches!(brief.leaves[leaf].goal.demand, Demand::List { effort: Some(_), .. });
+    let requests = standing.needs[leaf].iter().filter(|_| compete);
+    let useful = FxHashSet::from_iter(requests.flat_map(|need| &need.servers));
+    let own = placed.iter().filter(|(id, it)| it.leaf == leaf && !useful.contains(id));
+    let own = own.filter_map(|(_, it)| it.need);
     let mut served = Vec::from_iter(own);
     served.sort_unstable();
     let need = standing.unmet(leaf).find(|need| served.binary_search(&need.key()).is_ok())?;

@@ -342,3 +342,17 @@ fn the_account_says_which_directive_meets_each_request() {
     ]);
     assert_eq!(account["goals"][0]["requests"], expected);
 }
+
+/// There is room for one observation, and only once the later goal has made it.
+#[test]
+fn what_is_placed_for_one_request_may_meet_a_more_valuable_one() {
+    let requests = [(10, 1), (11, 3), (10, 5)].map(|(size, value)| {
+        let place = json!({"type": "Observe", "arguments": {"size": size}});
+        json!({"place": place, "within": ["1h", "2h"], "value": value})
+    });
+    let list =
+        json!([{"name": "a", "requests": requests}, {"name": "room", "place": "Dump", "count": 1}]);
+    let schedule =
+        goals(json!([]), list).schedule(&imager(), empty(3), &limits(&["most_stored=5"]));
+    assert_eq!(schedule.unwrap().goals()[0].value, Some(5.0));
+}

@@ -11,7 +11,7 @@ use merlin_simulation::{Error, RunOptions, Simulator, StateContents, wording};
 use crate::condition::Condition;
 use crate::goal::{Demand, Goal};
 use crate::pattern::Pattern;
-use crate::stretch::Stretch;
+use crate::stretch::{FAR, Stretch, TICK};
 
 #[derive(Clone)]
 pub(crate) struct Brief {
@@ -125,6 +125,16 @@ impl Frame {
     pub(crate) fn next_id(&self, plan: &Plan) -> i64 {
         let last = self.past.as_ref().and_then(|past| past.last_id).unwrap_or(0);
         plan.next_id().max(last.saturating_add(1))
+    }
+
+    /// A window that never opens or never closes does so with the plan, unless it misses the plan.
+    /// After a resume it has been open since before the save.
+    pub(crate) fn with_edges(&self, window: Stretch) -> Option<Stretch> {
+        let before_the_save = self.past.as_ref().map_or(FAR, |_| self.run.from - TICK);
+        let from =
+            if window.from < -FAR / 2 { self.plan_start.min(before_the_save) } else { window.from };
+        let to = if window.to > FAR / 2 { self.run.to } else { window.to };
+        Some(Stretch::new(from, to)).filter(|it| *it == window || it.from < it.to)
     }
 
     pub(crate) fn date(&self, time: Duration) -> Timestamp {

@@ -1,6 +1,7 @@
 //! Asking results for profiles, windows and spans outside a constraint.
 
 mod curves;
+mod definitions;
 mod files;
 mod steps;
 

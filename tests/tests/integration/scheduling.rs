@@ -6,12 +6,16 @@ mod chains;
 mod children;
 mod functions;
 mod guarantees;
+mod judging;
 mod manual;
 mod mistakes;
+mod notes;
 mod problems;
 mod reruns;
 mod stock;
 mod surveyor;
+mod timing;
+mod windows;
 
 use merlin_core::prelude::*;
 use merlin_runtime::plan::Plan;

@@ -99,7 +99,8 @@ impl Reader<'_> {
                 // Windows that depend on no run are known beyond its edges too.
                 self.when(&value).map(|when| match when {
                     When::Fixed(all) => {
-                        Source::Events(all.iter().map(|it| ((*it).into(), Value::Null)).collect())
+                        let times = all.iter().filter_map(|it| self.frame.with_edges((*it).into()));
+                        Source::Events(times.map(|time| (time, Value::Null)).collect())
                     }
                     other => Source::Window(other),
                 })

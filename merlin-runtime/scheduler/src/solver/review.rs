@@ -233,17 +233,6 @@ fn mistimed(scene: Scene<'_>, brief: &Brief, leaf: usize) -> Option<Trouble> {
             None if ends.to > last => return None,
             Some(end) if ends.contains(end) => return None,
             None => format!("{what} would not have ended by {}", when(ends.to)),
-            Some(end)
-                if end > ends.to
-                    && span.start() <= brief.frame.run.from
-                    && ends.to < brief.frame.run.to =>
-            {
-                format!(
-                    "{what} would end at {}, after {}, though it starts with the plan",
-                    when(end),
-                    when(ends.to)
-                )
-            }
             Some(end) if end > ends.to => {
                 format!("{what} would end at {}, after {}", when(end), when(ends.to))
             }

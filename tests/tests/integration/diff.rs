@@ -1,6 +1,7 @@
 //! Comparing two plans and their runs.
 
 mod several_limits;
+mod unchecked;
 
 use merlin_core::constraints::Interval;
 use merlin_core::prelude::*;

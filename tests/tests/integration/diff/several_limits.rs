@@ -59,8 +59,10 @@ fn a_plan_is_worse_if_any_comparison_is() {
     for (old, before) in &runs {
         for (new, after) in &runs {
             let is_worse = (old.0 && !new.0) || new.1 > old.1 || new.2 > old.2;
-            let found = Diff::new(&before.check(), &after.check()).is_worse();
-            assert_eq!(found, is_worse, "from {old:?} to {new:?}");
+            let checks = [before.check(), after.check()];
+            let diff = Diff::new(&checks[0], &checks[1]);
+            assert_eq!(diff.is_worse(), is_worse, "from {old:?} to {new:?}");
+            assert!(old != new || diff.rules.is_empty(), "{diff}");
         }
     }
 }

@@ -82,6 +82,7 @@ proptest! {
     fn of_discrete_profiles(values in prop::array::uniform24(0..3_i64)) {
         let value = |second: i64| values[second as usize];
         let profile = DiscreteProfile::new("mode", scope(), (0..SECONDS).map(|it| (it.seconds(), value(it))));
+        prop_assert_eq!(profile.at(7.seconds()), Some(&value(7)));
         assert_windows(profile.is(1), stretches(|second| value(second) == 1));
         assert_instants(profile.changes(), (1..SECONDS).filter(|it| value(it - 1) != value(*it)));
         assert_instants(profile.transition(0, 2), (1..SECONDS).filter(|it| [value(it - 1), value(*it)] == [0, 2]));
@@ -118,6 +119,7 @@ proptest! {
 
         let results = Simulation::new::<Lab>(&plan).unwrap().run().unwrap();
         results.query(|_: &Lab, run| {
+            assert_eq!(run.start(), plan.start);
             let (baking, airing) = (|| run.activities::<Bake>(), run.activities::<Air>());
             assert_windows(baking().count().at_least(2.0), stretches(|it| running(&bakes, it) >= 2));
             let long = Vec::from_iter(bakes.iter().filter(|it| it.end - it.start > 3).cloned());

@@ -3,11 +3,11 @@
 use merlin_core::prelude::*;
 use merlin_runtime::plan::Plan;
 use merlin_runtime::{RunOptions, Simulator};
-use merlin_tests::imager::{Calibrate, Observe, Pass};
+use merlin_tests::imager::{Calibrate, Dump, Observe, Pass};
 use serde_json::{Value, json};
 
 use super::problems::Dice;
-use super::{empty, goals, imager};
+use super::{empty, goals, imager, schedule};
 use crate::support::final_state;
 
 /// The minutes from which and to which each unmet need reaches.
@@ -171,5 +171,56 @@ fn an_activity_counts_only_if_it_has_the_arguments_that_are_named() {
         let goal = json!({"place": place, "count": 1, "existing": {"type": "Snap", "arguments": arguments}});
         let found = unmet(&simulator, goal, &plan, &RunOptions::default());
         assert_eq!(found.is_empty(), counts, "{arguments}");
+    }
+}
+
+#[test]
+fn each_window_of_a_goal_stands_alone() {
+    let mut plan = empty(4);
+    plan.add(50.minutes(), Calibrate);
+    let during = json!({"between": [["0h", "1h"], ["70m", "130m"], ["4h", "5h"]]});
+    let unmet = |goal| unmet(&imager(), goal, &plan, &RunOptions::default());
+    // The last window opens as the plan ends, and so is the next plan's.
+    assert_eq!(unmet(json!({"place": "Calibrate", "count": 1, "during": during})), [[70, 130]]);
+    let every = json!({"place": "Calibrate", "every": ["1h", "2h"], "during": during});
+    assert_eq!(unmet(every), [[70, 130]]);
+}
+
+#[test]
+fn a_source_must_have_the_arguments_that_are_named() {
+    let mut plan = empty(4);
+    for (hour, station) in [(1, 1), (2, 2), (2, 2)] {
+        plan.add(hour.hours(), Pass { station, ..Pass::default() });
+    }
+    let source = json!({"activity": {"type": "Pass", "arguments": {"station": 2}}});
+    let goal = json!({"place": "Calibrate", "for_each": source, "starts": "end"});
+    assert_eq!(unmet(&imager(), goal, &plan, &RunOptions::default()), [[120, 150]; 2]);
+}
+
+#[test]
+fn a_reading_must_be_right_if_a_goal_has_placed_it_but_not_if_the_planner_has() {
+    let place = json!({"type": "Dump", "arguments_from": {"amount": {"resource": "stored"}}});
+    let during = json!({"between": ["2h", "3h"]});
+    let goal = json!({"name": "a", "place": place, "count": 1, "during": during});
+    let mut plan = schedule(&goals(json!([]), json!([goal])), empty(4)).plan().clone();
+    plan.add(1.hours(), Observe::default());
+    assert_eq!(unmet(&imager(), goal.clone(), &plan, &RunOptions::default()), [[120, 180]]);
+    plan.add(150.minutes(), Dump { amount: 3 });
+    assert_eq!(unmet(&imager(), goal, &plan, &RunOptions::default()), [[0; 2]; 0]);
+}
+
+#[test]
+fn a_resource_is_read_at_the_edge_of_the_source_that_is_named() {
+    let mut plan = empty(4);
+    for minute in [0, 60, 100] {
+        plan.add(minute.minutes(), Observe::default());
+    }
+    plan.add(1.hours(), Pass::default());
+    for (edge, amount) in [("start", 10), ("end", 20)] {
+        let from = json!({"amount": {"resource": "stored", "at": edge}});
+        let place = json!({"type": "Dump", "arguments_from": from});
+        let goal = json!({"name": "a", "place": place, "for_each": {"activity": "Pass"}, "starts": "end + 1h"});
+        let schedule = schedule(&goals(json!([]), json!([goal])), plan.clone());
+        assert!(schedule.results().activities::<Dump>().map(|it| it.arguments.amount).eq([amount]));
     }
 }

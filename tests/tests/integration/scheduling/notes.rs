@@ -66,3 +66,28 @@ fn that_of_a_goal_which_has_gone_is_left_alone() {
     assert_eq!(again.plan(), &scheduled());
     assert!(again.to_string().contains("no goal `a`, so what that has placed is left alone"));
 }
+
+#[test]
+fn the_planners_own_metadata_outlasts_a_rerun() {
+    let mut plan = scheduled();
+    let Value::Struct(fields) = &mut plan.directives[0].metadata else { panic!("it is stamped") };
+    fields.insert(0, ("reviewer".into(), Value::String("ops".into())));
+    assert_eq!(schedule(&observations("a"), plan.clone()).plan(), &plan);
+}
+
+#[test]
+fn requests_of_equal_value_keep_the_earlier_choice() {
+    let request = |size: i64| {
+        let place = json!({"type": "Observe", "arguments": {"size": size}});
+        json!({"place": place, "within": ["0m", "10m"], "value": 1})
+    };
+    let contest = |sizes: &[i64]| {
+        let requests = Vec::from_iter(sizes.iter().copied().map(request));
+        let apart = json!([{"activities": "Observe", "apart_from": "Observe"}]);
+        goals(apart, json!([{"name": "a", "requests": requests}]))
+    };
+    for size in [1, 2] {
+        let plan = schedule(&contest(&[size]), empty(1)).plan().clone();
+        assert_eq!(schedule(&contest(&[1, 2]), plan.clone()).plan(), &plan);
+    }
+}

@@ -1,4 +1,4 @@
-//! Numbers and text in as few bytes as they need.
+//! Numbers and text in as few bytes as they need, for what is kept in memory and seldom read.
 
 /// A growing run of packed items. Reading must ask for the same kinds in the same order.
 #[derive(Clone, Default, PartialEq)]
@@ -33,17 +33,10 @@ impl Unpacker<'_> {
         self.0.is_empty()
     }
 
-    #[inline]
     pub(crate) fn number(&mut self) -> u64 {
-        let (mut number, mut shift) = (0, 0);
-        loop {
-            let byte = *self.0.split_off_first().expect("a number was packed");
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return number;
-            }
-            shift += 7;
-        }
+        let last = self.0.iter().position(|byte| *byte < 0x80).expect("a number was packed");
+        let bytes = self.0.split_off(..=last).expect("that byte is there");
+        bytes.iter().rev().fold(0, |number, byte| number << 7 | u64::from(byte & 0x7f))
     }
 
     pub(crate) fn text(&mut self) -> String {

@@ -2,7 +2,7 @@
 //!
 //! The engine's own are large and hold a box for each value. Lending those to another core, and
 //! freeing them afterwards, can take longer than the whole simulation. So they are packed while they
-//! are in the cache, and only two runs of bytes cross over.
+//! are in the cache, and only two flat lists cross over.
 
 use std::io;
 use std::ops::Deref;
@@ -13,10 +13,9 @@ use merlin_engine::stream::{Batch, Chunk, Record, SpanKey, Started};
 
 use super::Sink;
 use super::json::JsonBuffer;
-use crate::packing::{Packer, Unpacker};
 
 /// A parcel of this size is worth waking another thread for.
-const FULL_BYTES: usize = 96 << 10;
+const FULL_BYTES: usize = 128 << 10;
 
 const ROUND: u64 = 0;
 const RUN: u64 = 1;
@@ -30,7 +29,7 @@ pub(crate) struct Parcel {
     has_values: bool,
     count: usize,
     /// For each record, its kind and then its fields. A value is the length of its JSON.
-    numbers: Packer,
+    numbers: Vec<u64>,
     json: Vec<u8>,
     pub(crate) chunks: Vec<Chunk>,
 }
@@ -48,7 +47,7 @@ impl Parcel {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.numbers.0.len() + self.json.len() >= FULL_BYTES || !self.chunks.is_empty()
+        size_of_val(&*self.numbers) + self.json.len() >= FULL_BYTES || !self.chunks.is_empty()
     }
 
     #[inline]
@@ -82,9 +81,7 @@ impl Parcel {
 
     #[inline(always)]
     fn put<const N: usize>(&mut self, numbers: [u64; N]) {
-        for number in numbers {
-            self.numbers.number(number);
-        }
+        self.numbers.extend(numbers);
     }
 
     fn put_value(&mut self, value: &dyn AnyValue) {
@@ -97,13 +94,13 @@ impl Parcel {
 
     /// Gives all to a sink, and keeps only the chunks and the room.
     pub(crate) fn deliver(&mut self, sink: &mut dyn Sink) -> io::Result<()> {
-        let mut contents = Contents { numbers: self.numbers.read(), json: &self.json };
+        let mut contents = Contents { numbers: &self.numbers, json: &self.json };
         let records = (0..self.count).map(|_| contents.record()).collect();
         let batch = Batch { records, chunks: std::mem::take(&mut self.chunks) };
         sink.write(&batch)?;
         self.chunks = batch.chunks;
         self.count = 0;
-        self.numbers.0.clear();
+        self.numbers.clear();
         self.json.clear();
         Ok(())
     }
@@ -118,7 +115,7 @@ fn optional(span: Option<SpanKey>) -> u64 {
 }
 
 struct Contents<'a> {
-    numbers: Unpacker<'a>,
+    numbers: &'a [u64],
     json: &'a [u8],
 }
 
@@ -126,45 +123,49 @@ impl<'a> Contents<'a> {
     /// The fields of each record are read in the order in which they stand here.
     #[inline]
     fn record(&mut self) -> Record<&'a [u8]> {
-        match self.numbers.number() {
+        match self.number() {
             ROUND => Record::Round { time: self.time() },
-            RUN => Record::Run { after: self.numbers.number() as u32 },
+            RUN => Record::Run { after: self.number() as u32 },
             STARTED => Record::Started(Started {
                 span: self.span(),
                 parent: self.optional_span(),
-                directive_type: self.numbers.number() as u32,
+                directive_type: self.number() as u32,
                 start: self.time(),
-                directive: (self.numbers.number() == 1)
-                    .then(|| self.numbers.number().cast_signed()),
+                directive: (self.number() == 1).then(|| self.number().cast_signed()),
                 arguments: self.value(),
             }),
             RETURNED => Record::Returned { span: self.span(), attributes: self.value() },
             ENDED => Record::Ended {
                 span: self.span(),
                 time: self.time(),
-                is_interrupted: self.numbers.number() == 1,
+                is_interrupted: self.number() == 1,
             },
             _ => Record::Published {
-                topic: self.numbers.number() as u32,
+                topic: self.number() as u32,
                 span: self.optional_span(),
                 value: self.value(),
             },
         }
     }
 
+    fn number(&mut self) -> u64 {
+        *self.numbers.split_off_first().expect("a number was packed")
+    }
+
     fn time(&mut self) -> Duration {
-        Duration::from_micros(self.numbers.number().cast_signed())
+        Duration::from_micros(self.number().cast_signed())
     }
 
     fn span(&mut self) -> SpanKey {
-        SpanKey(self.numbers.number())
+        SpanKey(self.number())
     }
 
     fn optional_span(&mut self) -> Option<SpanKey> {
-        self.numbers.number().checked_sub(1).map(SpanKey)
+        self.number().checked_sub(1).map(SpanKey)
     }
 
     fn value(&mut self) -> &'a [u8] {
-        self.json.split_off(..self.numbers.number() as usize).expect("a value was packed")
+        let length = self.number() as usize;
+        self.json.split_off(..length).expect("a value was packed")
     }
 }

@@ -112,7 +112,11 @@ impl Encoder for Spelling {
     }
 
     fn int(&mut self, value: i128) {
-        self.word(itoa::Buffer::new().format(value));
+        let mut digits = itoa::Buffer::new();
+        self.word(match i64::try_from(value) {
+            Ok(small) => digits.format(small),
+            Err(_) => digits.format(value),
+        });
     }
 
     fn real(&mut self, value: f64) {

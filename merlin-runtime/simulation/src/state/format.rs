@@ -23,7 +23,7 @@ const VERSION: u32 = 2;
 /// A file must name its format within this many bytes, or it is not read further.
 const HEAD_BYTES: u64 = 4096;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Envelope<'a> {
     format: String,
     version: u32,
@@ -277,13 +277,12 @@ fn read_if_state(path: &Path) -> io::Result<String> {
 
 impl State {
     pub(crate) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let state = serde_json::value::to_raw_value(self)?;
-        let checksum = crc32fast::hash(state.get().as_bytes());
-        serde_json::to_writer(
-            &mut *out,
-            &Envelope { format: FORMAT.into(), version: VERSION, checksum, state: &state },
-        )?;
-        out.write_all(b"\n")
+        // A raw value in an `Envelope` would be parsed once more.
+        let state = serde_json::to_vec(self)?;
+        let checksum = crc32fast::hash(&state);
+        write!(out, r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":{checksum},"state":"#)?;
+        out.write_all(&state)?;
+        out.write_all(b"}\n")
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, String> {

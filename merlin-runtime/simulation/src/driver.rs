@@ -140,12 +140,13 @@ impl Driver {
         (last, Conclusion { skipped: self.skipped(), ..conclusion })
     }
 
-    /// Whether [`take_state`](Self::take_state) will need the results, for what the rules read of them.
+    /// Whether [`take_state`](Self::take_state) will need the results, for what rules and goals read
+    /// of the past.
     pub(crate) fn saves_past(&self) -> bool {
-        self.origin.is_some() && !self.blueprint.model_type.constraints().is_empty()
+        self.origin.is_some()
     }
 
-    /// The final conditions, if they were wanted and the run is complete.
+    /// The final state, if it was wanted and the run is complete.
     pub(crate) fn take_state(&mut self, results: &Results) -> Option<SavedState> {
         let mut state = self.saved.take()?;
         state.past = results.past_for_rules();

@@ -51,8 +51,8 @@ pub struct Results {
     pub(crate) warnings: Arc<Vec<Problem>>,
     pub(crate) conclusion: Conclusion,
     pub(crate) chain: Chain,
-    /// Whether they serve the rules alone, and so need keep no events.
-    pub(crate) is_for_rules: bool,
+    /// Whether they serve only a saved state's past, and so need no events, nor any profile without rules.
+    pub(crate) is_for_save: bool,
     profiles: Vec<Option<Box<dyn Segments>>>,
     spans: Vec<SpanData>,
     events: Vec<EventData>,
@@ -76,7 +76,7 @@ impl Results {
             plan,
             warnings,
             chain,
-            is_for_rules: false,
+            is_for_save: false,
             spans: Vec::new(),
             events: Vec::new(),
             chronicle: Chronicle::default(),
@@ -90,6 +90,9 @@ impl Results {
     }
 
     pub(crate) fn absorb_chunks(&mut self, chunks: Vec<Chunk>) {
+        if self.is_for_save && self.blueprint.model_type.constraints().is_empty() {
+            return;
+        }
         self.index.reset();
         for Chunk { resource, segments } in chunks {
             match &mut self.profiles[resource] {
@@ -104,7 +107,7 @@ impl Results {
         self.index.reset();
         let mut now = self.header.from;
         for record in records {
-            if !self.is_for_rules {
+            if !self.is_for_save {
                 self.chronicle.note(&record, self.spans.len());
             }
             match record {
@@ -117,7 +120,7 @@ impl Results {
                 Record::Ended { span, time, is_interrupted } => {
                     self.spans[span.0 as usize].set_end(Some(time), is_interrupted)
                 }
-                Record::Published { .. } if self.is_for_rules => {}
+                Record::Published { .. } if self.is_for_save => {}
                 Record::Published { topic, span, value } => {
                     self.events.push(EventData { time: now, topic, span, value })
                 }

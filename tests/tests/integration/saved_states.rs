@@ -198,3 +198,22 @@ fn the_next_plan_inherits_what_is_running_and_what_waits_for_it() {
     let attributes = Value::of(legs[1].spans().next().unwrap().attributes().unwrap());
     assert!(attributes.to_string().contains(r#""value":2.0"#), "{attributes}");
 }
+
+#[test]
+fn a_mission_without_rules_saves_its_children_whether_or_not_it_keeps_results() {
+    let programs = [vec![("SPAWN", 1, 0.0)], vec![("ADD", 0, 1.0), ("DELAY", 0, 1.0)]];
+    let mut plan = plan(10.seconds(), &programs, &[], &[]);
+    plan.directives = vec![run(1, 2.seconds(), 0)];
+    let simulation = || Simulation::new::<Probe>(&plan).unwrap();
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("state.json");
+    simulation().save(&path).run().unwrap();
+    let streamed = crate::support::final_state(simulation());
+    let started: Vec<_> = streamed.started().map(|it| it.directive).collect();
+    assert_eq!(started, [Some(1), None]);
+    assert_eq!(
+        streamed.fingerprint(),
+        merlin_runtime::SavedState::read(path).unwrap().fingerprint()
+    );
+}

@@ -29,7 +29,7 @@ pub(crate) struct Accepted {
 impl Driver {
     /// Builds the model, and puts it in the saved state if there is one.
     ///
-    /// The directives of `plan` play no part. If `saves`, the run also gives its final conditions.
+    /// The directives of `plan` play no part. If `saves`, the run also gives its final state.
     pub(crate) fn launch(
         mut accepted: Accepted,
         plan: &Plan,

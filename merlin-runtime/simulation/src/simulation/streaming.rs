@@ -143,7 +143,7 @@ impl Simulation {
         let mut summary = outputs.summary.then(|| Summary::new(&driver.header));
         let (mut file, plan) = (outputs.file, results.plan.clone());
         let keeps_results = outputs.results || driver.saves_past();
-        results.is_for_rules = !outputs.results;
+        results.is_for_save = !outputs.results;
         let conclusion = {
             let mut writers = match &mut file {
                 Some(file) => file.sinks(&plan, &driver.header, &**driver.engine.model_type())?,

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 from programs import HOUR, command
 
-from merlin_mission import Mission, Plan, PlanError
+from merlin_mission import Mission, Plan, PlanError, StateError
 
 
 def goals(kind: str, hold: object, every: object) -> dict[str, Any]:
@@ -50,3 +50,19 @@ def test_each_request_has_a_row(rig: Mission, venting: Plan) -> None:
     ]
     frame = rig.schedule(venting, {"version": 1, "goals": [{"name": "airing", "requests": requests}]}).requests
     assert frame.to_numpy().tolist() == [["airing", "roomy", 2, True, [2]], ["airing", "tight", 3, False, []]]
+
+
+def test_a_plan_that_is_made_from_a_state_needs_one(rig: Mission, venting: Plan, tmp_path: Path) -> None:
+    state, path, empty = tmp_path / "state", tmp_path / "next.json", Plan(venting.end, 10 * HOUR)
+    rig.simulate(venting).save_state(state)
+    assert rig.resimulation(empty, resume=state).plan().needs_state
+    rig.write_plan(rig.schedule(empty, goals("Vent", "30m", "2h"), resume=state).plan, path)
+
+    plan = rig.read_plan(path)
+    with pytest.raises(StateError, match="continues from a saved state"):
+        rig.check(plan)
+    assert rig.check(plan, resume=state).passed
+
+    plan.needs_state = False
+    rig.write_plan(plan, path)
+    assert "needs_state" not in path.read_text()

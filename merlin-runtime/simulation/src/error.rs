@@ -22,6 +22,12 @@ pub enum Error {
     /// The saved state does not fit the model or the plan.
     #[error(transparent)]
     State(#[from] StateError),
+    /// The plan [needs a state](crate::plan::Plan::needs_state), and the options resume none.
+    #[error(
+        "the plan continues from a saved state, but none was given; resume that state, or remove \
+         `needs_state` from the plan to start from the model's initial values"
+    )]
+    NeedsState,
     /// The run halted.
     #[error(transparent)]
     Fault(#[from] Box<Fault>),

@@ -109,6 +109,9 @@ pub struct Plan {
     pub tags: Vec<Tag>,
     /// The violations that have been reviewed and accepted.
     pub waivers: Vec<Waiver>,
+    /// Whether it continues from a saved state. A run that [resumes](crate::RunOptions::resume) none
+    /// is then refused, since it would start from the model's initial values.
+    pub needs_state: bool,
     /// The time to simulate, if it is not the whole plan.
     pub simulation_window: Option<SimulationWindow>,
     pub(crate) folders: Folders,
@@ -182,6 +185,7 @@ impl Plan {
             directives: Vec::new(),
             tags: Vec::new(),
             waivers: Vec::new(),
+            needs_state: false,
             simulation_window: None,
             folders: Folders::default(),
             highest_id: HighestId::default(),

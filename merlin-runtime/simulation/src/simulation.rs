@@ -88,7 +88,7 @@ impl Simulator {
             plan.frame(),
             &RunOptions { resume: None, corrections: Default::default(), ..options.clone() },
         )?
-        .launch(false)
+        .launch_to_inspect()
     }
 }
 
@@ -166,9 +166,17 @@ impl Simulation {
     }
 
     /// The [files](Results::data_files) that the run would depend on. The model is built, as for
-    /// [`window`](Self::window).
+    /// [`window`](Self::window), but a plan that needs a state may come without one.
     pub fn data_files(self) -> Result<Vec<crate::DataFile>, Error> {
-        Ok(self.launch(false)?.driver.header.files.to_vec())
+        Ok(self.launch_to_inspect()?.driver.header.files.to_vec())
+    }
+
+    /// Builds the model only to look at it, which a plan that needs a state allows without one.
+    fn launch_to_inspect(mut self) -> Result<Launched, Error> {
+        if self.plan.frame().needs_state {
+            self.plan.frame_mut().needs_state = false;
+        }
+        self.launch(false)
     }
 
     /// Builds the model. If `saves`, the run gives its final state even without a file for it.
@@ -197,6 +205,9 @@ impl Simulation {
         }
         if self.options.resume.is_none() && !self.options.corrections.is_empty() {
             return Err(Error::Options("there are corrections, but no state to resume".into()));
+        }
+        if self.options.resume.is_none() && self.plan.frame().needs_state {
+            return Err(Error::NeedsState);
         }
         let driver = Driver::launch(self.accepted, self.plan.frame(), &self.options, saves)?;
         Ok(Launched {

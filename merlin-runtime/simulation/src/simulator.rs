@@ -74,7 +74,11 @@ impl Simulator {
     }
 
     /// The plan with the window and the configuration that the options give it.
-    pub fn configured(&self, plan: Plan, options: &RunOptions) -> Result<Plan, Error> {
+    ///
+    /// If they resume a state that was saved at or before the plan's start, the plan also comes to
+    /// [need a state](Plan::needs_state).
+    pub fn configured(&self, mut plan: Plan, options: &RunOptions) -> Result<Plan, Error> {
+        plan.needs_state |= options.resume.as_ref().is_some_and(|it| it.date() <= plan.start);
         let mut plan = Arc::new(plan);
         self.adjust(&mut plan, options)?;
         Ok(Arc::unwrap_or_clone(plan))

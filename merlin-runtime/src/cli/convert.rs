@@ -70,6 +70,11 @@ impl Convert {
                 "note: PlanDev cannot switch a directive off; delete those that are before importing this",
             );
         }
+        if plan.needs_state || !plan.waivers.is_empty() {
+            say(
+                "note: PlanDev has no `waivers` or `needs_state`; delete them before importing this",
+            );
+        }
         plan.write_json(&mut file)?;
         file.commit()?;
         Ok(ExitCode::SUCCESS)

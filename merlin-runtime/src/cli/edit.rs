@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::{Command, CommandResult, PlanArgs, Usage, interrupt, say};
-use crate::Simulator;
 use crate::scheduler::Goals;
 use crate::server::Server;
 use crate::server::http::Site;
+use crate::{Error, Simulator};
 
 /// Edit a plan in the browser, and see its results as you go
 #[derive(Args)]
@@ -38,6 +38,9 @@ impl Command for Edit {
         }
         let (plan, options) = self.input.load(simulator)?;
         // This refuses a plan in the same words as the other commands.
+        if plan.needs_state && options.resume.is_none() {
+            return Err(self.input.blame(Error::NeedsState));
+        }
         drop(simulator.simulation(plan, &options).map_err(|error| self.input.blame(error))?);
         self.goals.as_ref().map(Goals::read).transpose()?;
         let server = Server::editing(simulator, path, self.goals, options)?;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::CommandResult;
 use super::moment::Moment;
 use super::paths::{check_apart, note_data_file};
+use super::{CommandResult, Usage};
 use crate::plan::{PathStep, Plan, Problem, Setting, SimulationConfig};
 use crate::{Error, OutputFile, RunOptions, SavedState, Simulator};
 
@@ -116,7 +116,18 @@ impl PlanArgs {
 
     /// Has the refusal of a plan name the files that it came from.
     pub(super) fn blame(&self, error: Error) -> Box<dyn std::error::Error> {
-        let Error::Plan(mut error) = error else { return error.into() };
+        let mut error = match error {
+            Error::Plan(error) => error,
+            Error::NeedsState => {
+                let message = format!(
+                    "{}: the plan continues from a saved state; give `--resume STATE`, or remove \
+                     `needs_state` from the plan to start from the model's initial values",
+                    self.path().display()
+                );
+                return Usage(message).into();
+            }
+            other => return other.into(),
+        };
         let is_configured = |problem: &Problem| {
             let first = problem.fields.first().and_then(|field| field.0.first());
             matches!(first, Some(PathStep::Field(name)) if name.starts_with("simulation_"))

@@ -99,7 +99,7 @@ impl Program {
         say(format_args!("error: {error}"));
         ExitCode::from(match library_error {
             Some(Error::Canceled) => super::interrupt::INTERRUPTED,
-            Some(Error::Options(_)) => 2,
+            Some(Error::Options(_) | Error::NeedsState) => 2,
             _ if error.is::<Usage>() => 2,
             _ => 1,
         })

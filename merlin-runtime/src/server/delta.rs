@@ -18,6 +18,7 @@ pub(super) enum Key {
     Bounds,
     Tags,
     Waivers,
+    NeedsState,
     Argument(String),
     Directive(i64),
 }
@@ -29,6 +30,7 @@ impl fmt::Display for Key {
             Self::Bounds => out.write_str("the plan's start and end"),
             Self::Tags => out.write_str("the plan's tags"),
             Self::Waivers => out.write_str("the waivers"),
+            Self::NeedsState => out.write_str("the plan's need for a saved state"),
             Self::Argument(name) => write!(out, "`{name}` in the configuration"),
             Self::Directive(id) => write!(out, "directive {id}"),
         }
@@ -42,6 +44,7 @@ enum Part {
     Bounds(Date, Length),
     Tags(Vec<TagForm>),
     Waivers(Vec<WaiverForm>),
+    NeedsState(bool),
     Argument(Value),
     Directive(Box<DirectiveForm>),
 }
@@ -75,6 +78,7 @@ fn frame(plan: &Plan) -> BTreeMap<Key, Part> {
         (Key::Bounds, Part::Bounds(Date(plan.start), Length(plan.duration))),
         (Key::Tags, Part::Tags(plan.tags.iter().map(Into::into).collect())),
         (Key::Waivers, Part::Waivers(plan.waivers.iter().map(Into::into).collect())),
+        (Key::NeedsState, Part::NeedsState(plan.needs_state)),
     ];
     let arguments = fields(&plan.configuration).iter().cloned();
     arguments.map(|(name, value)| (Key::Argument(name), Part::Argument(value))).chain(own).collect()
@@ -161,6 +165,7 @@ impl Delta {
                 }
                 (_, Some(Part::Tags(tags))) => plan.tags = all_into(tags),
                 (_, Some(Part::Waivers(waivers))) => plan.waivers = all_into(waivers),
+                (_, Some(Part::NeedsState(needs_state))) => plan.needs_state = needs_state,
                 (_, Some(Part::Directive(form))) => match places.get(&form.id) {
                     Some(&place) => plan.directives[place] = (*form).into(),
                     None => plan.directives.push((*form).into()),

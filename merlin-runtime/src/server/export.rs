@@ -9,6 +9,7 @@ use super::forms::Length;
 use super::message::{Answer, Failure, Kind, Outcome};
 use super::picture::run;
 use super::session::Snapshot;
+use crate::plan::Plan;
 use crate::{Error, Format, OutputFile, Outputs, Results, ResultsFile};
 
 #[derive(Deserialize)]
@@ -84,6 +85,7 @@ fn write(
     params: &Params,
 ) -> Outcome<()> {
     let Snapshot { simulator, plan, .. } = snapshot;
+    let configured = || simulator.configured(Plan::clone(plan), &snapshot.options);
     let format = match params.format {
         Some(Export::Aerie) => Format::Aerie,
         Some(Export::Plandev) => Format::Plandev,
@@ -91,9 +93,9 @@ fn write(
         Some(Export::Csv) => Format::Csv,
         Some(Export::Parquet) => Format::Parquet,
         None => Format::of(path),
-        Some(Export::Plan) => return commit(path, |file| Ok(plan.write_json(file)?)),
+        Some(Export::Plan) => return commit(path, |file| Ok(configured()?.write_json(file)?)),
         Some(Export::PlanCsv) => {
-            return commit(path, |file| Ok(simulator.write_plan_csv(plan, file)?));
+            return commit(path, |file| Ok(simulator.write_plan_csv(&configured()?, file)?));
         }
         Some(Export::State) => return commit(path, |file| write_state(snapshot, results, file)),
         Some(Export::Report) => {

@@ -281,7 +281,8 @@ impl Session {
     /// What a save would write.
     pub(super) fn document(&self) -> Outcome<PlanDocument> {
         let file = self.file.as_ref().ok_or_else(fileless)?;
-        Ok(file.origins.document(self.plan(), &self.simulator, &self.options)?)
+        let plan = self.simulator.configured(self.plan().clone(), &self.options)?;
+        Ok(file.origins.document(&plan, &self.simulator, &self.options)?)
     }
 
     pub(super) fn save(&mut self) -> Outcome {

@@ -100,6 +100,8 @@ pub(super) struct PlanForm {
     tags: Vec<TagForm>,
     #[serde(default)]
     waivers: Vec<WaiverForm>,
+    #[serde(default)]
+    needs_state: bool,
     window: Option<WindowForm>,
     #[serde(default)]
     folder: String,
@@ -128,6 +130,7 @@ impl PlanForm {
             configuration: Named(plan.configuration.clone()),
             tags: plan.tags.iter().map(Into::into).collect(),
             waivers: plan.waivers.iter().map(Into::into).collect(),
+            needs_state: plan.needs_state,
             window: plan.simulation_window.map(window),
             folder: plan.folder().to_string_lossy().into(),
             directives: plan.directives.iter().filter(|it| is_wanted(it)).map(Into::into).collect(),
@@ -148,6 +151,7 @@ impl From<PlanForm> for Plan {
         plan.configuration = form.configuration.0;
         plan.tags = all_into(form.tags);
         plan.waivers = all_into(form.waivers);
+        plan.needs_state = form.needs_state;
         plan.directives = all_into(form.directives);
         plan.simulation_window =
             form.window.map(|it| SimulationWindow { start: it.start.0, duration: it.duration.0 });

@@ -177,7 +177,7 @@ impl From<Error> for Failure {
             Error::Fault(fault) => return (&*fault).into(),
             Error::Options(_) => Kind::Request,
             Error::Model(_) => Kind::Model,
-            Error::State(_) => Kind::State,
+            Error::State(_) | Error::NeedsState => Kind::State,
             Error::Canceled => Kind::Canceled,
             Error::Io(_) => Kind::Io,
             _ => Kind::Internal,

@@ -159,7 +159,8 @@ impl Server {
         let Snapshot { simulator, plan, mut options } = self.snapshot(call)?;
         let inbox = self.inbox.clone();
         options.progress = Some(Arc::new(move |progress| inbox.report_from_desk(progress)));
-        let session = Session::new(&simulator, Plan::clone(&plan), self.on_desk(options))?;
+        let plan = simulator.configured(Plan::clone(&plan), &options)?;
+        let session = Session::new(&simulator, plan, self.on_desk(options))?;
         self.last_number += 1;
         let answer = session.status().with("session", self.last_number);
         self.sessions.insert(self.last_number, session);

@@ -38,7 +38,7 @@ pub(super) fn write(
     params: WriteParams,
 ) -> Outcome {
     let mut file = OutputFile::create(&params.path)?;
-    let mut plan = Plan::clone(plan);
+    let mut plan = simulator.configured(Plan::clone(plan), options)?;
     let notes = simulator.relocate(&mut plan, &params.path, options);
     let plan = &plan;
     // A file that holds only directives, or that has been spoilt since, is no pattern.

@@ -136,7 +136,8 @@ impl Session {
     fn check(&self, plan: &Plan) -> Outcome<()> {
         if plan.configuration != self.plan().configuration {
             let configured = self.simulator.configured(plan.clone(), &self.options)?;
-            if let Some(key) = Delta::between(plan, &configured).keys().next() {
+            let overridden = Delta::between(plan, &configured);
+            if let Some(key) = overridden.keys().find(|key| **key != Key::NeedsState) {
                 let reason = format!("{key} was given at the start, and overrides the plan");
                 return Err(Failure::refusal(None, "simulation_arguments", reason));
             }

@@ -59,7 +59,7 @@ class ModelError(MerlinError):
 
 
 class StateError(MerlinError):
-    """A saved state cannot be read, or does not fit the model or the plan."""
+    """A saved state is missing, cannot be read, or does not fit the model or the plan."""
 
 
 class FaultError(MerlinError):

@@ -45,6 +45,8 @@ class Plan:
     """The start and the length of the time to simulate, if that is not the whole plan."""
     path: Path | None = field(default=None, compare=False)
     """The file that it was read from, beside which its data files are looked for."""
+    needs_state: bool = field(default=False, repr=False)
+    """Whether it continues from a saved state, so that a run without `resume` is refused."""
     _highest: tuple[int, int] = field(default=(0, 0), init=False, repr=False, compare=False)
     _reals: Reals = field(default=frozenset(), init=False, repr=False, compare=False)
 
@@ -131,6 +133,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
         "configuration": plan.configuration,
         "tags": [vars(tag) for tag in plan.tags],
         "waivers": [vars(waiver) for waiver in plan.waivers],
+        "needs_state": plan.needs_state,
         "window": plan.window and {"start": plan.window[0], "duration": with_unit(plan.window[1], "window")},
         "folder": os.path.abspath(plan.path.parent if plan.path else "."),
         "directives": [directive(it) for it in plan.directives],
@@ -162,6 +165,7 @@ def plan_of(form: Mapping[str, Any], path: Path | None, model: Model) -> Plan:
         tags=[Tag(**tag) for tag in form["tags"]],
         window=window and (date(window["start"]), window["duration"] * MICROSECOND),
         path=path,
+        needs_state=form["needs_state"],
     )
     plan._reals = model.reals
     return plan

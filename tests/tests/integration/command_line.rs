@@ -5,6 +5,7 @@ mod data_files;
 mod diff;
 mod failures;
 mod formats;
+mod needs_state;
 mod saving;
 mod schedule;
 mod steps;

@@ -41,6 +41,7 @@ keys! {
     Model = "model",
     ModelId = "model_id" | "adaptationId",
     Name = "name",
+    NeedsState = "needs_state",
     Reason = "reason",
     Results = "results",
     Rule = "rule",

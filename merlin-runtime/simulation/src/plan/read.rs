@@ -14,7 +14,7 @@ use super::{
 const PLAN_KEYS: &[Key] = &[
     Key::Version, Key::Name, Key::StartTime, Key::Length, Key::EndTime, Key::SimulationArguments,
     Key::Activities, Key::Tags, Key::Id, Key::ModelId, Key::SimId, Key::Model, Key::Results,
-    Key::Waivers,
+    Key::Waivers, Key::NeedsState,
 ];
 
 #[rustfmt::skip]
@@ -110,6 +110,7 @@ impl Draft {
                 Key::Tags => self.plan.tags = fields.tags()?,
                 Key::Activities => self.read_directives(fields.input)?,
                 Key::Waivers => self.plan.waivers = read_waivers(fields.input)?,
+                Key::NeedsState => self.plan.needs_state = fields.bool()?.unwrap_or(false),
                 _ => fields.input.json.skip()?,
             }
         }

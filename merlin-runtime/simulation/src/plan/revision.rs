@@ -49,6 +49,7 @@ impl<'a> Revision<'a> {
             ("the length", old.duration == new.duration),
             ("the tags", old.tags == new.tags),
             ("the waivers", old.waivers == new.waivers),
+            ("the need for a state", old.needs_state == new.needs_state),
             (
                 "the configuration",
                 mean_alike(&old.configuration, &new.configuration, configuration),

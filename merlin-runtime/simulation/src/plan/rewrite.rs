@@ -80,6 +80,11 @@ impl Rewriter<'_> {
         if old.tags != new.tags {
             plan.set(&["tags"], &tags(&new.tags));
         }
+        match (old.needs_state, new.needs_state) {
+            (false, true) => plan.set_first("needs_state", &Value::Bool(true)),
+            (true, false) => plan.remove(&["needs_state"]),
+            _ => {}
+        }
         if old.waivers != new.waivers {
             let waivers = self.waivers(&plan)?;
             plan.set_text(&["waivers"], waivers);

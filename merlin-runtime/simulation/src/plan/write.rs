@@ -34,6 +34,7 @@ impl Plan {
             name: &self.name,
             start_time: plan_date(self.start),
             duration: format!("{:#}", self.duration),
+            needs_state: self.needs_state,
             simulation_arguments: configuration,
             tags: &self.tags,
             waivers: self.waivers.iter().map(WrittenWaiver::new).collect(),
@@ -65,6 +66,8 @@ struct Header<'a> {
     name: &'a str,
     start_time: String,
     duration: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    needs_state: bool,
     simulation_arguments: &'a Value,
     #[serde(serialize_with = "wrapped")]
     tags: &'a [Tag],

@@ -67,7 +67,7 @@ impl Resimulation {
     pub(super) fn take_plan(&mut self, plan: Arc<Plan>) -> Result<(), Error> {
         let old = self.line.results.plan.shared();
         let is_whole = self.options.resume.is_none() && plan.window().start <= plan.start;
-        let frame = |plan: &Plan| (plan.start, plan.duration, plan.window());
+        let frame = |plan: &Plan| (plan.start, plan.duration, plan.window(), plan.needs_state);
         let is_configured_alike =
             plan.configuration == old.configuration && plan.folders.is_same(&old.folders);
         if !is_whole || frame(&plan) != frame(&old) || !is_configured_alike {

@@ -39,7 +39,9 @@ impl Simulator {
     ) -> Result<Validation, Error> {
         let plan = plan.into();
         let (mut problems, launched) = match self.simulation(plan.clone(), options) {
-            Ok(simulation) => (simulation.warnings().to_vec(), Some(simulation.launch(false))),
+            Ok(simulation) => {
+                (simulation.warnings().to_vec(), Some(simulation.launch_to_inspect()))
+            }
             Err(Error::Plan(error)) => {
                 let is_configured = error.problems.iter().all(|it| it.directive.is_some());
                 let launched = is_configured.then(|| self.launch_empty(&plan, options));

@@ -1,6 +1,7 @@
 //! Nothing is lost: not to another program that saves the plan, and not to a kill.
 
 use std::fs;
+use std::process::Command;
 
 use serde_json::json;
 
@@ -219,4 +220,35 @@ fn a_directive_that_comes_back_has_its_own_notes_whatever_the_file_held_meanwhil
             assert_eq!(notes(), [true, false, true], "{name}, {their_id}");
         }
     }
+}
+
+#[test]
+fn a_plan_that_is_edited_from_a_state_is_saved_as_needing_one() {
+    let earlier = r#"{"start_time": "2031-03-03", "duration": "24h"}"#;
+    let folder = Editor::folder(&[("plan.json", PLAN), ("earlier.json", earlier)]);
+    let mut simulate = Command::new(RIG);
+    simulate.args(["simulate", "earlier.json", "--save", "state"]).current_dir(&*folder);
+    assert!(simulate.output().unwrap().status.success());
+
+    let editor = Editor::start(RIG, folder, "plan.json --resume state");
+    assert_eq!(editor.plan()["unsaved"], false);
+    let exported = editor.call("export", json!({"format": "plan-csv"})).1.concat();
+    assert!(String::from_utf8(exported).unwrap().contains("needs state,yes"));
+    editor.edit(json!({"op": "argument", "path": "tank.leak", "value": 0.0001})).result();
+    editor.ask("undo");
+    relabel(&editor, "mine");
+    assert_eq!(editor.ask("save")["unsaved"], false);
+    let marked = PLAN.replacen("{\n", "{\n  \"needs_state\": true,\n", 1);
+    assert_eq!(editor.on_disk(), marked.replace("noon", "mine"));
+    editor.ask("undo");
+    editor.ask("save");
+    assert_eq!(editor.on_disk(), marked);
+}
+
+#[test]
+fn an_editor_with_no_state_does_not_follow_a_file_that_comes_to_need_one() {
+    let editor = Editor::new(PLAN);
+    let status = editor.overwrite("plan.json", &PLAN.replacen('{', r#"{"needs_state": true,"#, 1));
+    assert!(status["unreadable"].as_str().unwrap().contains("continues from a saved state"));
+    editor.call("save", json!({})).fails("conflict", "continues from a saved state");
 }

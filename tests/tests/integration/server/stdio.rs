@@ -115,3 +115,14 @@ fn the_program_ends_with_its_input_whatever_it_is_doing() {
     assert_eq!(program.hear().result()["model"], "Rig");
     assert!(program.0.wait().unwrap().success());
 }
+
+#[test]
+fn a_plan_that_needs_a_state_is_validated_but_not_run_without_one() {
+    let (mut program, mut plan) = (Program::new(), plan("Vent"));
+    plan["needs_state"] = true.into();
+    for method in ["simulate", "open"] {
+        program.call(method, json!({"plan": plan})).fails("state", "continues from a saved state");
+    }
+    assert_eq!(program.call("validate", json!({"plan": plan})).result()["problems"], json!([]));
+    assert!(program.call("describe", json!({"plan": plan})).result()["unbuilt"].is_null());
+}

@@ -280,7 +280,7 @@ impl Partial {
     }
 }
 
-fn typed<T: ValueMapper>(sheet: &Sheet<'_>, cell: &str) -> Result<T, String> {
+pub(super) fn typed<T: ValueMapper>(sheet: &Sheet<'_>, cell: &str) -> Result<T, String> {
     T::decode(&read_value(sheet, cell, Some(&T::schema()))?).map_err(|error| error.to_string())
 }
 

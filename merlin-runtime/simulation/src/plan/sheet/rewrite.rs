@@ -227,6 +227,9 @@ impl Rewriter<'_> {
         if old.tags != new.tags {
             self.set_setting(Setting::Tags, &write_tags(&new.tags));
         }
+        if old.needs_state != new.needs_state {
+            self.set_setting(Setting::NeedsState, if new.needs_state { "yes" } else { "" });
+        }
         if old.start != new.start {
             self.set_setting(Setting::Start, &self.date(Setting::Start, new.start));
         }

@@ -11,6 +11,7 @@ use super::cells::{
     FORMULA_ERROR, is_formula_error, read_duration, read_tags, read_text, read_value,
 };
 use super::columns::{find_parameter, is_note};
+use super::directives::typed;
 use super::places::cell_name;
 use crate::plan::{
     Dates, FieldPath, MAX_PROBLEMS, Plan, Problem, SimulationConfig, SimulationWindow, Waiver,
@@ -31,6 +32,7 @@ pub(super) enum Setting {
     End,
     Duration,
     Tags,
+    NeedsState,
     WindowStart,
     WindowEnd,
     Configuration,
@@ -38,13 +40,14 @@ pub(super) enum Setting {
 }
 
 impl Setting {
-    pub(super) const ALL: [Self; 10] = [
+    pub(super) const ALL: [Self; 11] = [
         Self::Format,
         Self::Name,
         Self::Start,
         Self::End,
         Self::Duration,
         Self::Tags,
+        Self::NeedsState,
         Self::WindowStart,
         Self::WindowEnd,
         Self::Configuration,
@@ -64,6 +67,7 @@ impl Setting {
             Self::End => ("plan end", "end_time", &["a date"]),
             Self::Duration => ("plan duration", "duration", &["a duration"]),
             Self::Tags => ("plan tags", "tags", &["tags"]),
+            Self::NeedsState => ("needs state", "needs_state", &["yes or no"]),
             Self::WindowStart => ("simulation start", "simulation_start_time", &["a date"]),
             Self::WindowEnd => ("simulation end", "simulation_end_time", &["a date"]),
             Self::Configuration => ("configuration", CONFIGURATION, &["a name", "a value"]),
@@ -193,6 +197,7 @@ impl Reader<'_> {
             Setting::End => self.given.end = date()?,
             Setting::Duration => self.given.duration = Some(read_duration(self.sheet, cell)?),
             Setting::Tags => self.plan.tags = read_tags(cell)?,
+            Setting::NeedsState => self.plan.needs_state = typed(self.sheet, cell)?,
             Setting::WindowStart => self.given.window_start = date()?,
             Setting::WindowEnd => self.given.window_end = date()?,
             Setting::Waiver => unreachable!("each of its cells is read by itself"),

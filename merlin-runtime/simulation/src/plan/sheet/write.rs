@@ -137,6 +137,9 @@ impl<W: Write> Writer<'_, W> {
         if !plan.tags.is_empty() {
             self.setting(Setting::Tags, &write_tags(&plan.tags))?;
         }
+        if plan.needs_state {
+            self.setting(Setting::NeedsState, "yes")?;
+        }
         for (name, value) in fields(&plan.configuration) {
             let cell = write_value(value, schema_of(parameters, name))?;
             self.row(&[Setting::Configuration.name(), &write_text(name), &cell])?;

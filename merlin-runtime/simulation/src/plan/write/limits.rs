@@ -17,20 +17,25 @@ const SPAN_IDS: RangeInclusive<i64> = i32::MIN as i64..=i32::MAX as i64;
 impl Plan {
     /// Names all that would keep PlanDev from importing what [`write_json`](Self::write_json) writes.
     ///
-    /// It allows a directive that is switched off, for which PlanDev refuses the file at once.
+    /// It allows waivers, [`needs_state`](Self::needs_state) and directives that are switched off,
+    /// for which PlanDev refuses the file at once.
     pub fn check_for_plandev(&self) -> Result<(), PlanError> {
         let problems = self.problems(EXACT_IDS);
         if problems.is_empty() { Ok(()) } else { Err(PlanError::new(problems)) }
     }
 
     /// The plan as it can stand beside its results. PlanDev cannot switch a directive off, so those
-    /// that are off are left out.
+    /// that are off are left out. So are the fields that PlanDev does not have.
     pub(crate) fn for_plandev_results(&self) -> Result<Cow<'_, Self>, PlanError> {
         let disabled = self.directives.iter().filter(|directive| !directive.enabled);
         let disabled: HashSet<i64> = disabled.map(|directive| directive.id).collect();
         let mut plan = Cow::Borrowed(self);
         if !disabled.is_empty() {
             plan.to_mut().directives.retain(|directive| directive.enabled);
+        }
+        if self.needs_state || !self.waivers.is_empty() {
+            let plan = plan.to_mut();
+            (plan.needs_state, plan.waivers) = (false, Vec::new());
         }
         let mut problems = plan.problems(SPAN_IDS);
         for directive in &plan.directives {

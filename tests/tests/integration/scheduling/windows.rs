@@ -94,7 +94,10 @@ fn each_makes_one_need_and_none_again_in_the_run_that_resumes() {
         let (mut right, mut options) = (stretches(&holds), RunOptions::default());
         assert_eq!(needs(&window, day.plan(), &options), right, "{window}");
 
-        let save = (30 * (1 + dice.below(2 * HOURS - 1))).minutes();
+        // A window that opens at the very save is the hardest to tell from one that goes on.
+        let mut saves = vec![(30 * (1 + dice.below(2 * HOURS - 1))).minutes()];
+        saves.extend(right.last().map(|it| *it.start()).filter(|start| *start > Duration::ZERO));
+        let save = dice.pick(&saves);
         let first = imager().simulation(day.plan(), &options).unwrap().until(save);
         options.resume = Some(final_state(first));
         right.retain(|window| *window.start() >= save);

@@ -1,6 +1,6 @@
 use std::any::Any;
 use std::marker::PhantomData;
-use std::mem;
+use std::{iter, mem};
 
 use super::{Algebra, CellType, EffectKind, EffectTrait, Undo};
 use crate::activity::Failure;
@@ -229,7 +229,7 @@ where
             return self.extend((self.rules.project)(event), now).map(|()| false);
         }
         // Unlike a push, this makes room first, so the effect is built where it stays.
-        self.own.resize_with(self.own.len() + 1, || (depth, (self.rules.project)(event)));
+        self.own.extend(iter::once_with(|| (depth, (self.rules.project)(event))));
         Ok(true)
     }
 

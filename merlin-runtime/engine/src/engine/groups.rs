@@ -129,7 +129,7 @@ impl Engine {
             if let (Some(span), Some(activity)) = (group.span, group.activity) {
                 self.meet_deadline(index, activity, group.marks);
                 let is_interrupted = group.marks.is_interrupted;
-                self.recording.note(Record::Ended { span, time: now, is_interrupted });
+                self.recording.note(|| Record::Ended { span, time: now, is_interrupted });
             }
             match self.strands.caller_of(&group).map(|strand| strand.group) {
                 Some(strand) => self.strands.note_ended_call(strand),

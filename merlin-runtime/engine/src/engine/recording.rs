@@ -1,8 +1,8 @@
 //! Gathers segments, spans and events into batches.
 
 use std::any::Any;
-use std::mem;
 use std::sync::Arc;
+use std::{iter, mem};
 
 use merlin_core::protocol::{NotFinite, Recorder, weigh};
 use merlin_core::resources::Polynomial;
@@ -139,20 +139,22 @@ impl Recording {
         if !mem::replace(&mut self.in_run, true) {
             self.begin_run(now);
         }
-        self.note(record);
+        self.note(|| record);
     }
 
     fn begin_run(&mut self, now: Duration) {
         if self.runs == 0 {
-            self.records.push(Record::Round { time: now });
+            self.note(|| Record::Round { time: now });
         }
         self.runs += 1;
-        self.records.push(Record::Run { after: self.after });
+        let after = self.after;
+        self.note(|| Record::Run { after });
     }
 
+    /// Making room first lets the record be built where it stays.
     #[inline(always)]
-    pub(super) fn note(&mut self, record: Record) {
-        self.records.push(record);
+    pub(super) fn note(&mut self, record: impl FnOnce() -> Record) {
+        self.records.extend(iter::once_with(record));
     }
 
     /// Keeps only the beginning of what the instant `now` has recorded.

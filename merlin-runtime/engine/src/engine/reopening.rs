@@ -49,16 +49,18 @@ impl Engine {
             (None, Root::Directive(entry)) => self.schedule[entry].id_in_plan(),
             _ => None,
         };
-        self.recording.note(Record::Started(Started {
-            span,
-            parent: parent.and_then(|parent| self.groups[parent].span),
-            directive,
-            directive_type: activity.directive_type,
-            start: activity.start,
-            arguments: values.arguments.clone_any(),
-        }));
+        self.recording.note(|| {
+            Record::Started(Started {
+                span,
+                parent: parent.and_then(|parent| self.groups[parent].span),
+                directive,
+                directive_type: activity.directive_type,
+                start: activity.start,
+                arguments: values.arguments.clone_any(),
+            })
+        });
         if let Some(attributes) = &values.attributes {
-            self.recording.note(Record::Returned { span, attributes: attributes.clone_any() });
+            self.recording.note(|| Record::Returned { span, attributes: attributes.clone_any() });
         }
         self.histories().spans.insert(key, values);
     }

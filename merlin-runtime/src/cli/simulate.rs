@@ -117,8 +117,8 @@ impl Command for Simulate {
         match format {
             Format::Plandev => warn_of_awkward_names(simulator.model_type()),
             Format::Dataset => say(
-                "note: send a dataset to PlanDev with GraphQL's addExternalDataset, as the manual shows; \
-                 its upload form can hang",
+                "note: send a dataset to PlanDev with GraphQL's addExternalDataset, since its upload \
+                 form can hang; the API reference of `Simulation::write` has a script",
             ),
             _ => {}
         }

@@ -98,6 +98,13 @@ impl Inputs {
         axes.flat_map(move |input| input.settings(point, 0))
     }
 
+    /// Whether a note of a resumed run only says that an input has changed the configuration.
+    pub(super) fn account_for(&self, note: &str) -> bool {
+        let field =
+            note.strip_prefix("the configuration's `").and_then(|it| it.split_once("` was "));
+        field.is_some_and(|(field, _)| self.list.iter().any(|input| input.target.configures(field)))
+    }
+
     /// Turns the sweep's plan, or that of any other run, into the plan of this run.
     pub(super) fn apply(&self, run: usize, seed: u64, plan: &mut Plan) {
         for input in &self.list {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Sweep;
 use super::bands::Sample;
+use super::inputs::Inputs;
 use crate::plan::Plan;
 use crate::wording::counted;
 use crate::{Error, Results, RunOptions};
@@ -56,7 +57,7 @@ impl Sweep {
                 Err(Error::Canceled) => return Ok(None),
                 results => results?,
             };
-            row.warning = warning(&results);
+            row.warning = warning(&results, &self.inputs);
             row.files = results.data_files().iter().map(Into::into).collect();
             match results.fault() {
                 Some(fault) => row.fault = Some(fault.to_string()),
@@ -107,7 +108,7 @@ impl Sweep {
 }
 
 /// The signs that the plan did not go as it was meant to.
-fn warning(results: &Results) -> Option<String> {
+fn warning(results: &Results, inputs: &Inputs) -> Option<String> {
     let failed = results.warnings().iter().map(ToString::to_string);
     let skipped = results.skipped().iter().map(ToString::to_string);
     // After a fault, the fault is why they have not ended.
@@ -116,7 +117,7 @@ fn warning(results: &Results) -> Option<String> {
             Some(id) => format!("directive {id} ({}) has not ended", span.activity_type()),
             None => format!("an activity {} has not ended", span.activity_type()),
         });
-    let notes = results.notes().iter().cloned();
+    let notes = results.notes().iter().filter(|note| !inputs.account_for(note)).cloned();
     let (mut signs, mut text) =
         (notes.chain(failed).chain(skipped).chain(unfinished), String::new());
     while text.len() < MAX_LETTERS
@@ -132,7 +133,7 @@ fn warning(results: &Results) -> Option<String> {
 }
 
 fn one_cell(text: &str) -> String {
-    format!("{text:.MAX_LETTERS$}").replace("\n  ", "; ")
+    format!("{text:.MAX_LETTERS$}").replace(":\n  ", ": ").replace("\n  ", "; ")
 }
 
 impl Record {

@@ -163,6 +163,15 @@ impl Target {
         }
     }
 
+    /// Whether this is the field of the configuration at `field`, or a struct that holds it.
+    pub(super) fn configures(&self, field: &str) -> bool {
+        let ([Slot { directive: None, .. }], [own]) = (&self.slots[..], &self.signatures[..])
+        else {
+            return false;
+        };
+        field.strip_prefix(&own.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
     /// Whatever an earlier run left in the slot is replaced.
     pub(super) fn write(&self, slot: &Slot, value: &Value, plan: &mut Plan) {
         let value = self.changed(slot, value);

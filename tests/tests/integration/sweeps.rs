@@ -4,6 +4,7 @@ mod draws;
 mod journals;
 mod metrics;
 mod refusals;
+mod resumed;
 
 use std::collections::HashMap;
 

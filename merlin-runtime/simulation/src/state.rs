@@ -81,7 +81,9 @@ use crate::OutputFile;
 ///
 /// A state has an entry for each directive of the plan that has started, and holds what each
 /// running task has read since it began. Reactions and `repeat` forget each pass, so they add
-/// nothing as time goes by.
+/// nothing as time goes by. For goals, a state also keeps the latest 64 children of each type.
+/// Of the plans before the last, it keeps the latest directive with each set of arguments, again up
+/// to 64 of each type.
 ///
 /// A state also holds the past that the constraints read. To learn what they read, a run that saves
 /// keeps its profiles and spans in memory, as `check` does.

@@ -59,6 +59,7 @@ mod output_file;
 mod packing;
 mod patterns;
 pub mod plan;
+mod record_kinds;
 mod relocation;
 pub mod report;
 mod resimulation;

@@ -13,16 +13,10 @@ use merlin_engine::stream::{Batch, Chunk, Record, SpanKey, Started};
 
 use super::Sink;
 use super::json::JsonBuffer;
+use crate::record_kinds::{ENDED, PUBLISHED, RETURNED, ROUND, RUN, STARTED};
 
 /// A parcel of this size is worth waking another thread for.
 const FULL_BYTES: usize = 128 << 10;
-
-const ROUND: u64 = 0;
-const RUN: u64 = 1;
-const STARTED: u64 = 2;
-const RETURNED: u64 = 3;
-const ENDED: u64 = 4;
-const PUBLISHED: u64 = 5;
 
 /// Whole rounds of records.
 pub(crate) struct Parcel {

@@ -9,15 +9,10 @@ use merlin_engine::stream::{Chunk, Ending, Record, SpanKey, Started};
 use super::Results;
 use crate::output::{Parcel, Sink};
 use crate::packing::Packer;
+use crate::record_kinds::{ENDED, PUBLISHED, RETURNED, ROUND, RUN, STARTED};
 
 /// The kind of a record takes the low bits of its number.
 const KIND_BITS: u32 = 3;
-const ROUND: u64 = 0;
-const RUN: u64 = 1;
-const STARTED: u64 = 2;
-const RETURNED: u64 = 3;
-const ENDED: u64 = 4;
-const PUBLISHED: u64 = 5;
 
 /// A number for each record. All else about it is in the results.
 #[derive(Default)]

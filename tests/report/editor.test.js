@@ -479,7 +479,8 @@ test("the edited plan is exported and printed, and a report carries none of the 
     assert.match(readFileSync(join(scratch, "plan.results.csv"), "utf8"), /,77(\.0)?,/);
     assert.ok(!readFileSync(join(scratch, "plan.html"), "utf8").includes("editor/"));
     const text = (await print(tab, "A4")).sheets.join();
-    assert.match(text, /charge[^]*Arguments\s+State[^]*power 77[^]*onerror=alert/);
+    // Where a cell wraps depends on the fonts that are installed.
+    assert.match(text, /charge[^]*Arguments\s+State[^]*power[^]*77 W[^]*onerror=alert/);
     assert.doesNotMatch(text, /Undo/);
   }));
 

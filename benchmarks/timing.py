@@ -32,20 +32,24 @@ class Measure:
 def measure(command: Command, output: Path | None = None, rounds: int = 5, status: int = 0) -> Measure:
     """The best wall time of a whole process that writes to a fresh path, and its peak memory."""
     full = [str(part) for part in [*command, *(["--output", output] if output else [])]]
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    peak, errors = BENCHMARKS / "target" / "peak", BENCHMARKS / "target" / "errors"
+    peak.parent.mkdir(exist_ok=True)
+    quiet = [
+        (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 2, str(errors), os.O_WRONLY | os.O_CREAT, 0o644),
+    ]
 
     def once(prefix: list[str]) -> float:
+        errors.unlink(missing_ok=True)
         if output:
             output.unlink(missing_ok=True)
         start = time.perf_counter()
         _, ending = os.waitpid(os.posix_spawnp((prefix + full)[0], prefix + full, os.environ, file_actions=quiet), 0)
         if os.waitstatus_to_exitcode(ending) != status:
-            sys.exit(f"failed: {' '.join(full)}")
+            sys.exit(f"failed: {' '.join(full)}\n{errors.read_text()}")
         return time.perf_counter() - start
 
     # A child's peak starts from its parent's, so a small program has to stand in between.
-    peak = BENCHMARKS / "target" / "peak"
-    peak.parent.mkdir(exist_ok=True)
     once(["/usr/bin/time", "--quiet", "--format", "%M", "--output", str(peak)])
     return Measure(min(once([]) for _ in range(rounds)), int(peak.read_text()) * 1024 / 1e6)
 

@@ -2,6 +2,7 @@
 
 mod capture;
 mod checksum;
+mod configuration;
 mod directives;
 mod earlier;
 mod files;

@@ -54,15 +54,9 @@ impl Driver {
         let mut reconciled = Reconciled::default();
         if let Some(saved) = saved {
             let window = (window_start, horizon);
-            reconciled = state::reconcile(
-                &saved.state,
-                &*model_type,
-                &*configuration,
-                window,
-                &mut entries,
-                switched_off,
-            )
-            .map_err(|problems| saved.refusal(problems))?;
+            reconciled =
+                state::reconcile(&saved.state, &*model_type, window, &mut entries, switched_off)
+                    .map_err(|problems| saved.refusal(problems))?;
         }
 
         let from = state.map_or(Duration::ZERO, |state| state.time());
@@ -82,10 +76,17 @@ impl Driver {
         let Reconciled { places, generation, mut notes } = reconciled;
         let mut corrections = Vec::new();
         if let Some(saved) = saved {
+            let is_next_plan = window_start >= from;
+            let changes =
+                saved.state.configuration_changes(&**engine.model_type(), &*configuration, &listed);
+            if !is_next_plan && !changes.is_empty() {
+                return Err(saved.refusal(changes).into());
+            }
+            notes.splice(..0, changes);
             let succession = Succession {
                 files: &listed,
                 inherited: &data_files::named_by(&engine, |entry| entry.carried),
-                is_next_plan: window_start >= from,
+                is_next_plan,
                 has_chosen_daemons: options.restart.is_some(),
             };
             notes.extend(succession.check(&saved.state).map_err(|it| saved.refusal(it))?);

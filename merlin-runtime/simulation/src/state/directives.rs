@@ -5,12 +5,11 @@
 
 use merlin_core::protocol::ModelType;
 use merlin_core::time::{Duration, Timestamp};
-use merlin_core::value::{AnyValue, Value};
+use merlin_core::value::AnyValue;
 use rustc_hash::FxHashMap;
 
 use super::format::{self, Kept, State};
 use super::pending::StandIns;
-use crate::plan::earlier_names::update_arguments;
 use crate::plan::shifted;
 use merlin_engine::{Entry, EntryId, Start};
 
@@ -101,7 +100,6 @@ pub(crate) struct Reconciled {
 pub(crate) fn reconcile(
     state: &State,
     model: &dyn ModelType,
-    configuration: &dyn AnyValue,
     (plan_start, horizon): (Duration, Duration),
     entries: &mut Vec<Entry>,
     mut switched_off: Vec<(usize, Entry)>,
@@ -128,11 +126,7 @@ pub(crate) fn reconcile(
         )]);
     }
     let is_next_plan = plan_start >= state.time();
-    let mut saved_configuration = state.configuration.value();
-    update_arguments(model.configuration(), &mut saved_configuration);
-    let changes = changed_fields(&saved_configuration, &Value::snapshot(configuration), "");
-    let (mut notes, mut problems) =
-        if is_next_plan { (changes, Vec::new()) } else { (Vec::new(), changes) };
+    let (mut notes, mut problems) = (Vec::new(), Vec::new());
     if plan_start > state.time() {
         let start = state.date(plan_start);
         notes.push(format!("no plan covers the time from the save at {saved_at} to {start}"));
@@ -328,22 +322,4 @@ fn inheritance_note(state: &State, saved: &format::Directive, stand_in: Option<&
             format!("directive {id} takes the place of the inherited {inherited}")
         }
     }
-}
-
-/// Where two configurations differ. A field that only one of them has is the model's change.
-fn changed_fields(saved: &Value, now: &Value, path: &str) -> Vec<String> {
-    let Value::Struct(fields) = saved else {
-        let change = || {
-            let (saved, now) = (saved.to_string(), now.to_string());
-            format!(
-                "the configuration's `{path}` was {saved:.60} at the save, and is now {now:.60}"
-            )
-        };
-        return Vec::from_iter((saved != now).then(change));
-    };
-    let shared = fields.iter().filter_map(|(name, saved)| Some((name, saved, now.get(name)?)));
-    let dot = if path.is_empty() { "" } else { "." };
-    shared
-        .flat_map(|(name, saved, now)| changed_fields(saved, now, &format!("{path}{dot}{name}")))
-        .collect()
 }

@@ -278,3 +278,26 @@ fn describe_lists_the_configuration_though_a_default_file_is_missing() {
     assert!(listing.contains("pings") && listing.contains("Upload"), "{listing}");
     assert!(notes.contains("give a plan or `--set`") && notes.contains("sun.csv"), "{notes}");
 }
+
+#[test]
+fn a_plan_resumes_with_the_same_data_under_other_paths() {
+    let desk = desk(json!([]));
+    std::fs::create_dir(desk.0.path().join("out")).unwrap();
+    desk.write("one.txt", "2031-03-04T01:00\n2031-03-04T09:00\n");
+    desk.write("same.txt", desk.read("one.txt"));
+    desk.write("two.txt", "2031-03-04T01:00\n");
+    desk.write("bright.csv", sun(2));
+    relay(&desk, "simulate plan.json -o out.json --set pings=one.txt --until 5h --save half", 0);
+    relay(&desk, "convert plan.json -o out/plan.json", 0);
+
+    let resume = "simulate out/plan.json -o out.json --resume half --set pings=";
+    let notes = relay(&desk, &format!("{resume}same.txt"), 0);
+    assert!(!notes.contains("configuration"), "{notes}");
+    // The last segment of the charge starts at the save, after five hours at one watt.
+    assert_eq!((last(&desk, "sent"), last(&desk, "charge")), (2.0, 18_000.0));
+
+    for (flags, field) in [("two.txt", "`pings"), ("one.txt --set sun=bright.csv", "`sun`")] {
+        let refusal = relay(&desk, &format!("{resume}{flags}"), 1);
+        assert!(refusal.contains(&format!("the configuration's {field}")), "{refusal}");
+    }
+}

@@ -76,6 +76,8 @@ def test_check_diff_and_explain_answer_as_the_commands_do(orbiter: Mission, week
     assert diff.worse and str(diff) == command("orbiter", "diff", *files).stdout
     assert list(diff.violations["change"]) == ["gained"] * len(check.violations)
     assert {"removed", "moved"} <= set(diff.directives["change"]) and "power/load" in set(diff.resources["resource"])
+    one_rule = command("orbiter", "diff", *files, "--rule", "eclipse_load").stdout
+    assert str(orbiter.diff(week, overbooked, "eclipse_load")) == one_rule != str(diff)
 
     explanation = orbiter.explain(week, "power/load", week.start + 7 * HOUR)
     assert str(explanation) == command("orbiter", "explain", files[0], "--resource", "power/load", "--at", "7h").stdout

@@ -34,6 +34,13 @@ def test_goals_know_their_own_directives_again(rig: Mission, venting: Plan) -> N
     assert {directive.arguments["hold"] for directive in shorter.directives[1:]} == {HOUR / 4}
 
 
+def test_judging_places_nothing(rig: Mission, venting: Plan) -> None:
+    airing = goals("Vent", HOUR / 2, 2 * HOUR)
+    verdict = rig.schedule(venting, airing, judge=True)
+    assert not verdict.satisfied and verdict.plan == venting
+    assert rig.schedule(rig.schedule(venting, airing).plan, airing, judge=True).satisfied
+
+
 def test_what_cannot_be_met_or_read_is_explained(rig: Mission, venting: Plan) -> None:
     venting.remove(1)
     schedule = rig.schedule(venting, goals("Vent", 6 * HOUR, 10 * HOUR))

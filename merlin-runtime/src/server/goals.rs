@@ -38,22 +38,20 @@ fn locked(latest: &Mutex<Option<Proposal>>) -> MutexGuard<'_, Option<Proposal>> 
 #[derive(Deserialize)]
 pub(super) struct Params {
     goals: String,
+    #[serde(default)]
+    judge: bool,
 }
 
-fn run(
-    goals: &Goals,
-    Snapshot { simulator, plan, options }: &Snapshot,
-) -> Outcome<(Schedule, Answer)> {
-    let schedule = goals.schedule(simulator, Plan::clone(plan), options)?;
-    let answer =
-        Answer::default().with("account", schedule.to_value()).with("text", schedule.to_string());
-    Ok((schedule, answer))
+fn account(schedule: &Schedule) -> Answer {
+    Answer::default().with("account", schedule.to_value()).with("text", schedule.to_string())
 }
 
 /// Gives the whole new plan, for goals that come with the request.
-pub(super) fn schedule(snapshot: &Snapshot, Params { goals }: Params) -> Outcome {
-    let (schedule, answer) = run(&Goals::from_json(&goals)?, snapshot)?;
-    Ok(answer.with("plan", PlanForm::from(schedule.plan())))
+pub(super) fn schedule(snapshot: &Snapshot, Params { goals, judge }: Params) -> Outcome {
+    let Snapshot { simulator, plan, options } = snapshot;
+    let work = if judge { Goals::judge } else { Goals::schedule };
+    let schedule = work(&Goals::from_json(&goals)?, simulator, Plan::clone(plan), options)?;
+    Ok(account(&schedule).with("plan", PlanForm::from(schedule.plan())))
 }
 
 impl Session {
@@ -67,12 +65,13 @@ impl Session {
         self.proposer.latest = Arc::default();
         let latest = self.proposer.latest.clone();
         Ok(Reply::later(move || {
-            let (schedule, answer) = run(&goals, &snapshot)?;
-            let (base, plan) = (snapshot.plan, Arc::new(schedule.plan().clone()));
+            let Snapshot { simulator, plan: base, options } = snapshot;
+            let schedule = goals.schedule(&simulator, Plan::clone(&base), &options)?;
+            let plan = Arc::new(schedule.plan().clone());
             let mut gone = BTreeSet::from_iter(Delta::between(&base, &plan).directives());
             let added =
                 plan.directives.iter().filter(|it| gone.remove(&it.id)).map(DirectiveForm::from);
-            let answer = answer.with("added", Vec::from_iter(added));
+            let answer = account(&schedule).with("added", Vec::from_iter(added));
             let data = schedule.results().data_files().to_vec();
             *locked(&latest) = Some(Proposal { base, data, plan });
             Ok(answer.with("removed", gone))

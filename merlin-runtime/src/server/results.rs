@@ -117,12 +117,14 @@ pub(super) struct DiffParams {
     before: u64,
     after: u64,
     #[serde(default)]
+    rules: Vec<String>,
+    #[serde(default)]
     report: bool,
 }
 
 pub(super) fn diff(runs: &BTreeMap<u64, Run>, params: DiffParams) -> Outcome {
     let check = |number| match runs.get(&number) {
-        Some(run) => Ok(run.results.check()),
+        Some(run) => Ok(run.results.check_rules(&params.rules)?),
         None => Err(Failure::request(format_args!("there is no run {number}"))),
     };
     let (before, after) = (check(params.before)?, check(params.after)?);

@@ -123,9 +123,9 @@ class Mission:
         """Runs a plan and checks it. As on the command line, a fault is one more way to fail."""
         return self._run(plan, options).check(rules)
 
-    def diff(self, before: Plan, after: Plan, **options: Unpack[Options]) -> Diff:
+    def diff(self, before: Plan, after: Plan, rules: Sequence[str] = (), **options: Unpack[Options]) -> Diff:
         """Runs two plans, and says what the second changes."""
-        return self._run(before, options).diff(self._run(after, options))
+        return self._run(before, options).diff(self._run(after, options), rules)
 
     def explain(self, plan: Plan, resource: Resource | str, at: Time, **options: Unpack[Options]) -> Explanation:
         """Says what gives a resource its value at some time."""
@@ -140,9 +140,15 @@ class Mission:
         session = self._connection.call("open", self._subject(plan, options))["session"]
         return Resimulation(self._model, session, plan, _inputs(plan, options))
 
-    def schedule(self, plan: Plan, goals: Mapping[str, Any] | StrPath, **options: Unpack[Options]) -> Schedule:
-        """Runs goals, given as a file or as its contents, and gives the plan that they make of this one."""
-        answer = self._connection.call("schedule", self._subject(plan, options) | {"goals": _text_of(goals)})
+    def schedule(
+        self, plan: Plan, goals: Mapping[str, Any] | StrPath, *, judge: bool = False, **options: Unpack[Options]
+    ) -> Schedule:
+        """Runs goals, given as a file or as its contents, and gives the plan that they make of this one.
+
+        With `judge` it places nothing, and says how well the plan meets the goals as it is.
+        """
+        params = self._subject(plan, options) | {"goals": _text_of(goals), "judge": judge}
+        answer = self._connection.call("schedule", params)
         return Schedule(answer["text"], answer["account"], plan_of(answer["plan"], plan.path, self._model))
 
     def sweep(

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+def _patterns(rules: Sequence[str]) -> list[str]:
+    return [rules] if isinstance(rules, str) else list(rules)
+
+
 class Queries:
     """The questions that both `Results` and a `Resimulation` answer. Dates are in UTC."""
 
@@ -70,7 +74,7 @@ class Queries:
         return self._check(rules, None)
 
     def _check(self, rules: Sequence[str], window: tuple[Time, Time] | None) -> Check:
-        answer = self._ask("check", {"rules": [rules] if isinstance(rules, str) else rules, "window": window})
+        answer = self._ask("check", {"rules": _patterns(rules), "window": window})
         return check_of(answer, self._connection, self._subject)
 
     def explain(self, resource: Resource | str, at: Time) -> Explanation:
@@ -106,14 +110,14 @@ class Results(Queries):
             raise error
         return self
 
-    def diff(self, after: "Results") -> Diff:
-        """What another run of the same mission changes."""
+    def diff(self, after: "Results", rules: Sequence[str] = ()) -> Diff:
+        """What another run of the same mission changes. `rules` chooses the rules to compare, as in `check`."""
         if after._connection is not self._connection:
             raise RequestError("both results must come from the same `Mission`")
 
         def ask(report: bool) -> Answer:
             runs = {"before": self._subject["run"], "after": after._subject["run"]}
-            return self._connection.call("diff", runs | {"report": report})
+            return self._connection.call("diff", runs | {"rules": _patterns(rules), "report": report})
 
         answer = ask(report=False)
         inputs = self._inputs.including(*after._inputs.files, after._inputs.state)

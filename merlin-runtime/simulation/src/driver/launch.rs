@@ -76,7 +76,7 @@ impl Driver {
         let Reconciled { places, generation, mut notes } = reconciled;
         let mut corrections = Vec::new();
         if let Some(saved) = saved {
-            let is_next_plan = window_start >= from;
+            let is_next_plan = saved.state.is_next_plan(window.start);
             let changes =
                 saved.state.configuration_changes(&**engine.model_type(), &*configuration, &listed);
             if !is_next_plan && !changes.is_empty() {

@@ -40,7 +40,9 @@ impl Directory {
             (directive.id, Place { in_plan, entry: EntryId::new(in_plan) })
         };
         let state = options.resume.as_ref().map(|saved| &*saved.state);
-        let is_next_plan = state.is_some_and(|state| plan.start >= state.date(state.time()));
+        // If the plan or its window starts before the save, it may hold directives that have run.
+        let earliest = plan.start.min(plan.window().start);
+        let is_next_plan = state.is_some_and(|state| state.is_next_plan(earliest));
         let mut directory = Self {
             places: plan.directives.iter().enumerate().map(place).collect(),
             vacant: Vec::new(),

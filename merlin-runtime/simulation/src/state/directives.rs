@@ -27,6 +27,11 @@ impl State {
         Duration::from_micros(self.time)
     }
 
+    /// Whether a plan with this start is the next one, and not the saved one taken up again.
+    pub(crate) fn is_next_plan(&self, start: Timestamp) -> bool {
+        start >= self.date(self.time())
+    }
+
     pub(crate) fn check_model(&self, model: &dyn ModelType) -> Result<(), String> {
         match self.model == model.name() {
             true => Ok(()),
@@ -125,7 +130,7 @@ pub(crate) fn reconcile(
              resume the next plan from it, or this one from an earlier state"
         )]);
     }
-    let is_next_plan = plan_start >= state.time();
+    let is_next_plan = state.is_next_plan(state.date(plan_start));
     let (mut notes, mut problems) = (Vec::new(), Vec::new());
     if plan_start > state.time() {
         let start = state.date(plan_start);

@@ -1,5 +1,6 @@
 //! The scheduler, through its public API.
 
+mod account;
 mod actors;
 mod anchors;
 mod chains;

@@ -7,7 +7,7 @@ use merlin_runtime::{Outputs, Resimulation, RunOptions, Simulation, Simulator};
 use proptest::prelude::*;
 
 use crate::support::probe_plans::seeded;
-use crate::support::rulebook::{Lab, any_plan, bake, plan_of};
+use crate::support::rulebook::{Lab, air, any_plan, bake, plan_of};
 
 /// The first finding's violations, cut to a window.
 fn within(check: &Check<'_>, window: Interval) -> Vec<String> {
@@ -59,4 +59,15 @@ fn no_more_is_run_than_the_rule_needs() {
     let check = session.check_during(20.seconds()..=22.seconds(), &["near_duty"]).unwrap();
     assert_eq!(check.results().window(), 11.seconds()..=22.seconds());
     assert!(!check.passed());
+}
+
+#[test]
+fn how_far_a_rule_looks_does_not_grow_with_the_time_of_its_activities() {
+    let margins = |start: i64| {
+        let plan = plan_of(9000, [bake(1, start, 4), air(2, start + 2, 5)]);
+        let results = Simulation::new::<Lab>(&plan).unwrap().run().unwrap();
+        let check = results.check_rules(&["near_*"]).unwrap();
+        Vec::from_iter(check.findings().iter().map(|it| (it.name.clone(), it.margins)))
+    };
+    assert_eq!(margins(20), margins(8000));
 }

@@ -70,3 +70,15 @@ fn a_file_with_a_byte_order_mark_and_other_line_ends_is_the_same() {
         .map(|text| schedule(&Goals::from_json(&text).unwrap(), empty(1)));
     assert_eq!((clean.plan(), clean.plan().directives.len()), (saved.plan(), 2));
 }
+
+#[test]
+fn a_length_may_be_centuries_but_not_millennia() {
+    let every = |days: i64| {
+        goals(json!([]), json!([{"name": "a", "place": "Observe", "every": format!("{days}d")}]))
+    };
+    assert!(schedule(&every(1000 * 365), empty(6)).is_satisfied());
+    assert_eq!(
+        problems(&every(2000 * 365)),
+        ["goals[0].every: it is longer than the limit of a thousand years"]
+    );
+}

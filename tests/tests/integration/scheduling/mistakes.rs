@@ -82,3 +82,10 @@ fn a_length_may_be_centuries_but_not_millennia() {
         ["goals[0].every: it is longer than the limit of a thousand years"]
     );
 }
+
+#[test]
+fn a_search_needs_some_effort() {
+    let request = json!({"place": "Observe", "within": ["1h", "2h"], "value": 1});
+    let idle = goals(json!([]), json!([{"name": "a", "requests": [request], "effort": 0}]));
+    assert!(problems(&idle)[0].starts_with("goals[0].effort: it must be above 0"));
+}
